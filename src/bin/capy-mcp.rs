@@ -1,0 +1,3 @@
+//! The `capy-mcp` command.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `capy` command.
+
+fn main() {}

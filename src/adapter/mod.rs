@@ -1,0 +1,1 @@
+//! Wraps any MCP server as a library.

@@ -1,0 +1,1 @@
+//! Serves libraries over the Model Context Protocol.

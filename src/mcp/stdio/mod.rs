@@ -1,0 +1,104 @@
+//! Serves any rmcp handler on standard input and output.
+//!
+//! One thread reads and decodes lines, the runtime runs the handler, and another thread encodes and writes.
+//! Requests go straight to the handler, because rmcp's own loop neither bounds them nor waits for slow ones at the end
+//! of input; that loop carries the notifications. A request holds its share of memory until its reply is written, so a
+//! client that stops reading stops the reader.
+
+mod line;
+mod outbox;
+mod session;
+
+use std::io::{self, BufReader};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::{RoleServer, ServerHandler};
+use tokio::sync::mpsc;
+
+pub use line::{Line, decode_line};
+use outbox::Outbox;
+use session::Session;
+
+use super::{ListChanges, Shutdown};
+
+/// How long aborted calls get to clean up and answer.
+const ABORT_GRACE: Duration = Duration::from_secs(1);
+
+/// The settings of [`serve`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The longest line that is read, in bytes.
+    pub max_message: usize,
+    /// How many tool calls may be between the handler and the client at once. Further ones wait their turn.
+    pub max_open_calls: usize,
+    /// The handler's changes, to be passed on to a legacy client.
+    pub changes: ListChanges,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_message: 16 << 20, max_open_calls: 32, changes: ListChanges::default() }
+    }
+}
+
+/// Runs `work` on the kind of runtime that suits [`serve`], and leaves without waiting for blocked threads.
+pub fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    Ok(result)
+}
+
+/// Serves until input ends or `shutdown` drains, and every request in flight has its reply.
+///
+/// A request's `context.ct` is cancelled when the client cancels it, `shutdown` aborts or standard output breaks. The
+/// handler should then return soon; its answer is dropped if the client cancelled.
+pub async fn serve<H: ServerHandler>(handler: H, options: Options, shutdown: Shutdown) -> io::Result<()> {
+    let handler = Arc::new(handler);
+    let outbox = Outbox::open(io::stdout(), shutdown.abort.clone())?;
+    let (notices, received) = mpsc::channel(16);
+    let service = rmcp::service::serve_directly(handler.clone(), Notices { received, outbox: outbox.clone() }, None);
+
+    let has_resources = handler.get_info().capabilities.resources.is_some();
+    let legacy = tokio::spawn(options.changes.clone().tell_legacy(service.peer().clone(), has_resources));
+
+    let session = Session::new(handler, service.peer().clone(), notices, outbox.clone(), shutdown.clone(), &options);
+    let reader = session.clone();
+    thread::Builder::new()
+        .name("mcp-reader".into())
+        .spawn(move || reader.read(BufReader::with_capacity(64 << 10, io::stdin())))?;
+
+    shutdown.drain.cancelled().await;
+    tokio::select! {
+        () = async { session.drained().await; outbox.flushed().await } => {}
+        () = async { shutdown.abort.cancelled().await; tokio::time::sleep(ABORT_GRACE).await } => {}
+    }
+    legacy.abort();
+    Ok(())
+}
+
+/// What rmcp's loop sees of the connection: everything but the client's requests and their replies.
+struct Notices {
+    received: mpsc::Receiver<ClientJsonRpcMessage>,
+    outbox: Outbox,
+}
+
+impl Transport<RoleServer> for Notices {
+    type Error = io::Error;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.outbox.clone().notify(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.received.recv().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

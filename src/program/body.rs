@@ -1,0 +1,176 @@
+//! Lowered statements and expressions, in which every name is an index.
+
+use compact_str::CompactString;
+
+use super::Regex;
+use crate::helpers::Helper;
+use crate::source::Span;
+pub(crate) use crate::syntax::ast::Verb;
+use crate::value::Operator;
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub statements: Vec<Statement>,
+    /// How many variables a call needs. A function's first ones are its sections.
+    pub slots: usize,
+    pub uses_children: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone)]
+pub(crate) enum StatementKind {
+    Write(Vec<Part>),
+    Error(Expr),
+    /// `steps` lead from the context to the target. The value of a `delete` is nil.
+    Change { verb: Verb, steps: Vec<Expr>, value: Expr },
+    Let(usize, Expr),
+    If(Vec<Arm>),
+    For(Loop, Vec<Statement>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Arm {
+    pub span: Span,
+    /// `true` for an `else`.
+    pub condition: Expr,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Loop {
+    pub key: Option<usize>,
+    pub item: usize,
+    pub collection: Expr,
+}
+
+#[derive(Clone)]
+pub(crate) enum Part {
+    Text(Box<str>),
+    Hole(Span, Expr),
+    /// `${> expr}`.
+    Continued(Span, Expr, Box<Continuation>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Continuation {
+    /// What starts each line of the value after the first.
+    pub indent: CompactString,
+    /// Whether the hole has its line to itself. It then writes that line's indent and break, and nothing if empty.
+    pub is_alone: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Expr {
+    #[default]
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Box<str>),
+    Template(Vec<Part>),
+    List(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    CaptureText(usize),
+    CaptureValue(usize),
+    Variable(usize),
+    Given(Given),
+    /// The span is kept for the warning about a context key that nothing writes.
+    Path(Span, Box<Expr>, Vec<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Chain(Box<Expr>, Vec<(Operator, Expr)>),
+    Call(&'static Helper, Vec<Expr>),
+    Macro(usize, Vec<Expr>),
+    /// `regex_match` with a literal pattern.
+    Matches(Box<Expr>, std::sync::Arc<Regex>),
+}
+
+/// The names that every body has without declaring them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Given {
+    Context,
+    Body,
+    Children,
+    Parent,
+    Depth,
+    TopLevel,
+    Line,
+    Col,
+}
+
+impl Given {
+    /// A macro has the first of these, a file block the first three, and a function all.
+    pub const NAMED: [(&'static str, Self); 8] = [
+        ("context", Self::Context),
+        ("body", Self::Body),
+        ("children", Self::Children),
+        ("parent", Self::Parent),
+        ("depth", Self::Depth),
+        ("top_level", Self::TopLevel),
+        ("line", Self::Line),
+        ("col", Self::Col),
+    ];
+}
+
+impl Part {
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::Text(_) => None,
+            Self::Hole(_, expr) | Self::Continued(_, expr, _) => Some(expr),
+        }
+    }
+}
+
+impl Expr {
+    /// Visits this expression and every one inside it.
+    pub fn walk<'e>(&'e self, visit: &mut dyn FnMut(&'e Self)) {
+        visit(self);
+        let mut each = |inner: &'e Self| inner.walk(visit);
+        match self {
+            Self::Template(parts) => parts.iter().filter_map(Part::expr).for_each(each),
+            Self::List(items) | Self::Call(_, items) | Self::Macro(_, items) => items.iter().for_each(each),
+            Self::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
+            Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),
+            Self::Chain(first, rest) => std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each),
+            Self::Not(inner) | Self::Negate(inner) | Self::Matches(inner, _) => each(inner),
+            _ => {}
+        }
+    }
+}
+
+impl Statement {
+    /// Visits this statement and every one inside it.
+    pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Self)) {
+        visit(self);
+        match &self.kind {
+            StatementKind::If(arms) => arms.iter().flat_map(|arm| &arm.body).for_each(|inner| inner.walk(visit)),
+            StatementKind::For(_, body) => body.iter().for_each(|inner| inner.walk(visit)),
+            _ => {}
+        }
+    }
+
+    /// Visits every expression in this statement and in those inside it.
+    pub fn walk_exprs<'s>(&'s self, visit: &mut dyn FnMut(&'s Expr)) {
+        self.walk(&mut |statement| {
+            let mut each = |expr: &'s Expr| expr.walk(visit);
+            match &statement.kind {
+                StatementKind::Write(parts) => parts.iter().filter_map(Part::expr).for_each(each),
+                StatementKind::Error(value) | StatementKind::Let(_, value) => each(value),
+                StatementKind::Change { steps, value, .. } => steps.iter().chain([value]).for_each(each),
+                StatementKind::If(arms) => arms.iter().map(|arm| &arm.condition).for_each(each),
+                StatementKind::For(visits, _) => each(&visits.collection),
+            }
+        });
+    }
+}
+
+impl Body {
+    pub fn walk_exprs<'b>(&'b self, visit: &mut dyn FnMut(&'b Expr)) {
+        self.statements.iter().for_each(|statement| statement.walk_exprs(visit));
+    }
+}

@@ -1,0 +1,58 @@
+//! Finds the functions that a statement could be from its first token, in the order in which they are tried.
+
+use std::cmp::Reverse;
+
+use compact_str::CompactString;
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::{Element, Function, FunctionId};
+use crate::script::lexer::is_punctuation;
+
+#[derive(Default)]
+pub(crate) struct Dispatch {
+    /// Every function that can be a statement, first to be tried first. The lists below hold indices into it.
+    pub order: Vec<FunctionId>,
+    by_first_token: HashMap<CompactString, SmallVec<[u32; 4]>>,
+    /// Those whose pattern starts with no literal.
+    open: Vec<u32>,
+}
+
+impl Dispatch {
+    pub fn new(functions: &[Function]) -> Self {
+        let mut order: Vec<_> = (0..functions.len()).filter(|&id| !functions[id].is_fragment).collect();
+        order.sort_by_cached_key(|&id| {
+            let function = &functions[id];
+            let opening = function.pattern.iter().map_while(|element| match element {
+                Element::Literal(literal) => Some(literal.tokens.len()),
+                Element::Capture(_) => None,
+            });
+            (Reverse(function.priority), Reverse(opening.sum::<usize>()), &function.name)
+        });
+        let mut dispatch = Self::default();
+        for (rank, &id) in (0..).zip(&order) {
+            match functions[id].keyword() {
+                Some(keyword) => dispatch.by_first_token.entry(key(keyword.first_token()).into()).or_default().push(rank),
+                None => dispatch.open.push(rank),
+            }
+        }
+        Self { order, ..dispatch }
+    }
+
+    #[inline]
+    pub fn candidates(&self, first_token: &str) -> impl Iterator<Item = FunctionId> + use<'_> {
+        let mut keyed = self.by_first_token.get(key(first_token)).map_or(&[][..], |ranks| ranks);
+        let mut open = self.open.as_slice();
+        std::iter::from_fn(move || {
+            let is_keyed_next = open.first().is_none_or(|open| keyed.first().is_some_and(|keyed| keyed < open));
+            let rank = if is_keyed_next { &mut keyed } else { &mut open }.split_off_first()?;
+            Some(self.order[*rank as usize])
+        })
+    }
+}
+
+/// A literal may match only the front of a run, so punctuation is filed under its first character.
+#[inline]
+fn key(token: &str) -> &str {
+    if token.bytes().next().is_some_and(is_punctuation) { &token[..1] } else { token }
+}

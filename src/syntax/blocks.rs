@@ -1,0 +1,429 @@
+//! Pairs each line that opens a block with its `end`, and hands every other line to the block that it stands in.
+
+use pest::iterators::Pairs;
+
+use super::ast::{self, Arm, ExprKind, Loop, Statement, StatementKind, Verb, Word};
+use super::directives::{self, DIRECTIVES, TYPE_LINES};
+use super::explain::{self, STATEMENTS};
+use super::headers::{self, HEADER_LINES};
+use super::words::{Form, Words};
+use super::{MAX_NESTING, Pair, Reader, Rule, Unit, syntax_error, too_deep};
+use crate::diagnostic::{Fallible, Problem, listed, quoted};
+use crate::source::Span;
+
+pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
+    let mut assembler = Assembler {
+        reader,
+        file: ast::File::default(),
+        declaration: None,
+        nested: Vec::new(),
+        body: Vec::new(),
+        has_statements: false,
+        comment: (String::new(), 0),
+        is_lost: false,
+    };
+    for line in lines {
+        if let Err(problem) = assembler.read_line(line) {
+            assembler.reader.report(problem);
+        }
+    }
+    assembler.abandon_declaration();
+    assembler.file
+}
+
+struct Assembler<'r, 't> {
+    reader: &'r mut Reader<'t>,
+    file: ast::File,
+    /// The top-level block that is open, and its first line.
+    declaration: Option<(Span, Declaration)>,
+    /// The open `if` and `for` blocks, each with the statements that came before it.
+    nested: Vec<(Statement, Vec<Statement>)>,
+    /// The statements of the innermost open block.
+    body: Vec<Statement>,
+    has_statements: bool,
+    /// The latest run of comment lines, and where its last line ends.
+    comment: (String, usize),
+    /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
+    is_lost: bool,
+}
+
+enum Declaration {
+    Function(ast::Function),
+    Type(ast::Type),
+    Macro(ast::Macro),
+    FileTemplate,
+    File(ast::FileBlock),
+    Comments,
+    Preprocess,
+}
+
+impl Assembler<'_, '_> {
+    fn read_line(&mut self, line: Pair<'_>) -> Fallible<()> {
+        let span = self.reader.span(&line);
+        match line.as_rule() {
+            Rule::EOI => Ok(()),
+            Rule::comment => {
+                self.note_comment(&line);
+                Ok(())
+            }
+            Rule::words => self.read_words(line.as_span().start(), self.reader.words(line)),
+            Rule::broken => self.read_broken(line),
+            Rule::context | Rule::skipped | Rule::file => {
+                self.abandon_declaration();
+                self.is_lost = false;
+                self.read_top_block(span, line)
+            }
+            _ if !self.takes_statements() => {
+                let keyword = explain::first_word(line.as_str());
+                let problem = syntax_error(span, format!("`{keyword}` is a statement and cannot stand here"));
+                self.lose(problem.help("statements belong in a `function`, `macro`, `file` or `file_template` block"))
+            }
+            _ => {
+                (self.has_statements, self.is_lost) = (true, false);
+                self.read_statement(span, line)
+            }
+        }
+    }
+
+    fn lose(&mut self, problem: Problem) -> Fallible<()> {
+        if std::mem::replace(&mut self.is_lost, true) { Ok(()) } else { Err(problem) }
+    }
+
+    fn takes_statements(&self) -> bool {
+        use Declaration::{File, FileTemplate, Function, Macro};
+        matches!(self.declaration, Some((_, Function(_) | Macro(_) | FileTemplate | File(_))))
+    }
+
+    fn note_comment(&mut self, comment: &Pair<'_>) {
+        let (start, text) = (comment.as_span().start(), comment.as_str());
+        let before = self.reader.text[..start].trim_end_matches([' ', '\t']);
+        let is_alone = before.is_empty() || before.ends_with('\n');
+        if self.declaration.is_none() && is_alone && !(start == 0 && text.starts_with("#!")) {
+            let mut run = self.comment_above(start);
+            if !run.is_empty() {
+                run.push(' ');
+            }
+            run.push_str(text[1..].trim_matches([' ', '\t']));
+            self.comment = (run, comment.as_span().end());
+        }
+    }
+
+    fn comment_above(&mut self, line_start: usize) -> String {
+        let (run, end) = std::mem::take(&mut self.comment);
+        let is_adjacent = !run.is_empty() && self.reader.text[end..line_start].trim_matches([' ', '\t']) == "\n";
+        if is_adjacent { run } else { String::new() }
+    }
+
+    fn read_words(&mut self, start: usize, mut words: Words) -> Fallible<()> {
+        let was_lost = std::mem::take(&mut self.is_lost);
+        if words.keyword.is("end") {
+            words.set_form("end");
+            self.is_lost = was_lost;
+            self.close(words.span)?;
+            return words.finish();
+        }
+        let forms: &[Form] = match &mut self.declaration {
+            None => DIRECTIVES,
+            Some((_, Declaration::Function(_))) => HEADER_LINES,
+            Some((_, Declaration::Type(_))) => TYPE_LINES,
+            Some((_, Declaration::Comments)) => &[("line", "line MARKER")],
+            Some((_, Declaration::Preprocess)) => &[("include", "include DIRECTIVE")],
+            Some(_) => &[],
+        };
+        if self.reader.unit == Unit::Define && start == 0 {
+            words.keyword.text = "function".into();
+        }
+        let Some(keyword) = words.choose(forms) else {
+            return self.read_unknown(start, words, forms, was_lost);
+        };
+        match &mut self.declaration {
+            None => self.read_directive(keyword, start, &mut words),
+            Some((_, Declaration::Function(function))) => {
+                headers::read(keyword, &mut words, function)?;
+                let late = || syntax_error(words.span, format!("the header line `{keyword}` stands after a statement"));
+                if self.has_statements { Err(late().help("move it above the first statement")) } else { Ok(()) }
+            }
+            Some((_, Declaration::Type(declared))) => directives::read_type_line(keyword, &mut words, declared),
+            Some((_, block)) => {
+                let settings = &mut self.file.settings;
+                let is_comments = matches!(block, Declaration::Comments);
+                let list = if is_comments { &mut settings.comment_markers } else { &mut settings.include_directives };
+                let word = words.last()?;
+                if word.text.is_empty() {
+                    return Err(words.malformed(word.span, format!("the word of `{keyword}` is empty")));
+                }
+                list.push(word);
+                Ok(())
+            }
+        }
+    }
+
+    fn read_unknown(&mut self, start: usize, mut words: Words, forms: &[Form], was_lost: bool) -> Fallible<()> {
+        let starts_declaration = ["function", "export", "type", "macro", "file_template"].iter().any(|k| words.keyword.is(k));
+        if starts_declaration && self.reader.unit == Unit::Library {
+            self.abandon_declaration();
+            return self.read_words(start, words);
+        }
+        let statements = if self.takes_statements() { STATEMENTS } else { &[] };
+        let keywords = || statements.iter().chain(forms).map(|(keyword, _)| *keyword);
+        let typed = words.keyword.text.clone();
+        let what = match &self.declaration {
+            None => "a directive",
+            Some((_, Declaration::Function(_))) => "a header line or a statement",
+            Some(_) if self.takes_statements() => "a statement",
+            Some(_) => "a line of this block",
+        };
+        let problem = syntax_error(words.keyword.span, format!("{} is not {what}", quoted(&typed)));
+        let meant = crate::diagnostic::nearest(&typed, keywords().chain(["end"]));
+        let problem = match (explain::pasting_mistake(&typed), meant) {
+            (Some(cause), _) => problem.help(cause),
+            (None, Some(meant)) => problem.help(format!("did you mean `{meant}`?")),
+            (None, None) => problem.help(format!("a line here starts with {}", listed(keywords().map(quoted), "or"))),
+        };
+        match meant {
+            // Read on as if it were spelled right, so that the block's own lines and its `end` are not errors too.
+            Some(meant @ ("function" | "type" | "macro" | "file_template" | "end" | "arg")) if !was_lost => {
+                self.reader.report(problem);
+                words.keyword = Word { text: meant.into(), span: words.keyword.span, quoted: false };
+                self.read_words(start, words).or(Ok(()))
+            }
+            _ => {
+                self.is_lost = was_lost && meant.is_none();
+                self.lose(problem)
+            }
+        }
+    }
+
+    fn read_directive(&mut self, keyword: &'static str, start: usize, words: &mut Words) -> Fallible<()> {
+        let is_exported = keyword == "export";
+        let keyword = if is_exported { ["function", "type"][usize::from(words.peek(0).is_some_and(|word| word.is("type")))] } else { keyword };
+        let mut result = if is_exported { words.expect("function") } else { Ok(()) };
+        let mut name = Word::default();
+        if matches!(keyword, "function" | "type" | "macro") {
+            let word = if keyword == "macro" { headers::read_name(words) } else { words.one() };
+            result = result.and(word.map(|word| name = word));
+        }
+        let owner = (keyword, name.text.clone());
+        let description = self.comment_above(start).trim_end().to_owned();
+        let declaration = match keyword {
+            "function" => Declaration::Function(ast::Function { name, description, is_exported, ..Default::default() }),
+            "type" => Declaration::Type(ast::Type { name, description, ..Default::default() }),
+            "macro" => {
+                let mut parameters = Vec::new();
+                while words.peek(0).is_some() {
+                    result = result.and(headers::read_name(words).map(|parameter| parameters.push(parameter)));
+                }
+                Declaration::Macro(ast::Macro { name, parameters, body: Vec::new() })
+            }
+            "file_template" => Declaration::FileTemplate,
+            "comments" => Declaration::Comments,
+            "preprocess" => Declaration::Preprocess,
+            _ => return directives::read_setting(keyword, words, &mut self.file),
+        };
+        self.open(words.span, owner, declaration);
+        result.and_then(|()| words.finish())
+    }
+
+    fn open(&mut self, span: Span, owner: (&'static str, compact_str::CompactString), declaration: Declaration) {
+        self.reader.owner = Some(owner);
+        self.declaration = Some((span, declaration));
+        self.has_statements = false;
+    }
+
+    fn read_top_block(&mut self, span: Span, block: Pair<'_>) -> Fallible<()> {
+        let (rule, keyword) = (block.as_rule(), explain::first_word(block.as_str()));
+        let mut parts = block.into_inner();
+        if rule == Rule::file {
+            let Some(path) = parts.next() else { return Ok(()) };
+            let typed = path.as_str();
+            let name = Word { text: typed.trim_matches('"').into(), span: self.reader.span(&path), quoted: true };
+            self.reader.owner = Some(("file", name.text.clone()));
+            let (path, each) = (self.reader.text_with_holes(path), parts.next().map(|each| self.read_loop(each)));
+            self.open(span, ("file", name.text.clone()), Declaration::File(ast::FileBlock { name, path, each, body: Vec::new() }));
+            return Ok(());
+        }
+        for part in parts {
+            match part.as_rule() {
+                Rule::end => return Ok(()),
+                Rule::entry => {
+                    let mut pieces = part.into_inner();
+                    if let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
+                        self.file.context.push((self.reader.word(&key), self.reader.constant(value, 0)));
+                    }
+                }
+                Rule::broken => {
+                    let problem = self.reader.explain_line(part, Some("KEY VALUE"));
+                    self.reader.report(problem.within("in `context`"));
+                }
+                _ => {}
+            }
+        }
+        Err(unclosed(span, keyword))
+    }
+
+    fn read_broken(&mut self, line: Pair<'_>) -> Fallible<()> {
+        let (span, text) = (self.reader.span(&line), line.as_str());
+        let keyword = explain::first_word(text);
+        let invalid = || ast::Expr { span, kind: ExprKind::Invalid };
+        let is_statement = STATEMENTS.iter().any(|(statement, _)| *statement == keyword);
+        let runs_to_the_end = line.as_span().end() == self.reader.text.len() && text.contains('\n');
+        let problem = self.reader.explain_line(line, None);
+        self.is_lost &= !is_statement;
+        if let Err(problem) = self.lose(problem) {
+            self.reader.report(problem);
+        }
+        // Stand-ins keep the `end` of a broken opener, and the uses of its variables, from being errors too.
+        let mut variables = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).skip(1);
+        let mut variable = || Word { text: variables.next().unwrap_or_default().into(), span, quoted: false };
+        match keyword {
+            _ if runs_to_the_end => self.finish_declaration(),
+            "file" | "function" if self.declaration.is_none() => {
+                self.open(span, ("function", "".into()), Declaration::Function(ast::Function::default()));
+            }
+            _ if !self.takes_statements() => {}
+            "if" => self.nest(span, StatementKind::If(vec![Arm { condition: Some(invalid()), body: Vec::new() }]))?,
+            "for" | "loop" => {
+                let (key, item) = (Some(variable()), variable());
+                self.nest(span, StatementKind::For(Loop { key, item, collection: invalid() }, Vec::new()))?;
+            }
+            "let" => self.body.push(Statement { span, kind: StatementKind::Let(variable(), invalid()) }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read_statement(&mut self, span: Span, line: Pair<'_>) -> Fallible<()> {
+        let kind = match line.as_rule() {
+            Rule::template => {
+                let is_closed = line.clone().into_inner().any(|part| part.as_rule() == Rule::end);
+                if !is_closed {
+                    let problem = unclosed(span, "template").help("its `end` needs exactly the indent of `template`");
+                    self.reader.report(problem);
+                    self.finish_declaration();
+                    return Ok(());
+                }
+                StatementKind::Write(self.reader.template(line))
+            }
+            Rule::for_line => {
+                let each = self.read_loop(line);
+                return self.nest(span, StatementKind::For(each, Vec::new()));
+            }
+            Rule::else_line => {
+                let condition = line.into_inner().next().map(|test| self.reader.next_expr(&mut test.into_inner(), span));
+                return self.add_arm(span, condition);
+            }
+            rule => {
+                let parts = &mut line.into_inner();
+                match rule {
+                    Rule::write => StatementKind::Write(self.reader.next_expr(parts, span)),
+                    Rule::error => StatementKind::Error(self.reader.next_expr(parts, span)),
+                    Rule::let_line => StatementKind::Let(self.reader.next_word(parts), self.reader.next_expr(parts, span)),
+                    Rule::change => self.read_change(span, parts)?,
+                    _ => {
+                        let condition = Some(self.reader.next_expr(parts, span));
+                        return self.nest(span, StatementKind::If(vec![Arm { condition, body: Vec::new() }]));
+                    }
+                }
+            }
+        };
+        self.body.push(Statement { span, kind });
+        Ok(())
+    }
+
+    fn read_change(&mut self, span: Span, parts: &mut Pairs<'_, Rule>) -> Fallible<StatementKind> {
+        let name = self.reader.next_word(parts).text;
+        let verb = Verb::ALL.into_iter().find(|verb| verb.name() == name).unwrap_or(Verb::Set);
+        let target = self.reader.next_expr(parts, span);
+        let value = parts.peek().map(|_| self.reader.next_expr(parts, span));
+        if value.is_some() == (verb == Verb::Delete) {
+            let fault = if value.is_some() { "takes no value" } else { "lacks a value" };
+            return Err(syntax_error(span, format!("`{name}` {fault}")).maybe_help(explain::form_help(&name)));
+        }
+        Ok(StatementKind::Change { verb, target, value })
+    }
+
+    fn read_loop(&mut self, line: Pair<'_>) -> Loop {
+        let span = self.reader.span(&line);
+        let parts = &mut line.into_inner();
+        let key = (parts.len() == 3).then(|| self.reader.next_word(parts));
+        Loop { key, item: self.reader.next_word(parts), collection: self.reader.next_expr(parts, span) }
+    }
+
+    fn nest(&mut self, span: Span, kind: StatementKind) -> Fallible<()> {
+        self.nested.push((Statement { span, kind }, std::mem::take(&mut self.body)));
+        if self.nested.len() == MAX_NESTING + 1 { Err(too_deep(span, "blocks")) } else { Ok(()) }
+    }
+
+    fn add_arm(&mut self, span: Span, condition: Option<ast::Expr>) -> Fallible<()> {
+        let Some((Statement { kind: StatementKind::If(arms), .. }, _)) = self.nested.last_mut() else {
+            return Err(syntax_error(span, "`else` stands in no `if`").help("one `end` closes the whole chain, after its last arm"));
+        };
+        let Some(last) = arms.last_mut().filter(|last| last.condition.is_some()) else {
+            return Err(syntax_error(span, "this `if` already has its final `else`"));
+        };
+        last.body = std::mem::take(&mut self.body);
+        arms.push(Arm { condition, body: Vec::new() });
+        Ok(())
+    }
+
+    fn close(&mut self, span: Span) -> Fallible<()> {
+        if self.close_nested() {
+            return Ok(());
+        }
+        if self.declaration.is_none() {
+            let result = self.lose(syntax_error(span, "this `end` closes nothing"));
+            self.is_lost = false;
+            return result;
+        }
+        self.finish_declaration();
+        self.is_lost = false;
+        Ok(())
+    }
+
+    fn close_nested(&mut self) -> bool {
+        let Some((mut statement, before)) = self.nested.pop() else { return false };
+        let inner = std::mem::replace(&mut self.body, before);
+        match &mut statement.kind {
+            // Blocks past the limit are dropped, so that nothing later walks a deep tree.
+            _ if self.nested.len() >= MAX_NESTING => {}
+            StatementKind::For(_, body) => *body = inner,
+            StatementKind::If(arms) => arms.last_mut().into_iter().zip([inner]).for_each(|(arm, inner)| arm.body = inner),
+            _ => {}
+        }
+        self.body.push(statement);
+        true
+    }
+
+    /// Reports the blocks that are open where none can be, and goes on as if they had ended.
+    fn abandon_declaration(&mut self) {
+        let Some((span, _)) = self.declaration else { return };
+        let keyword = self.reader.owner.as_ref().map_or("", |(keyword, _)| keyword);
+        let mut problems = vec![unclosed(span, keyword).help("each `if` and `for` inside it needs an `end` of its own too")];
+        for (statement, _) in self.nested.iter().take(MAX_NESTING) {
+            problems.push(unclosed(statement.span, if matches!(statement.kind, StatementKind::If(_)) { "if" } else { "for" }));
+        }
+        problems.into_iter().for_each(|problem| self.reader.report(problem));
+        self.finish_declaration();
+    }
+
+    fn finish_declaration(&mut self) {
+        while self.close_nested() {}
+        self.reader.owner = None;
+        let body = std::mem::take(&mut self.body);
+        match self.declaration.take() {
+            // A declaration with no name has been reported, and there is nothing to file it under.
+            Some((_, Declaration::Function(function))) if function.name.span != Span::default() => {
+                self.file.functions.push(ast::Function { body, ..function });
+            }
+            Some((_, Declaration::Type(declared))) => self.file.types.push(declared),
+            Some((_, Declaration::Macro(declared))) => self.file.macros.push(ast::Macro { body, ..declared }),
+            Some((_, Declaration::File(block))) => self.file.files.push(ast::FileBlock { body, ..block }),
+            Some((span, Declaration::FileTemplate)) => self.file.file_templates.push(ast::FileTemplate { span, body }),
+            _ => {}
+        }
+    }
+}
+
+fn unclosed(span: Span, keyword: &str) -> Problem {
+    syntax_error(span, format!("this `{keyword}` block has no `end`"))
+}

@@ -1,0 +1,276 @@
+//! Strings whose characters remember whether a script or the library wrote them.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::diagnostic::Fallible;
+use crate::limits::{Budget, Lease};
+
+/// Who wrote a character, which decides whether markup escaping touches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Output,
+    Script,
+    /// A quote around a script's string: output, except that markup gets `"` for a backtick.
+    Delimiter,
+}
+
+/// The marks of a whole borrowed string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Marking {
+    Output,
+    Script,
+    /// Script text between two delimiters.
+    Quoted,
+}
+
+#[derive(Clone)]
+pub(crate) enum Text<'a> {
+    Borrowed(&'a str, Marking),
+    Owned(Rc<Buffer<'a>>),
+}
+
+impl<'a> Text<'a> {
+    pub const fn output(text: &'a str) -> Self {
+        Self::Borrowed(text, Marking::Output)
+    }
+
+    pub fn script(text: &'a str) -> Self {
+        Self::Borrowed(text, Marking::Script)
+    }
+
+    pub fn build(budget: &'a Budget<'a>, fill: impl FnOnce(&mut Buffer<'a>) -> Fallible<()>) -> Fallible<Self> {
+        let mut buffer = Buffer::new(budget, false);
+        fill(&mut buffer)?;
+        buffer.into_text()
+    }
+
+    pub fn copy_of(text: &str, mark: Mark, budget: &'a Budget<'a>) -> Fallible<Self> {
+        Self::build(budget, |buffer| buffer.push(text, mark))
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Borrowed(text, _) => text,
+            Self::Owned(buffer) => &buffer.text,
+        }
+    }
+
+    pub fn slice(&self, bytes: Range<usize>, budget: &'a Budget<'a>) -> Fallible<Self> {
+        match self {
+            _ if bytes.len() == self.as_str().len() => Ok(self.clone()),
+            Self::Borrowed(text, Marking::Output) => Ok(Self::output(&text[bytes])),
+            Self::Borrowed(text, marking) if *marking == Marking::Script || (bytes.start > 0 && bytes.end < text.len()) => {
+                Ok(Self::script(&text[bytes]))
+            }
+            _ => Self::build(budget, |buffer| buffer.push_slice(self, bytes)),
+        }
+    }
+
+    /// Visits the stretches of `bytes` that share a mark, in order.
+    #[inline]
+    pub fn each_run(&self, bytes: Range<usize>, mut visit: impl FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
+        match self {
+            Self::Borrowed(text, Marking::Output) => visit(&text[bytes], Mark::Output),
+            Self::Borrowed(text, Marking::Script) => visit(&text[bytes], Mark::Script),
+            Self::Borrowed(text, Marking::Quoted) => {
+                let last = text.len() - 1;
+                let runs = [Run::new(0..1, Mark::Delimiter), Run::new(1..last, Mark::Script), Run::new(last..last + 1, Mark::Delimiter)];
+                visit_runs(text, &runs, bytes, &mut visit)
+            }
+            Self::Owned(buffer) if buffer.runs.is_empty() => visit(&buffer.text[bytes], Mark::Output),
+            Self::Owned(buffer) => visit_runs(&buffer.text, &buffer.runs, bytes, &mut visit),
+        }
+    }
+
+    pub fn has_script_text(&self) -> bool {
+        match self {
+            Self::Borrowed(text, Marking::Quoted) => text.len() > 2,
+            Self::Borrowed(text, marking) => *marking == Marking::Script && !text.is_empty(),
+            Self::Owned(buffer) => buffer.runs.iter().any(|run| run.mark == Mark::Script),
+        }
+    }
+
+    /// A buffer that starts with this text. It is the text's own if nothing else holds it, so that appending is linear.
+    pub fn into_buffer(self, budget: &'a Budget<'a>, escapes_html: bool) -> Fallible<Buffer<'a>> {
+        let shared = match self {
+            Self::Owned(buffer) if !escapes_html || buffer.runs.is_empty() => match Rc::try_unwrap(buffer) {
+                Ok(buffer) => return Ok(Buffer { policy: Policy::new(budget, escapes_html), ..buffer }),
+                Err(buffer) => Self::Owned(buffer),
+            },
+            other => other,
+        };
+        let mut buffer = Buffer::new(budget, escapes_html);
+        buffer.push_text(&shared).map(|()| buffer)
+    }
+}
+
+fn visit_runs(text: &str, runs: &[Run], bytes: Range<usize>, visit: &mut dyn FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
+    let mut at = bytes.start;
+    let overlapping = &runs[runs.partition_point(|run| run.end <= at)..];
+    for run in overlapping.iter().take_while(|run| run.start < bytes.end) {
+        let (start, end) = (run.start.max(at), run.end.min(bytes.end));
+        visit(&text[at..start], Mark::Output)?;
+        visit(&text[start..end], run.mark)?;
+        at = end;
+    }
+    visit(&text[at..bytes.end], Mark::Output)
+}
+
+/// A stretch of a buffer that is not plain output.
+#[derive(Clone, Copy)]
+struct Run {
+    start: usize,
+    end: usize,
+    mark: Mark,
+}
+
+impl Run {
+    fn new(bytes: Range<usize>, mark: Mark) -> Self {
+        Self { start: bytes.start, end: bytes.end, mark }
+    }
+}
+
+/// What a buffer does with script text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Policy {
+    Forget,
+    Remember,
+    Escape,
+}
+
+impl Policy {
+    fn new(budget: &Budget<'_>, escapes_html: bool) -> Self {
+        match (escapes_html, budget.tracks_marks.get()) {
+            (true, _) => Self::Escape,
+            (false, true) => Self::Remember,
+            (false, false) => Self::Forget,
+        }
+    }
+}
+
+/// A growing string. All automatic escaping happens in [`push`](Self::push).
+pub(crate) struct Buffer<'a> {
+    text: String,
+    runs: Vec<Run>,
+    policy: Policy,
+    lease: Lease<'a>,
+}
+
+impl<'a> Buffer<'a> {
+    #[inline]
+    pub fn new(budget: &'a Budget<'a>, escapes_html: bool) -> Self {
+        Self { text: String::new(), runs: Vec::new(), policy: Policy::new(budget, escapes_html), lease: Lease::new(budget) }
+    }
+
+    pub fn budget(&self) -> &'a Budget<'a> {
+        self.lease.budget()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn into_string(self) -> String {
+        self.text
+    }
+
+    pub fn into_text(mut self) -> Fallible<Text<'a>> {
+        if self.text.is_empty() {
+            return Ok(Text::output(""));
+        }
+        self.lease.cover(size_of::<Self>() + self.text.capacity() + size_of_val(self.runs.as_slice()))?;
+        Ok(Text::Owned(Rc::new(self)))
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Fallible<()> {
+        if self.text.capacity() - self.text.len() < bytes { self.grow(bytes) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, bytes: usize) -> Fallible<()> {
+        let needed = self.text.len().saturating_add(bytes).max(24);
+        let capacity = self.lease.grow_capacity(self.text.capacity(), needed, 1)?;
+        self.text.reserve_exact(capacity - self.text.len());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_output(&mut self, text: &str) -> Fallible<()> {
+        self.reserve(text.len())?;
+        self.text.push_str(text);
+        Ok(())
+    }
+
+    pub fn push_spaces(&mut self, count: usize) -> Fallible<()> {
+        self.reserve(count)?;
+        self.text.extend(std::iter::repeat_n(' ', count));
+        Ok(())
+    }
+
+    pub fn push_char(&mut self, character: char, mark: Mark) -> Fallible<()> {
+        self.push(character.encode_utf8(&mut [0; 4]), mark)
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str, mark: Mark) -> Fallible<()> {
+        match (self.policy, mark) {
+            (Policy::Forget, _) | (_, Mark::Output) => self.push_output(text),
+            (Policy::Escape, Mark::Script) => self.push_escaped(text),
+            (Policy::Escape, Mark::Delimiter) => self.push_output(&text.replace('`', "\"")),
+            (Policy::Remember, _) => self.push_marked(text, mark),
+        }
+    }
+
+    pub fn push_escaped(&mut self, text: &str) -> Fallible<()> {
+        let mut rest = text;
+        while let Some((at, entity)) = rest.bytes().enumerate().find_map(|(at, byte)| Some((at, entity(byte)?))) {
+            self.push_output(&rest[..at])?;
+            self.push_output(entity)?;
+            rest = &rest[at + 1..];
+        }
+        self.push_output(rest)
+    }
+
+    fn push_marked(&mut self, text: &str, mark: Mark) -> Fallible<()> {
+        let start = self.text.len();
+        self.push_output(text)?;
+        match self.runs.last_mut() {
+            _ if text.is_empty() => {}
+            Some(last) if last.end == start && last.mark == mark => last.end = self.text.len(),
+            _ => {
+                if self.runs.len() == self.runs.capacity() {
+                    let capacity = self.lease.grow_capacity(self.runs.capacity(), self.runs.len() + 1, size_of::<Run>())?;
+                    self.runs.reserve_exact(capacity - self.runs.len());
+                }
+                self.runs.push(Run::new(start..self.text.len(), mark));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_text(&mut self, text: &Text<'_>) -> Fallible<()> {
+        self.push_slice(text, 0..text.as_str().len())
+    }
+
+    #[inline]
+    pub fn push_slice(&mut self, text: &Text<'_>, bytes: Range<usize>) -> Fallible<()> {
+        text.each_run(bytes, |run, mark| self.push(run, mark))
+    }
+}
+
+/// What markup writes for a byte that would otherwise be syntax.
+#[inline]
+fn entity(byte: u8) -> Option<&'static str> {
+    match byte {
+        b'&' => Some("&amp;"),
+        b'<' => Some("&lt;"),
+        b'>' => Some("&gt;"),
+        b'"' => Some("&quot;"),
+        b'\'' => Some("&#39;"),
+        _ => None,
+    }
+}

@@ -271,6 +271,14 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// The line on which a span starts, and the text before it on that line.
+    pub fn line_before(&self, span: Span) -> (usize, &str) {
+        let span = self.trace(span);
+        let source = self.get(span.file);
+        let (line, bytes) = source.line_at(span.bytes().start);
+        (line, &source.text()[bytes.start..span.bytes().start])
+    }
+
     pub fn position(&self, span: Span) -> Position {
         let span = self.trace(span);
         self.get(span.file).position(&span.bytes())

@@ -162,6 +162,11 @@ impl Problems {
         result.map_err(|problem| self.push(problem)).ok()
     }
 
+    pub fn take_errors(&mut self, other: Self) {
+        other.errors.into_iter().for_each(|problem| self.push(problem));
+        self.omitted += other.omitted;
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors.len() + self.omitted
     }

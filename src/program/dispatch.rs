@@ -40,14 +40,31 @@ impl Dispatch {
     }
 
     #[inline]
-    pub fn candidates(&self, first_token: &str) -> impl Iterator<Item = FunctionId> + use<'_> {
-        let mut keyed = self.by_first_token.get(key(first_token)).map_or(&[][..], |ranks| ranks);
-        let mut open = self.open.as_slice();
-        std::iter::from_fn(move || {
-            let is_keyed_next = open.first().is_none_or(|open| keyed.first().is_some_and(|keyed| keyed < open));
-            let rank = if is_keyed_next { &mut keyed } else { &mut open }.split_off_first()?;
-            Some(self.order[*rank as usize])
-        })
+    pub fn candidates(&self, first_token: &str) -> Candidates<'_> {
+        Candidates { order: &self.order, keyed: self.by_first_token.get(key(first_token)).map_or(&[], |ranks| ranks), open: &self.open }
+    }
+}
+
+pub(crate) struct Candidates<'d> {
+    order: &'d [FunctionId],
+    keyed: &'d [u32],
+    open: &'d [u32],
+}
+
+impl Candidates<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.keyed.is_empty() && self.open.is_empty()
+    }
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = FunctionId;
+
+    #[inline]
+    fn next(&mut self) -> Option<FunctionId> {
+        let is_keyed_next = self.open.first().is_none_or(|open| self.keyed.first().is_some_and(|keyed| keyed < open));
+        let rank = if is_keyed_next { &mut self.keyed } else { &mut self.open }.split_off_first()?;
+        Some(self.order[*rank as usize])
     }
 }
 

@@ -54,6 +54,10 @@ impl Program {
         self.settings.escapes_html.unwrap_or_else(|| !self.is_classic && is_markup(extension_of(path)))
     }
 
+    pub fn allows_define(&self) -> bool {
+        self.is_classic || self.settings.allows_define
+    }
+
     pub fn file_blocks_use_children(&self) -> bool {
         self.file_template.iter().chain(self.files.iter().map(|file| &file.body)).any(|body| body.uses_children)
     }
@@ -84,6 +88,8 @@ pub(crate) struct Function {
     /// Whether an indented line must follow, or must not.
     pub lookahead: Option<bool>,
     pub block: Option<Block>,
+    /// Where the last capture of a statement stops.
+    pub stops: crate::script::expression::Stops,
     /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
     pub within: Vec<Option<FunctionId>>,
     pub is_once: bool,
@@ -101,6 +107,11 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    #[inline]
+    pub fn has_options(&self) -> bool {
+        self.captures.len() > self.positional
+    }
+
     pub fn is_allowed_in(&self, parent: Option<FunctionId>) -> bool {
         self.within.is_empty() || self.within.contains(&parent)
     }
@@ -157,6 +168,7 @@ pub(crate) struct Type {
     pub base: Option<TypeId>,
     pub pattern: Option<Regex>,
     pub options: Vec<CompactString>,
+    pub option_set: foldhash::HashSet<CompactString>,
     pub min: Option<(Number, CompactString)>,
     pub max: Option<(Number, CompactString)>,
     pub declares: Option<Declares>,

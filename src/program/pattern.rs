@@ -21,6 +21,10 @@ pub(crate) struct Capture {
     pub role: Role,
     /// The word of a flag, or what stands before an option's `=`.
     pub key: Literal,
+    /// Whether an option may also be given without its key.
+    pub is_positional: bool,
+    /// Whether an option must be given.
+    pub is_required: bool,
     /// The type as the library spells it, without `*` or `+`.
     pub type_name: CompactString,
     pub shape: Shape,
@@ -66,7 +70,10 @@ impl Capture {
 
     /// Whether a statement may leave it out.
     pub fn is_optional(&self) -> bool {
-        self.role != Role::Positional || self.default.is_some() || self.repeat.as_ref().is_some_and(|repeat| repeat.min == 0)
+        match self.role {
+            Role::Positional => self.default.is_some() || self.repeat.as_ref().is_some_and(|repeat| repeat.min == 0),
+            Role::Option | Role::Flag => !self.is_required,
+        }
     }
 }
 

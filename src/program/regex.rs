@@ -8,11 +8,14 @@ use crate::limits::Budget;
 
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 const MAX_COMPILED_BYTES: usize = 2 << 20;
+/// How much compiled pattern makes a search cost as much again as copying its subject.
+const BYTES_PER_STATES: usize = 1 << 10;
 
 pub(crate) struct Regex {
     pub source: String,
     pub hir: Hir,
     compiled: meta::Regex,
+    size: usize,
 }
 
 impl Regex {
@@ -32,19 +35,17 @@ impl Regex {
         let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).auto_prefilter(false);
         let compiled = meta::Builder::new().configure(config).build_from_hir(&hir);
         let compiled = compiled.map_err(|_| invalid(&format_args!("compiled, it passes the limit of {MAX_COMPILED_BYTES} bytes")))?;
-        budget.spend(compiled.memory_usage());
+        let size = compiled.memory_usage();
+        budget.spend(size);
         budget.step()?;
-        Ok(Self { source: source.to_owned(), hir, compiled })
-    }
-
-    /// The memory that it holds.
-    pub fn size(&self) -> usize {
-        self.compiled.memory_usage()
+        Ok(Self { source: source.to_owned(), hir, compiled, size })
     }
 
     #[inline]
-    pub fn is_match(&self, text: &str) -> bool {
-        self.compiled.is_match(text)
+    pub fn is_match(&self, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
+        // At worst a search visits every state for every byte, and it cannot be stopped midway.
+        budget.spend_on_bytes(text.len().saturating_mul(1 + self.size / BYTES_PER_STATES));
+        budget.step().map(|()| self.compiled.is_match(text))
     }
 }
 

@@ -22,6 +22,8 @@ impl Word {
 /// What one file declares.
 #[derive(Debug, Default)]
 pub(crate) struct File {
+    /// Whether it is a `define` block of a script.
+    pub is_define: bool,
     pub imports: Vec<Word>,
     pub settings: Settings,
     pub context: Vec<(Word, Expr)>,
@@ -121,6 +123,8 @@ pub(crate) struct Capture {
     pub default: Option<Word>,
     /// How a script spells an option or a flag, if not as its name.
     pub key: Option<Word>,
+    pub is_positional: bool,
+    pub is_required: bool,
     pub description: String,
 }
 

@@ -97,8 +97,8 @@ fn read_arg(words: &mut Words, args: &mut Vec<Arg>) -> Fallible<()> {
         ),
         2 => (
             Role::Option,
-            "arg option NAME TYPE [sep WORD] [join WORD] [default WORD] [key WORD] [\"description\"]",
-            &["sep", "join", "default", "key"],
+            "arg option NAME TYPE [sep WORD] [join WORD] [default WORD] [key WORD] [positional] [required] [\"description\"]",
+            &["sep", "join", "default", "key", "positional", "required"],
         ),
         _ => (Role::Flag, "arg flag NAME [key WORD] [\"description\"]", &["key"]),
     };
@@ -128,6 +128,10 @@ fn read_details(words: &mut Words, modifiers: &[&str], capture: &mut Capture) ->
             }
             text if !modifiers.contains(&text) => {
                 return Err(words.unexpected(&word).suggest(text, modifiers.iter().copied()));
+            }
+            mark @ ("positional" | "required") => {
+                *(if mark == "required" { &mut capture.is_required } else { &mut capture.is_positional }) = true;
+                continue;
             }
             "sep" => &mut capture.sep,
             "join" => &mut capture.join,

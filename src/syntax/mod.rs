@@ -45,7 +45,7 @@ pub(crate) enum Unit {
 pub(crate) fn parse(file: FileId, text: &str, bytes: Range<usize>, unit: Unit, classic: bool, problems: &mut Problems) -> ast::File {
     let mut reader = Reader { file, offset: bytes.start, text: &text[bytes], unit, classic, owner: None, problems };
     match Grammar::parse(Rule::library, reader.text) {
-        Ok(lines) => blocks::assemble(&mut reader, lines),
+        Ok(lines) => ast::File { is_define: unit == Unit::Define, ..blocks::assemble(&mut reader, lines) },
         // Every line has a rule, so only pest's own guard on the stack can end a parse.
         Err(_) => {
             reader.report(Problem::new(Code::Nesting, "brackets are nested too deeply").at(reader.span_of(0..0)));

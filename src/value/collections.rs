@@ -77,13 +77,18 @@ impl<'a> List<'a> {
         self.items.get(index)
     }
 
-    /// The item that a step names: an int or a string that spells one, negative from the end.
+    /// A step as an index, if it is an int or a string that spells one.
+    pub fn spelled_index(step: &Value<'_>) -> Option<i64> {
+        match step {
+            Value::Int(int) => Some(*int),
+            Value::Text(text) if !text.as_str().starts_with('+') => text.as_str().parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// The item that a step names. A negative index counts from the end.
     pub fn index_of(&self, step: &Value<'_>) -> Option<usize> {
-        let index = match step {
-            Value::Int(int) => *int,
-            Value::Text(text) if !text.as_str().starts_with('+') => text.as_str().parse().ok()?,
-            _ => return None,
-        };
+        let index = Self::spelled_index(step)?;
         let distance = usize::try_from(index.unsigned_abs()).ok()?;
         if index < 0 { self.len().checked_sub(distance) } else { (distance < self.len()).then_some(distance) }
     }

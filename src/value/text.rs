@@ -210,6 +210,7 @@ impl<'a> Buffer<'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn push_char(&mut self, character: char, mark: Mark) -> Fallible<()> {
         self.push(character.encode_utf8(&mut [0; 4]), mark)
     }
@@ -259,6 +260,27 @@ impl<'a> Buffer<'a> {
     #[inline]
     pub fn push_slice(&mut self, text: &Text<'_>, bytes: Range<usize>) -> Fallible<()> {
         text.each_run(bytes, |run, mark| self.push(run, mark))
+    }
+
+    /// Copies `text[bytes]`, and calls `start_line` with the offset of each line that is not empty before copying it.
+    #[inline]
+    pub fn push_lines(
+        &mut self,
+        text: &Text<'_>,
+        mut bytes: Range<usize>,
+        mut start_line: impl FnMut(usize, &mut Self) -> Fallible<()>,
+    ) -> Fallible<()> {
+        while !bytes.is_empty() {
+            self.budget().step()?;
+            let line_break = memchr::memchr(b'\n', &text.as_str().as_bytes()[bytes.clone()]);
+            if line_break != Some(0) {
+                start_line(bytes.start, self)?;
+            }
+            let end = line_break.map_or(bytes.end, |offset| bytes.start + offset + 1);
+            self.push_slice(text, bytes.start..end)?;
+            bytes.start = end;
+        }
+        Ok(())
     }
 }
 

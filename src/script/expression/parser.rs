@@ -32,6 +32,13 @@ impl<'a> Parser<'a> {
         Self { lexer, file, lease: Lease::new(budget), remembered: None, furthest_failure: 0 }
     }
 
+    /// Gives back what the expressions read so far have cost, once they are dropped.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.lease = Lease::new(self.lease.budget());
+        self.remembered = None;
+    }
+
     pub fn expression(&mut self, at: usize, stops: Stops) -> Parsed<Expression> {
         self.chain(at, stops, 0)
     }

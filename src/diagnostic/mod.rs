@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub(crate) use problem::{Fallible, Problem, Problems};
 pub use render::Style;
-pub(crate) use wording::{clip, count, listed, nearest, quoted};
+pub(crate) use wording::{clip, count, listed, nearest, quoted, visible};
 
 /// Why a library or a script was refused: one or more diagnostics, in source order.
 ///

@@ -54,7 +54,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// Shows control characters as their pictures, so that a file cannot send commands to a terminal.
-pub(super) fn visible(text: &str) -> String {
+pub(crate) fn visible(text: &str) -> String {
     let picture = |character: char| match character {
         '\t' | '\n' => character,
         '\0'..='\x1f' => char::from_u32(0x2400 + character as u32).unwrap_or('\u{fffd}'),

@@ -108,10 +108,11 @@ impl<'a> Matcher<'a> {
             if token.kind == TokenKind::Invalid {
                 self.script.budget.spend_on_bytes(self.lexer.line_end(token.end) - token.end);
             }
-            match self.separator_in(token, separator) {
-                Some(cut) => break end = if cut > token.start { cut } else { end },
-                None => (end, token) = (token.end, self.token(token.end)),
+            if let Some(cut) = self.separator_in(token, separator) {
+                end = if cut > token.start { cut } else { end };
+                break;
             }
+            (end, token) = (token.end, self.token(token.end));
         }
         Ok((end > first.start).then(|| Arg::new(Form::Plain, first.start..end)))
     }

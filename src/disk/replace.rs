@@ -1,0 +1,62 @@
+//! Replaces one file in one step, so that a reader, a full disk or a kill leaves the old text or the new.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, File, Permissions};
+use cap_tempfile::TempFile;
+
+use super::target::Target;
+
+/// Keeps the last folder open, since the next file is likely to go there too.
+#[derive(Default)]
+pub(super) struct Writer {
+    open: Option<(PathBuf, Dir)>,
+}
+
+impl Writer {
+    pub fn replace(&mut self, target: &Target, text: &str) -> io::Result<()> {
+        if target.is_device() {
+            return fs::write(&target.path, text);
+        }
+        let (Some(folder), Some(name)) = (target.path.parent(), target.path.file_name()) else {
+            return Err(io::ErrorKind::InvalidFilename.into());
+        };
+        let open = match self.open.take() {
+            Some(open) if open.0 == folder => open,
+            _ => (folder.to_owned(), open_below(&target.root, folder)?),
+        };
+        let (_, folder) = self.open.insert(open);
+        let mut file = TempFile::new(folder)?;
+        if let Some(existing) = &target.existing {
+            inherit(file.as_file(), existing)?;
+        }
+        file.write_all(text.as_bytes())?;
+        file.replace(name)
+    }
+}
+
+/// Goes through a handle on `root`, so that a link swapped in since the check still cannot lead out of it.
+fn open_below(root: &Path, folder: &Path) -> io::Result<Dir> {
+    let inside = folder.strip_prefix(root).map_err(io::Error::other)?;
+    fs::create_dir_all(root)?;
+    let root = Dir::open_ambient_dir(root, ambient_authority())?;
+    if inside.as_os_str().is_empty() {
+        return Ok(root);
+    }
+    root.create_dir_all(inside)?;
+    root.open_dir(inside)
+}
+
+fn inherit(file: &File, existing: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only the superuser may give a file away; anyone else may still keep its group.
+        let _ = fchown(file, Some(existing.uid()), Some(existing.gid()))
+            .or_else(|_| fchown(file, None, Some(existing.gid())));
+    }
+    file.set_permissions(Permissions::from_std(existing.permissions()))
+}

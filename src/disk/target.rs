@@ -1,0 +1,118 @@
+//! Works out which file a path leads to, and whether it may be written, without changing anything.
+
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf, is_separator};
+
+/// The bounds of common file systems. Checking them first keeps a long name from failing after other files are written.
+const LONGEST_NAME: usize = 255;
+const LONGEST_PATH: usize = 4095;
+
+pub(super) struct Target {
+    /// The folder that the write is confined to. Like `path` it is absolute and free of links, and need not exist.
+    pub root: PathBuf,
+    pub path: PathBuf,
+    /// What is there now: a regular file, or a device that the operator named.
+    pub existing: Option<Metadata>,
+}
+
+impl Target {
+    pub fn is_device(&self) -> bool {
+        self.existing.as_ref().is_some_and(is_character_device)
+    }
+
+    /// The content of the regular file that is there now.
+    pub fn read(&self) -> io::Result<Option<Vec<u8>>> {
+        self.existing.as_ref().filter(|metadata| metadata.is_file()).map(|_| fs::read(&self.path)).transpose()
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        self.existing.as_ref().is_some_and(|metadata| metadata.len() == text.len() as u64)
+            && self.read().is_ok_and(|bytes| bytes.as_deref() == Some(text.as_bytes()))
+    }
+}
+
+/// Resolves paths, and remembers folders, since thousands of files share a few.
+#[derive(Default)]
+pub(super) struct Resolver {
+    folders: HashMap<PathBuf, PathBuf>,
+}
+
+impl Resolver {
+    pub fn anywhere(&mut self, path: &Path) -> io::Result<Target> {
+        let path = self.file(path)?;
+        let existing = inspect(&path, is_character_device)?;
+        Ok(Target { root: path.parent().unwrap_or(&path).to_owned(), path, existing })
+    }
+
+    pub fn under(&mut self, root: &Path, relative: &Path) -> io::Result<Target> {
+        if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(io::Error::other("the path is absolute or has a `..` part"));
+        }
+        let (path, root) = (self.file(&root.join(relative))?, self.folder(root)?);
+        if !path.starts_with(&root) || path == root {
+            return Err(io::Error::other("a symbolic link leads out of the output folder"));
+        }
+        Ok(Target { existing: inspect(&path, |_| false)?, root, path })
+    }
+
+    fn file(&mut self, path: &Path) -> io::Result<PathBuf> {
+        if path.as_os_str().len() > LONGEST_PATH || path.iter().any(|part| part.len() > LONGEST_NAME) {
+            return Err(io::Error::other("the path is too long"));
+        }
+        let spelling = path.to_string_lossy();
+        let last = spelling.rsplit(is_separator).next().unwrap_or_default();
+        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), matches!(last, "" | ".")) else {
+            return Err(io::Error::other("the path names a folder, not a file"));
+        };
+        let path = self.folder(folder)?.join(name);
+        match path.symlink_metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(path),
+            _ => resolve(&path),
+        }
+    }
+
+    fn folder(&mut self, folder: &Path) -> io::Result<PathBuf> {
+        if let Some(resolved) = self.folders.get(folder) {
+            return Ok(resolved.clone());
+        }
+        let resolved = resolve(&Path::new(".").join(folder))?;
+        self.folders.insert(folder.to_owned(), resolved.clone());
+        Ok(resolved)
+    }
+}
+
+/// Like `canonicalize`, for a path whose last parts, or the targets of whose links, may not exist yet.
+/// A cycle of links fails with another error than `NotFound`, so the recursion ends.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
+            let folder = resolve(folder)?;
+            let path = folder.join(name);
+            path.read_link().map_or(Ok(path), |target| resolve(&folder.join(target)))
+        }
+        (resolved, ..) => resolved,
+    }
+}
+
+/// What is at `path`. It must be nothing, a regular file, or something that `is_allowed`.
+fn inspect(path: &Path, is_allowed: fn(&Metadata) -> bool) -> io::Result<Option<Metadata>> {
+    match path.metadata() {
+        Ok(metadata) if metadata.is_file() || is_allowed(&metadata) => Ok(Some(metadata)),
+        Ok(metadata) if metadata.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(_) => Err(io::Error::other("it is not a regular file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+#[cfg(unix)]
+fn is_character_device(metadata: &Metadata) -> bool {
+    std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type())
+}
+
+#[cfg(not(unix))]
+fn is_character_device(_: &Metadata) -> bool {
+    false
+}

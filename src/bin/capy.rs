@@ -1,3 +1,5 @@
 //! The `capy` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    capy::cli::main(std::env::args_os().skip(1))
+}

@@ -1,1 +1,6 @@
 //! Every integration test, in one binary so that it links once.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod conformance;
+mod support;

@@ -50,7 +50,15 @@ pub(crate) struct Prepared<'a> {
 
 impl<'l> Job<'l> {
     pub(crate) fn new(library: &'l Library, host: Arc<dyn Host>) -> Self {
-        Self { library, host, limits: *library.limits(), arguments: Vec::new(), cancel: None, progress: None, wants_coverage: false }
+        Self {
+            library,
+            host,
+            limits: *library.limits(),
+            arguments: Vec::new(),
+            cancel: None,
+            progress: None,
+            wants_coverage: false,
+        }
     }
 
     /// Sets what `arg` and `args` give.
@@ -96,7 +104,9 @@ impl<'l> Job<'l> {
 
     /// Matches and checks a script without evaluating it, and gives its warnings.
     pub fn check<'s>(&self, script: impl Into<Source<'s>>) -> Result<Vec<Diagnostic>, Error> {
-        let checked = self.prepared(Subject::Script(script.into()), |prepared, problems| prepared.read(problems, |_, _| Ok(())).map(drop));
+        let checked = self.prepared(Subject::Script(script.into()), |prepared, problems| {
+            prepared.read(problems, |_, _| Ok(())).map(drop)
+        });
         checked.map(|((), warnings)| warnings)
     }
 
@@ -115,8 +125,12 @@ impl<'l> Job<'l> {
                 return Ok(Output::default());
             }
         }
-        let mut expansion = Expansion::new(prepared.script, Outside { host: &*self.host, arguments: &self.arguments, folder: prepared.folder })?;
-        let (mut run_error, mut is_used) = (None, vec![false; if self.wants_coverage { program.functions.len() } else { 0 }]);
+        let mut expansion = Expansion::new(
+            prepared.script,
+            Outside { host: &*self.host, arguments: &self.arguments, folder: prepared.folder },
+        )?;
+        let (mut run_error, mut is_used) =
+            (None, vec![false; if self.wants_coverage { program.functions.len() } else { 0 }]);
         prepared.read(problems, |matcher, node| {
             if self.wants_coverage {
                 note_functions(program, &matcher.tree, node, &mut is_used);
@@ -134,7 +148,13 @@ impl<'l> Job<'l> {
         }
         let mut output = run_error.map_or_else(|| expansion.finish(), Err)?;
         output.included = sources.own().iter().skip(1).filter_map(|source| source.path().map(PathBuf::from)).collect();
-        output.functions_used = program.functions.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(function, _)| function.name.to_string()).collect();
+        output.functions_used = program
+            .functions
+            .iter()
+            .zip(is_used)
+            .filter(|(_, is_used)| *is_used)
+            .map(|(function, _)| function.name.to_string())
+            .collect();
         Ok(output)
     }
 
@@ -145,16 +165,23 @@ impl<'l> Job<'l> {
         work: impl for<'a> FnOnce(Prepared<'a>, &mut Problems) -> Fallible<T>,
     ) -> Result<(T, Vec<Diagnostic>), Error> {
         let budget = Budget::new(self.limits, self.cancel.as_ref(), self.progress.as_deref());
-        let (mut sources, mut problems) = (Sources::after(self.library.source_map()), Problems::new(self.limits.errors));
+        let (mut sources, mut problems) =
+            (Sources::after(self.library.source_map()), Problems::new(self.limits.errors));
         let result = self.prepare(subject, &budget, &mut sources, &mut problems).and_then(|ready| {
             let Some((file, inputs, redefined)) = ready else { return Ok(None) };
             let program = redefined.as_ref().unwrap_or(self.library.program());
             let script = Script { program, sources: &sources, file, text: sources.get(file).text(), budget: &budget };
-            work(Prepared { script, inputs: inputs.as_ref(), folder: sources.own().first().and_then(Source::folder) }, &mut problems).map(Some)
+            work(
+                Prepared { script, inputs: inputs.as_ref(), folder: sources.own().first().and_then(Source::folder) },
+                &mut problems,
+            )
+            .map(Some)
         });
         let result = problems.accept(result).flatten();
         let warnings = problems.finish(&sources)?;
-        result.map(|result| (result, warnings)).ok_or_else(|| Error::new(crate::Code::Syntax, "the script could not be read"))
+        result
+            .map(|result| (result, warnings))
+            .ok_or_else(|| Error::new(crate::Code::Syntax, "the script could not be read"))
     }
 
     /// The text to match, and the library as its `define` blocks change it. `None` if errors leave nothing sound to match.
@@ -179,9 +206,11 @@ impl<'l> Job<'l> {
                 return Ok((!problems.has_errors()).then_some((file, Some(inputs), None)));
             }
         };
-        let (script, blocks) = if program.allows_define() { take_defines(script, sources, problems) } else { (script, Vec::new()) };
+        let (script, blocks) =
+            if program.allows_define() { take_defines(script, sources, problems) } else { (script, Vec::new()) };
         let errors_before = problems.error_count();
-        let redefined = (!blocks.is_empty()).then(|| self.library.with_defines(&blocks, sources, budget, problems)).transpose()?;
+        let redefined =
+            (!blocks.is_empty()).then(|| self.library.with_defines(&blocks, sources, budget, problems)).transpose()?;
         Ok((problems.error_count() == errors_before).then_some((script, None, redefined)))
     }
 }
@@ -189,7 +218,11 @@ impl<'l> Job<'l> {
 impl<'a> Prepared<'a> {
     /// Matches and checks the whole subject, and hands each top-level statement to `each`.
     #[inline]
-    pub fn read(self, problems: &mut Problems, mut each: impl FnMut(&Matcher<'a>, NodeId) -> Fallible<()>) -> Fallible<Checks<'a>> {
+    pub fn read(
+        self,
+        problems: &mut Problems,
+        mut each: impl FnMut(&Matcher<'a>, NodeId) -> Fallible<()>,
+    ) -> Fallible<Checks<'a>> {
         let mut matcher = Matcher::new(self.script, std::mem::replace(problems, Problems::new(0)));
         let mut checks = Checks::new(self.script);
         let mut read = || {

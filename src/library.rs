@@ -47,7 +47,8 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let host = SystemHost::default().workspace_help("`Library::from_file` or a host with a workspace lets a text name other files");
+        let host = SystemHost::default()
+            .workspace_help("`Library::from_file` or a host with a workspace lets a text name other files");
         Self { classic: false, limits: Limits::default(), host: Arc::new(host), cancel: None }
     }
 }
@@ -77,10 +78,12 @@ impl Builder {
     pub fn load<'s>(mut self, source: impl Into<Source<'s>>) -> Result<Library, Error> {
         let (mut sources, mut problems) = (Sources::default(), Problems::new(self.limits.errors));
         let (main, cancel) = (source.into().or_named("library").into_owned(), self.cancel.take());
-        let files = check::read_with_imports(main, (&*self.host, &self.limits, self.classic), &mut sources, &mut problems);
+        let files =
+            check::read_with_imports(main, (&*self.host, &self.limits, self.classic), &mut sources, &mut problems);
         let loaded = files.and_then(|files| {
             let (order, files): (Vec<_>, _) = files.into_iter().unzip();
-            let program = compile(files, self.classic, &sources, &Budget::new(self.limits, cancel.as_ref(), None), &mut problems);
+            let program =
+                compile(files, self.classic, &sources, &Budget::new(self.limits, cancel.as_ref(), None), &mut problems);
             Some((problems.accept(program)?, order))
         });
         let warnings = problems.finish(&sources)?;
@@ -89,7 +92,13 @@ impl Builder {
     }
 }
 
-fn compile(files: Vec<ast::File>, classic: bool, sources: &Sources<'_>, budget: &Budget<'_>, problems: &mut Problems) -> Fallible<Program> {
+fn compile(
+    files: Vec<ast::File>,
+    classic: bool,
+    sources: &Sources<'_>,
+    budget: &Budget<'_>,
+    problems: &mut Problems,
+) -> Fallible<Program> {
     let program = check::compile(files, classic, budget, problems)?;
     if program.settings.sealed.is_some() && !problems.has_errors() {
         crate::analysis::check_sealed(&program, sources, problems);
@@ -118,7 +127,8 @@ impl Library {
     /// Runs a script and gives the main output. For a library that writes several files, use [`job`](Self::job).
     pub fn run<'s>(&self, script: impl Into<Source<'s>>) -> Result<String, Error> {
         if self.writes_files() {
-            let diagnostic = Diagnostic::error(Code::Usage, "this library writes several files, and `run` gives one text");
+            let diagnostic =
+                Diagnostic::error(Code::Usage, "this library writes several files, and `run` gives one text");
             return Err(diagnostic.with_help("`library.job().run(script)` gives them all").into());
         }
         Ok(self.job().run(script)?.main.unwrap_or_default())
@@ -175,9 +185,17 @@ impl Library {
     }
 
     /// The library with a script's `define` blocks laid over it. Few scripts have any, so its syntax tree is not kept.
-    pub(crate) fn with_defines(&self, blocks: &[Span], sources: &Sources<'_>, budget: &Budget<'_>, problems: &mut Problems) -> Fallible<Program> {
+    pub(crate) fn with_defines(
+        &self,
+        blocks: &[Span],
+        sources: &Sources<'_>,
+        budget: &Budget<'_>,
+        problems: &mut Problems,
+    ) -> Fallible<Program> {
         let classic = self.is_classic();
-        let parse = |span: Span, unit, problems: &mut _| syntax::parse(span.file, sources.get(span.file).text(), span.bytes(), unit, classic, problems);
+        let parse = |span: Span, unit, problems: &mut _| {
+            syntax::parse(span.file, sources.get(span.file).text(), span.bytes(), unit, classic, problems)
+        };
         let whole = |&file: &FileId| Span::new(file, 0..sources.get(file).text().len());
         let own: Vec<_> = self.0.order.iter().map(whole).collect();
         budget.limits().check_library(own.iter().chain(blocks).map(|span| span.bytes().len()).sum())?;
@@ -188,7 +206,9 @@ impl Library {
             let file = parse(block, Unit::Define, problems);
             for ast::Function { name, .. } in &file.functions {
                 let place = sources.trace(name.span);
-                if let Some(earlier) = written.insert((place.file, name.text.clone()), place).filter(|earlier| *earlier < place) {
+                if let Some(earlier) =
+                    written.insert((place.file, name.text.clone()), place).filter(|earlier| *earlier < place)
+                {
                     check::report_duplicate("`define` block", &name.text, earlier, place, classic, problems);
                 }
             }

@@ -34,8 +34,13 @@ pub struct Limits {
 
 impl Limits {
     /// The wider bounds of the `capy` command.
-    pub const COMMAND_LINE: Self =
-        Self { library_bytes: 16 * MIB, script_bytes: 256 * MIB, memory_bytes: 1024 * MIB, steps: 500_000_000, errors: 20 };
+    pub const COMMAND_LINE: Self = Self {
+        library_bytes: 16 * MIB,
+        script_bytes: 256 * MIB,
+        memory_bytes: 1024 * MIB,
+        steps: 500_000_000,
+        errors: 20,
+    };
 
     pub(crate) fn check_library(&self, bytes: usize) -> Fallible<()> {
         check_size(bytes, self.library_bytes, "the library, with its imports,", "--max-library")
@@ -54,7 +59,11 @@ impl Default for Limits {
 
 fn check_size(bytes: usize, limit: usize, subject: &str, option: &str) -> Fallible<()> {
     let limit = limit.min(LARGEST_TEXT);
-    if bytes <= limit { Ok(()) } else { Err(passed(format!("{subject} is larger than the limit of {limit} bytes"), option)) }
+    if bytes <= limit {
+        Ok(())
+    } else {
+        Err(passed(format!("{subject} is larger than the limit of {limit} bytes"), option))
+    }
 }
 
 pub(crate) fn passed(message: String, option: &str) -> Problem {

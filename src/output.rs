@@ -93,9 +93,13 @@ impl<'s> Paths<'s> {
         for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
             let (own, is_file) = (&path[..end], end == path.len());
             let fault = match self.taken.insert(own.to_lowercase(), (own.to_owned(), is_file)) {
-                Some((other, _)) if other != own => format!("differs only in letter case from `{other}`, which many disks take for the same"),
+                Some((other, _)) if other != own => {
+                    format!("differs only in letter case from `{other}`, which many disks take for the same")
+                }
                 Some((_, true)) if is_file => "is given twice".to_owned(),
-                Some((other, was_file)) if was_file || is_file => format!("needs `{other}` to be both a file and a folder"),
+                Some((other, was_file)) if was_file || is_file => {
+                    format!("needs `{other}` to be both a file and a folder")
+                }
                 _ => continue,
             };
             return Err(refusal(path, &fault, span));

@@ -33,13 +33,16 @@ impl Checker<'_> {
 
     pub(super) fn call(&mut self, name: &str, span: Span, arguments: &[ast::Expr], place: Place<'_>) -> Typed {
         let macro_id = self.macro_ids.get(name).copied();
-        let helper = Helper::find(name, self.classic).filter(|helper| macro_id.is_none() && helper.params.len() == arguments.len());
+        let helper = Helper::find(name, self.classic)
+            .filter(|helper| macro_id.is_none() && helper.params.len() == arguments.len());
         if let Some(helper) = helper {
             return self.helper_call(helper, arguments, place);
         }
         let values = arguments.iter().map(|argument| self.expr(argument, place.wanting_text(false)).0).collect();
         match (macro_id, self.parameter_count(name)) {
-            (Some(id), Some(wanted)) if wanted == arguments.len() => return (Expr::Macro(id, values), Some(Kind::Text)),
+            (Some(id), Some(wanted)) if wanted == arguments.len() => {
+                return (Expr::Macro(id, values), Some(Kind::Text));
+            }
             (_, Some(wanted)) => {
                 let message = format!("`{name}` takes {}, but gets {}", count(wanted, "argument"), arguments.len());
                 let help = "a call inside another needs parentheses, and a pipe supplies the last argument";
@@ -49,7 +52,11 @@ impl Checker<'_> {
                 let known = HELPERS.iter().map(|helper| helper.name).chain(self.macro_ids.keys().copied());
                 let problem = Problem::new(Code::UnknownName, format!("unknown helper `{name}`"));
                 let foreign = FOREIGN.iter().find(|(names, _)| names.split(' ').any(|foreign| foreign == name));
-                owned(self.owner, foreign.map_or_else(|| problem.clone().suggest(name, known), |(_, help)| problem.clone().help(help)))
+                owned(
+                    self.owner,
+                    foreign
+                        .map_or_else(|| problem.clone().suggest(name, known), |(_, help)| problem.clone().help(help)),
+                )
             }),
         }
         (Expr::Nil, None)
@@ -77,7 +84,9 @@ impl Checker<'_> {
                 let compiled = self.regex(pattern, arguments[1].span).ok().flatten();
                 compiled.map_or(Expr::Nil, |regex| Expr::Matches(Box::new(std::mem::take(subject)), regex.into()))
             }
-            ("decoded" | "asString" | "unquote" | "unescape", [argument]) => self.decode_once(helper, std::mem::take(argument), place.captures),
+            ("decoded" | "asString" | "unquote" | "unescape", [argument]) => {
+                self.decode_once(helper, std::mem::take(argument), place.captures)
+            }
             _ => Expr::Call(helper, lowered),
         };
         (call, helper.returns)
@@ -88,16 +97,28 @@ impl Checker<'_> {
         let builtin = |index: usize| captures[index].builtin().filter(|_| !captures[index].is_list());
         let decoded = match argument {
             Expr::CaptureText(index) if builtin(index) == Some(Builtin::Any) => argument,
-            Expr::CaptureValue(index) if matches!(builtin(index), Some(Builtin::Any | Builtin::Expr | Builtin::String)) => argument,
+            Expr::CaptureValue(index)
+                if matches!(builtin(index), Some(Builtin::Any | Builtin::Expr | Builtin::String)) =>
+            {
+                argument
+            }
             // Decoding the text of a string gives its value.
-            Expr::CaptureText(index) if builtin(index) == Some(Builtin::String) && !self.classic && matches!(helper.name, "decoded" | "asString") => {
+            Expr::CaptureText(index)
+                if builtin(index) == Some(Builtin::String)
+                    && !self.classic
+                    && matches!(helper.name, "decoded" | "asString") =>
+            {
                 Expr::CaptureValue(index)
             }
             _ => return Expr::Call(helper, vec![argument]),
         };
         match (Helper::find("toQuoted", self.classic).filter(|_| helper.name == "asString"), &decoded) {
             (Some(encoder), _) => Expr::Call(encoder, vec![decoded]),
-            (_, &Expr::CaptureValue(index)) if builtin(index) == Some(Builtin::String) && captures[index].role == Role::Positional => decoded,
+            (_, &Expr::CaptureValue(index))
+                if builtin(index) == Some(Builtin::String) && captures[index].role == Role::Positional =>
+            {
+                decoded
+            }
             _ => Expr::Call(&PRINTED, vec![decoded]),
         }
     }

@@ -20,7 +20,11 @@ fn keep(statements: &[Statement], keeps_writes: bool, used: &mut [bool]) -> Vec<
                 body => StatementKind::For(visits.clone(), body),
             },
             StatementKind::If(arms) => {
-                let copy = |arm: &Arm| Arm { span: arm.span, condition: arm.condition.clone(), body: keep(&arm.body, keeps_writes, used) };
+                let copy = |arm: &Arm| Arm {
+                    span: arm.span,
+                    condition: arm.condition.clone(),
+                    body: keep(&arm.body, keeps_writes, used),
+                };
                 match arms.iter().map(copy).collect::<Vec<_>>() {
                     arms if arms.iter().all(|arm| arm.body.is_empty()) => continue,
                     arms => StatementKind::If(arms),

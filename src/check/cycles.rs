@@ -76,7 +76,9 @@ impl Checker<'_> {
         if !functions.iter().any(|function| function.has_calls) {
             return Ok(());
         }
-        let uses = |function: &Function| function.captures.iter().flat_map(|capture| capture.alternatives()).copied().collect();
+        let uses = |function: &Function| {
+            function.captures.iter().flat_map(|capture| capture.alternatives()).copied().collect()
+        };
         let order = Walk::of(&functions.iter().map(uses).collect::<Vec<_>>()).order;
         let mut can_be_empty = vec![false; functions.len()];
         let mut edges = vec![Vec::new(); functions.len()];
@@ -93,8 +95,10 @@ impl Checker<'_> {
             let next = cycle.get(1).unwrap_or(&cycle[0]);
             let capture = first.captures.iter().find(|capture| capture.alternatives().contains(next));
             let message = format!("left recursion: {} with no token taken", spell(&cycle, |id| &functions[id].name));
-            let problem = Problem::new(Code::Declaration, message).at(capture.map_or(first.span, |capture| capture.span));
-            self.problems.push(problem.help("put a literal or a required capture first, or use a repetition with `sep`"));
+            let problem =
+                Problem::new(Code::Declaration, message).at(capture.map_or(first.span, |capture| capture.span));
+            self.problems
+                .push(problem.help("put a literal or a required capture first, or use a repetition with `sep`"));
         }
         Ok(())
     }
@@ -108,7 +112,8 @@ impl Checker<'_> {
             first.extend(capture.alternatives());
             self.budget.spend(capture.alternatives().len());
             self.budget.step()?;
-            let has_empty_choice = capture.repeat.is_none() && capture.alternatives().iter().any(|&id| can_be_empty[id]);
+            let has_empty_choice =
+                capture.repeat.is_none() && capture.alternatives().iter().any(|&id| can_be_empty[id]);
             if !capture.is_optional() && !has_empty_choice {
                 return Ok((first, false));
             }
@@ -121,7 +126,9 @@ impl Checker<'_> {
     pub(super) fn check_macro_calls(&mut self, macros: &[Macro]) {
         let called = |declared: &Macro| {
             let mut called = Vec::new();
-            declared.body.walk_exprs(&mut |expr| called.extend(if let Expr::Macro(id, _) = expr { Some(*id) } else { None }));
+            declared
+                .body
+                .walk_exprs(&mut |expr| called.extend(if let Expr::Macro(id, _) = expr { Some(*id) } else { None }));
             called
         };
         let edges: Vec<_> = macros.iter().map(called).collect();

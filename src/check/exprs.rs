@@ -52,7 +52,9 @@ impl Checker<'_> {
             ExprKind::Float(float) => (Expr::Float(*float), Kind::Float),
             ExprKind::Text(text) => (Expr::Text(text.as_str().into()), Kind::Text),
             ExprKind::Template(parts) => (Expr::Template(self.parts(parts, place.wanting_text(true))), Kind::Text),
-            ExprKind::List(items) => (Expr::List(items.iter().map(|item| self.expr(item, inner).0).collect()), Kind::List),
+            ExprKind::List(items) => {
+                (Expr::List(items.iter().map(|item| self.expr(item, inner).0).collect()), Kind::List)
+            }
             ExprKind::Map(entries) => {
                 let entries = entries.iter().map(|(key, item)| (self.expr(key, inner).0, self.expr(item, inner).0));
                 (Expr::Map(entries.collect()), Kind::Map)
@@ -60,7 +62,8 @@ impl Checker<'_> {
             ExprKind::Enclosed(name) if self.takes_no_arguments(name) => return self.call(name, expr.span, &[], place),
             ExprKind::Name(name) | ExprKind::Enclosed(name) => return self.name(name, expr.span, place),
             ExprKind::Path(head, steps) => {
-                let (head, steps) = (self.name(&head.text, head.span, inner).0, steps.iter().map(|step| self.expr(step, inner).0));
+                let (head, steps) =
+                    (self.name(&head.text, head.span, inner).0, steps.iter().map(|step| self.expr(step, inner).0));
                 return (Expr::Path(expr.span, Box::new(head), steps.collect()), None);
             }
             ExprKind::Call(name, arguments) => return self.call(&name.text, name.span, arguments, place),
@@ -86,12 +89,16 @@ impl Checker<'_> {
 
     /// The kind that an operator gives. It is an error if no operands of these kinds can work.
     fn result_of(&mut self, operator: Operator, operands: [Option<Kind>; 2], span: Span) -> Option<Kind> {
-        let [left, right] = operands.map(|known| Kind::ALL.into_iter().filter(move |kind| known.is_none_or(|known| known == *kind)));
+        let [left, right] =
+            operands.map(|known| Kind::ALL.into_iter().filter(move |kind| known.is_none_or(|known| known == *kind)));
         let mut results = left.flat_map(|left| right.clone().filter_map(move |right| operator.result(left, right)));
         let Some(first) = results.next() else {
             let found: Vec<_> = operands.into_iter().flatten().map(Kind::with_article).collect();
-            let help = (operator == Operator::Add).then_some("to put a value in a string, use a hole: \"text ${value}\"");
-            self.report(Problem::new(Code::Arguments, operator.mismatch(&found.join(" and "))).at(span).maybe_help(help));
+            let help =
+                (operator == Operator::Add).then_some("to put a value in a string, use a hole: \"text ${value}\"");
+            self.report(
+                Problem::new(Code::Arguments, operator.mismatch(&found.join(" and "))).at(span).maybe_help(help),
+            );
             return None;
         };
         results.all(|other| other == first).then_some(first)
@@ -118,8 +125,12 @@ impl Checker<'_> {
                 let call = if self.takes_no_arguments(name) { format!("({name})") } else { format!("({name} ...)") };
                 self.problems.report(span, || {
                     let help = match () {
-                        () if self.library.context.iter().any(|(key, _)| key.text == name) => Some(format!("the context key is `context.{name}`")),
-                        () if Given::NAMED.iter().any(|(given, _)| *given == name) => Some(format!("only a function has `{name}`")),
+                        () if self.library.context.iter().any(|(key, _)| key.text == name) => {
+                            Some(format!("the context key is `context.{name}`"))
+                        }
+                        () if Given::NAMED.iter().any(|(given, _)| *given == name) => {
+                            Some(format!("only a function has `{name}`"))
+                        }
                         () => is_callable.then(|| format!("a helper of that name is called as `{call}`")),
                     };
                     let problem = Problem::new(Code::UnknownName, format!("unknown name `{name}`"));
@@ -148,8 +159,10 @@ impl Checker<'_> {
                     is_line_whole = false;
                 }
                 ast::Part::Hole { span, expr, is_continued: true } => {
-                    let ends_line = matches!(parts.get(index + 1), Some(ast::Part::Text(next)) if next.starts_with('\n'));
-                    skips_break = std::mem::take(&mut is_line_whole) && ends_line && line.trim_matches([' ', '\t']).is_empty();
+                    let ends_line =
+                        matches!(parts.get(index + 1), Some(ast::Part::Text(next)) if next.starts_with('\n'));
+                    skips_break =
+                        std::mem::take(&mut is_line_whole) && ends_line && line.trim_matches([' ', '\t']).is_empty();
                     if let Some(Part::Text(before)) = lowered.last_mut().filter(|_| skips_break) {
                         *before = before[..before.len() - line.len()].into();
                     }

@@ -15,7 +15,8 @@ use crate::syntax::ast::{self, Arg, Word};
 impl<'c> Checker<'c> {
     /// The functions, and those of them that the top level requires.
     pub(super) fn functions(&mut self, types: &[Type]) -> Fallible<(Vec<Function>, Vec<FunctionId>)> {
-        let mut functions: Vec<_> = self.library.functions.iter().map(|written| self.function(written, types)).collect();
+        let mut functions: Vec<_> =
+            self.library.functions.iter().map(|written| self.function(written, types)).collect();
         let mut required = Vec::new();
         for id in 0..functions.len() {
             if let Some(closer) = functions[id].closer() {
@@ -73,7 +74,9 @@ impl<'c> Checker<'c> {
         function.pattern.reserve_exact(written.args.len() + 1);
         function.captures.reserve_exact(written.args.iter().filter(|arg| matches!(arg, Arg::Capture(_))).count());
         if !written.is_bare && !written.args.iter().any(|arg| matches!(arg, Arg::Literal(_))) {
-            function.pattern.push(Element::Literal(self.literal(&written.name, "its name, which starts its statements,")));
+            function
+                .pattern
+                .push(Element::Literal(self.literal(&written.name, "its name, which starts its statements,")));
         }
         let mut optional: Option<&Word> = None;
         for arg in &written.args {
@@ -94,8 +97,13 @@ impl<'c> Checker<'c> {
                 Arg::Capture(_) => continue,
             };
             if let Some(optional) = optional.filter(|_| !may_follow_default) {
-                let message = format!("arg `{}` is required, but follows `{}`, which has a `default`", word.text, optional.text);
-                self.report(Problem::new(Code::Declaration, message).at(word.span).help("put the optional captures last, or make them options"));
+                let message =
+                    format!("arg `{}` is required, but follows `{}`, which has a `default`", word.text, optional.text);
+                self.report(
+                    Problem::new(Code::Declaration, message)
+                        .at(word.span)
+                        .help("put the optional captures last, or make them options"),
+                );
             }
         }
         function.positional = function.captures.len();
@@ -113,8 +121,14 @@ impl<'c> Checker<'c> {
             let key = self.literal(spelled, "the key");
             let fault = match () {
                 () if ends_in_tail => "can never be given, since the `tail` before it takes the rest of the line",
-                () if !keys.insert(key.tokens.clone()) && function.captures.iter().all(|earlier| earlier.name != name) => "has the key of an earlier one",
-                () if option.is_required && option.default.is_some() => "is `required`, so its `default` would never be used",
+                () if !keys.insert(key.tokens.clone())
+                    && function.captures.iter().all(|earlier| earlier.name != name) =>
+                {
+                    "has the key of an earlier one"
+                }
+                () if option.is_required && option.default.is_some() => {
+                    "is `required`, so its `default` would never be used"
+                }
                 () => "",
             };
             if !fault.is_empty() {
@@ -129,11 +143,16 @@ impl<'c> Checker<'c> {
         let (shape, type_name) = match (written.role, written.types.as_slice()) {
             (Role::Flag, _) => (Shape::Tokens { take: Take::Builtin(Builtin::Bool), declared: None }, "bool".into()),
             (_, []) => (Shape::default(), "any".into()),
-            (_, [only]) if !self.function_ids.contains_key(only.text.as_str()) => (self.token_shape(written, only, types), only.text.clone()),
+            (_, [only]) if !self.function_ids.contains_key(only.text.as_str()) => {
+                (self.token_shape(written, only, types), only.text.clone())
+            }
             (_, names) => {
                 let role = format!("arg `{}`: a choice is of functions only, and", written.name.text);
                 let spelled: Vec<_> = names.iter().map(|name| name.text.as_str()).collect();
-                (Shape::Calls(names.iter().filter_map(|name| self.function_named(name, &role)).collect()), spelled.join(" | ").into())
+                (
+                    Shape::Calls(names.iter().filter_map(|name| self.function_named(name, &role)).collect()),
+                    spelled.join(" | ").into(),
+                )
             }
         };
         let mut capture = Capture {
@@ -152,11 +171,18 @@ impl<'c> Checker<'c> {
             capture.shape = Shape::Tokens { take: Take::Builtin(Builtin::Expr), declared: None };
         }
         capture.repeat = self.repeat(written, &capture);
-        capture.default = written.default.as_ref().filter(|_| matches!(capture.shape, Shape::Tokens { .. })).map(|value| {
-            let text = if capture.builtin() == Some(Builtin::String) { quote(&value.text) } else { value.text.to_string() };
-            Preset { value: value.text.clone(), text }
-        });
-        let is_costly = matches!(capture.shape, Shape::Calls(_)) || capture.is_list() || matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));
+        capture.default =
+            written.default.as_ref().filter(|_| matches!(capture.shape, Shape::Tokens { .. })).map(|value| {
+                let text = if capture.builtin() == Some(Builtin::String) {
+                    quote(&value.text)
+                } else {
+                    value.text.to_string()
+                };
+                Preset { value: value.text.clone(), text }
+            });
+        let is_costly = matches!(capture.shape, Shape::Calls(_))
+            || capture.is_list()
+            || matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));
         capture.slot = is_costly.then(|| self.scope.new_slot());
         capture
     }
@@ -177,18 +203,26 @@ impl<'c> Checker<'c> {
         let (name, type_name) = (&capture.name, &capture.type_name);
         let Some(min) = written.repeat else {
             if let Some(modifier) = written.sep.as_ref().or(written.join.as_ref()).filter(|_| is_tokens) {
-                let message = format!("arg `{name}`: `sep` and `join` need a repeated type, and `{type_name}` has no `*` or `+`");
+                let message =
+                    format!("arg `{name}`: `sep` and `join` need a repeated type, and `{type_name}` has no `*` or `+`");
                 self.error(Code::Declaration, modifier.span, message);
             }
             return None;
         };
         if is_tokens && written.sep.is_none() {
-            let problem = Problem::new(Code::Declaration, format!("arg `{name}`: `{type_name}` is not a function, so repeating it needs `sep`"));
-            self.report(problem.at(capture.span).help("add `sep \",\"`, or `sep \" \"` if only blanks stand between the items"));
+            let problem = Problem::new(
+                Code::Declaration,
+                format!("arg `{name}`: `{type_name}` is not a function, so repeating it needs `sep`"),
+            );
+            self.report(
+                problem.at(capture.span).help("add `sep \",\"`, or `sep \" \"` if only blanks stand between the items"),
+            );
         }
         let sep = match &written.sep {
             Some(sep) if !sep.text.trim_matches([' ', '\t']).is_empty() => self.literal(sep, "the separator"),
-            blanks => Literal { text: blanks.as_ref().map(|sep| sep.text.clone()).unwrap_or_default(), ..Literal::default() },
+            blanks => {
+                Literal { text: blanks.as_ref().map(|sep| sep.text.clone()).unwrap_or_default(), ..Literal::default() }
+            }
         };
         let join = match &written.join {
             Some(join) => join.text.clone(),
@@ -201,7 +235,11 @@ impl<'c> Checker<'c> {
 
     pub(super) fn literal(&mut self, word: &Word, subject: &str) -> Literal {
         Literal::new(&word.text).filter(|literal| !literal.tokens.is_empty()).unwrap_or_else(|| {
-            let fault = if word.text.trim().is_empty() { "is empty" } else { "is not made of tokens that a line of a script can hold" };
+            let fault = if word.text.trim().is_empty() {
+                "is empty"
+            } else {
+                "is not made of tokens that a line of a script can hold"
+            };
             self.error(Code::Declaration, word.span, format!("{subject} {} {fault}", quoted(&word.text)));
             Literal::default()
         })
@@ -217,12 +255,17 @@ impl<'c> Checker<'c> {
 
     fn within(&mut self, names: &[Word]) -> Vec<Option<FunctionId>> {
         let mut seen = HashSet::default();
-        let places = names.iter().filter_map(|name| if name.is("top") { Some(None) } else { self.block_named(name).map(Some) });
+        let places =
+            names.iter().filter_map(|name| if name.is("top") { Some(None) } else { self.block_named(name).map(Some) });
         places.filter(|place| seen.insert(*place)).collect()
     }
 
     fn check_placement(&mut self, function: &Function, written: &ast::Function) {
-        let rules = [("within", written.within.first().map(|word| word.span)), ("once", written.once), ("required", written.required)];
+        let rules = [
+            ("within", written.within.first().map(|word| word.span)),
+            ("once", written.once),
+            ("required", written.required),
+        ];
         let export: Option<Span> = function.is_exported.then_some(function.span);
         let rules = rules.into_iter().chain([("export", export.filter(|_| function.is_fragment))]);
         let role = match () {
@@ -230,7 +273,11 @@ impl<'c> Checker<'c> {
             () if function.is_closer && !self.classic => "a closer",
             () => {
                 if let Some(span) = export.filter(|_| !function.is_allowed_in(None)) {
-                    self.error(Code::Declaration, span, "an exported function is called on its own, so its `within` needs `top`");
+                    self.error(
+                        Code::Declaration,
+                        span,
+                        "an exported function is called on its own, so its `within` needs `top`",
+                    );
                 }
                 return;
             }
@@ -256,7 +303,9 @@ fn set_stops(function: &mut Function) {
     }
     function.captures[function.positional..].iter_mut().for_each(|option| option.is_last = true);
     for capture in &mut function.captures {
-        capture.stops = capture.stops.union(capture.repeat.as_ref().map(|repeat| Stops::of(repeat.sep.first_token())).unwrap_or_default());
+        capture.stops = capture
+            .stops
+            .union(capture.repeat.as_ref().map(|repeat| Stops::of(repeat.sep.first_token())).unwrap_or_default());
     }
     if let Some(Block::Delimited { open, .. }) = &function.block {
         function.stops = Stops::of(open.first_token());

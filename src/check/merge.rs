@@ -14,15 +14,37 @@ pub(super) fn merge(files: Vec<File>, classic: bool, problems: &mut Problems) ->
     let (mut functions, mut types, mut macros, mut blocks, mut context) = Default::default();
     let last = files.iter().rposition(|file| !file.is_define).unwrap_or(0);
     for (turn, file) in files.into_iter().enumerate() {
-        let mut duplicate = |what: &str, name: &str, earlier, later| report_duplicate(what, name, earlier, later, classic, problems);
+        let mut duplicate =
+            |what: &str, name: &str, earlier, later| report_duplicate(what, name, earlier, later, classic, problems);
         for pair in file.file_templates.windows(2) {
             duplicate("block", "file_template", pair[0].span, pair[1].span);
         }
         merged.file_templates.extend(file.file_templates);
-        lay(file.functions, |it| &it.name, turn, &mut functions, &mut merged.functions, |name, a, b| duplicate("function", name, a, b));
+        lay(
+            file.functions,
+            |it| &it.name,
+            turn,
+            &mut functions,
+            &mut merged.functions,
+            |name, a, b| duplicate("function", name, a, b),
+        );
         lay(file.types, |it| &it.name, turn, &mut types, &mut merged.types, |name, a, b| duplicate("type", name, a, b));
-        lay(file.macros, |it| &it.name, turn, &mut macros, &mut merged.macros, |name, a, b| duplicate("macro", name, a, b));
-        lay(file.files, |it| &it.name, turn, &mut blocks, &mut merged.files, |name, a, b| duplicate("file", name, a, b));
+        lay(
+            file.macros,
+            |it| &it.name,
+            turn,
+            &mut macros,
+            &mut merged.macros,
+            |name, a, b| duplicate("macro", name, a, b),
+        );
+        lay(
+            file.files,
+            |it| &it.name,
+            turn,
+            &mut blocks,
+            &mut merged.files,
+            |name, a, b| duplicate("file", name, a, b),
+        );
         lay(file.context, |(key, _)| key, turn, &mut context, &mut merged.context, |_, _, _| {});
         lay_settings(file.settings, turn == last, &mut merged.settings);
     }
@@ -74,7 +96,14 @@ fn lay_settings(own: Settings, is_main: bool, merged: &mut Settings) {
     merged.include_directives.extend(own.include_directives);
 }
 
-pub(crate) fn report_duplicate(what: &str, name: &str, earlier: Span, later: Span, classic: bool, problems: &mut Problems) {
+pub(crate) fn report_duplicate(
+    what: &str,
+    name: &str,
+    earlier: Span,
+    later: Span,
+    classic: bool,
+    problems: &mut Problems,
+) {
     let problem = Problem::new(Code::Duplicate, format!("the {what} `{name}` is declared twice in one file"));
     let problem = problem.at(later).label(earlier, "the earlier one is here");
     problems.push(match classic {

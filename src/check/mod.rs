@@ -30,7 +30,12 @@ use crate::syntax::ast;
 use scope::Scope;
 
 /// Checks `files`, of which a later one replaces what an earlier declares. The program is sound only if no error is reported.
-pub(crate) fn compile(files: Vec<ast::File>, classic: bool, budget: &Budget<'_>, problems: &mut Problems) -> Fallible<Program> {
+pub(crate) fn compile(
+    files: Vec<ast::File>,
+    classic: bool,
+    budget: &Budget<'_>,
+    problems: &mut Problems,
+) -> Fallible<Program> {
     let library = merge::merge(files, classic, problems);
     let mut checker = Checker {
         library: &library,
@@ -132,7 +137,8 @@ impl<'c> Checker<'c> {
         if found.is_none() {
             self.problems.report(word.span, || {
                 let problem = Problem::new(Code::UnknownName, format!("{role} `{}` names no function", word.text));
-                let declare = (word.text == "end").then_some("declare it, as `function end` with `end` on the next line");
+                let declare =
+                    (word.text == "end").then_some("declare it, as `function end` with `end` on the next line");
                 owned(self.owner, problem.suggest(&word.text, self.function_ids.keys().copied()).maybe_help(declare))
             });
         }
@@ -147,7 +153,11 @@ impl<'c> Checker<'c> {
                     let variable = self.scope.new_variable();
                     self.declare_once(parameter, variable);
                 }
-                Macro { name: declared.name.text.clone(), span: declared.name.span, body: self.body(&declared.body, &[]) }
+                Macro {
+                    name: declared.name.text.clone(),
+                    span: declared.name.span,
+                    body: self.body(&declared.body, &[]),
+                }
             })
             .collect();
         self.check_macro_calls(&macros);

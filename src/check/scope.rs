@@ -84,8 +84,13 @@ impl<'c> Checker<'c> {
     /// Binds a name, and gives the place of the one that it hides.
     pub(super) fn declare(&mut self, name: &'c Word, binding: Binding) -> Option<Span> {
         if RESERVED.contains(&name.text.as_str()) {
-            let problem = Problem::new(Code::Declaration, format!("`{}` is a reserved word, and cannot be a name", name.text));
-            self.report(problem.at(name.span).help("pick another name; `key` lets a script spell an option or a flag in any way"));
+            let problem =
+                Problem::new(Code::Declaration, format!("`{}` is a reserved word, and cannot be a name", name.text));
+            self.report(
+                problem
+                    .at(name.span)
+                    .help("pick another name; `key` lets a script spell an option or a flag in any way"),
+            );
             return None;
         }
         let hidden = self.scope.bindings.insert(&name.text, (binding, name.span));

@@ -17,7 +17,9 @@ impl<'c> Checker<'c> {
 
     fn statements(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Vec<Statement> {
         let block = self.scope.enter();
-        let lowered = statements.iter().map(|statement| Statement { span: statement.span, kind: self.statement(statement, captures) });
+        let lowered = statements
+            .iter()
+            .map(|statement| Statement { span: statement.span, kind: self.statement(statement, captures) });
         let lowered = lowered.collect();
         self.scope.leave(block);
         lowered
@@ -38,7 +40,10 @@ impl<'c> Checker<'c> {
             ast::StatementKind::If(arms) => {
                 let arms = arms.iter().map(|arm| Arm {
                     span: arm.condition.as_ref().map_or(statement.span, |condition| condition.span),
-                    condition: arm.condition.as_ref().map_or(Expr::Bool(true), |condition| self.value(condition, captures)),
+                    condition: arm
+                        .condition
+                        .as_ref()
+                        .map_or(Expr::Bool(true), |condition| self.value(condition, captures)),
                     body: self.statements(&arm.body, captures),
                 });
                 StatementKind::If(arms.collect())
@@ -66,7 +71,12 @@ impl<'c> Checker<'c> {
 
     /// Lowers the head of a loop and declares its variables.
     pub(super) fn visits(&mut self, each: &'c ast::Loop, captures: &[Capture]) -> Loop {
-        let collection = self.of_kind(&each.collection, captures, &[Kind::List, Kind::Map, Kind::Nil], "`for` needs a list or a map");
+        let collection = self.of_kind(
+            &each.collection,
+            captures,
+            &[Kind::List, Kind::Map, Kind::Nil],
+            "`for` needs a list or a map",
+        );
         Loop { key: each.key.as_ref().map(|key| self.variable(key)), item: self.variable(&each.item), collection }
     }
 
@@ -86,14 +96,21 @@ impl<'c> Checker<'c> {
 
     fn target(&mut self, verb: Verb, target: &ast::Expr, captures: &[Capture]) -> Vec<Expr> {
         let head = match &target.kind {
-            ExprKind::Path(head, steps) if head.text == "context" => return steps.iter().map(|step| self.value(step, captures)).collect(),
+            ExprKind::Path(head, steps) if head.text == "context" => {
+                return steps.iter().map(|step| self.value(step, captures)).collect();
+            }
             ExprKind::Invalid => return Vec::new(),
             ExprKind::Name(name) | ExprKind::Path(Word { text: name, .. }, _) => name.as_str(),
             _ => "",
         };
-        let message = format!("the target of `{}` must be `context` and at least one step, and is `{head}`", verb.name());
+        let message =
+            format!("the target of `{}` must be `context` and at least one step, and is `{head}`", verb.name());
         let key = if matches!(head, "context" | "") { "KEY" } else { head };
-        self.report(Problem::new(Code::Declaration, message).at(target.span).help(format!("write `context.{key}`; captures and variables never change")));
+        self.report(
+            Problem::new(Code::Declaration, message)
+                .at(target.span)
+                .help(format!("write `context.{key}`; captures and variables never change")),
+        );
         Vec::new()
     }
 }

@@ -23,7 +23,8 @@ impl<'c> Checker<'c> {
                 kinds.len() - 1
             });
         }
-        let mut types = written.iter().map(|declared| self.own_rules(declared, &kind_ids)).collect::<Fallible<Vec<_>>>()?;
+        let mut types =
+            written.iter().map(|declared| self.own_rules(declared, &kind_ids)).collect::<Fallible<Vec<_>>>()?;
 
         let edges: Vec<_> = types.iter().map(|declared| Vec::from_iter(declared.base)).collect();
         let walk = Walk::of(&edges);
@@ -35,7 +36,11 @@ impl<'c> Checker<'c> {
             types[cycle[0]].base = None;
         }
         if let Some(id) = walk.too_deep(&edges) {
-            return Err(Problem::new(Code::Nesting, format!("types are based on one another more than {MAX_NESTING} deep")).at(base_span(id)));
+            return Err(Problem::new(
+                Code::Nesting,
+                format!("types are based on one another more than {MAX_NESTING} deep"),
+            )
+            .at(base_span(id)));
         }
         for id in walk.order {
             if let Some(base) = types[id].base {
@@ -49,7 +54,8 @@ impl<'c> Checker<'c> {
 
     fn own_rules(&mut self, written: &'c ast::Type, kinds: &HashMap<&str, KindId>) -> Fallible<Type> {
         self.owner = ("type", &written.name.text);
-        let bound = |word: &Option<Word>| word.as_ref().and_then(|word| Some((Number::parse(&word.text)?, word.text.clone())));
+        let bound =
+            |word: &Option<Word>| word.as_ref().and_then(|word| Some((Number::parse(&word.text)?, word.text.clone())));
         let options: Vec<_> = written.options.iter().map(|option| option.text.clone()).collect();
         let mut declared = Type {
             name: written.name.text.clone(),
@@ -109,7 +115,11 @@ impl<'c> Checker<'c> {
                 return None;
             }
         };
-        let rules = [("base", written.base.as_ref()), ("pattern", written.pattern.as_ref()), ("options", written.options.first())];
+        let rules = [
+            ("base", written.base.as_ref()),
+            ("pattern", written.pattern.as_ref()),
+            ("options", written.options.first()),
+        ];
         for (keyword, word) in rules.into_iter().filter_map(|(keyword, word)| Some((keyword, word?))) {
             let later = word.span.max(open.span.min(close.span));
             self.error(Code::Declaration, later, format!("a group (`group_open`) cannot have `{keyword}`"));
@@ -125,7 +135,11 @@ impl<'c> Checker<'c> {
         } else if let (Some((min, low)), Some((max, high))) = (&declared.min, &declared.max)
             && min.order(*max).is_gt()
         {
-            self.error(Code::Declaration, last, format!("no number is both at least {low} (`min`) and at most {high} (`max`)"));
+            self.error(
+                Code::Declaration,
+                last,
+                format!("no number is both at least {low} (`min`) and at most {high} (`max`)"),
+            );
         }
     }
 
@@ -146,7 +160,10 @@ impl<'c> Checker<'c> {
             let found = kinds.get(kind).copied();
             if found.is_none() {
                 self.problems.report(written.kind.span, || {
-                    let problem = Problem::new(Code::UnknownName, format!("no type has `declares {kind}`, so nothing can refer to one"));
+                    let problem = Problem::new(
+                        Code::UnknownName,
+                        format!("no type has `declares {kind}`, so nothing can refer to one"),
+                    );
                     owned(self.owner, problem.suggest(kind, kinds.keys().copied()))
                 });
             }

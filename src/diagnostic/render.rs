@@ -65,7 +65,12 @@ impl Diagnostic {
         let mut text = String::new();
         let parts = self.labels.len().max(1);
         for index in 0..parts {
-            let part = Part { diagnostic: self, label: self.labels.get(index), is_first: index == 0, is_last: index + 1 == parts };
+            let part = Part {
+                diagnostic: self,
+                label: self.labels.get(index),
+                is_first: index == 0,
+                is_last: index + 1 == parts,
+            };
             // Writing to a string cannot fail, and every span lies within its line.
             handler.render_report(&mut text, &part).ok();
         }

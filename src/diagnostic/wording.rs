@@ -14,7 +14,8 @@ pub(crate) fn nearest<'n>(typed: &str, names: impl IntoIterator<Item = &'n str>)
     let allowed = (lower.chars().count() + 1) / 3;
     let distance = |name: &str| {
         let lower_name = name.to_lowercase();
-        let is_cut_short = lower.len().min(name.len()) >= 3 && (lower_name.starts_with(&lower) || lower.starts_with(&lower_name));
+        let is_cut_short =
+            lower.len().min(name.len()) >= 3 && (lower_name.starts_with(&lower) || lower.starts_with(&lower_name));
         let edits = strsim::osa_distance(&lower, &lower_name);
         (edits <= allowed || is_cut_short).then_some(edits)
     };

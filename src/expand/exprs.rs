@@ -20,7 +20,9 @@ impl<'a> Expander<'a> {
             Expr::Int(int) => Ok(Value::Int(*int)),
             Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
             Expr::CaptureText(index) => self.capture_text(*index, frame),
-            Expr::CaptureValue(index) => frame.call.map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base)),
+            Expr::CaptureValue(index) => {
+                frame.call.map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base))
+            }
             _ => self.compute(expr, frame),
         }
     }
@@ -31,16 +33,22 @@ impl<'a> Expander<'a> {
         match expr {
             Expr::Path(_, head, steps) => {
                 budget.spend(steps.len());
-                steps.iter().try_fold(self.value(head, frame)?, |value, step| value.get(self.value(step, frame)?, budget))
+                steps
+                    .iter()
+                    .try_fold(self.value(head, frame)?, |value, step| value.get(self.value(step, frame)?, budget))
             }
-            Expr::Call(helper, arguments) => self.with_arguments(helper, arguments, frame, |arguments| match helper.action {
-                Action::Compute(compute) => compute(arguments),
-                Action::Render(render) => Text::build(budget, |out| render(arguments, out)).map(Value::Text),
-            }),
+            Expr::Call(helper, arguments) => {
+                self.with_arguments(helper, arguments, frame, |arguments| match helper.action {
+                    Action::Compute(compute) => compute(arguments),
+                    Action::Render(render) => Text::build(budget, |out| render(arguments, out)).map(Value::Text),
+                })
+            }
             Expr::Given(given) => self.given(*given, frame),
             Expr::Chain(first, rest) => {
                 let first = self.value(first, frame)?;
-                rest.iter().try_fold(first, |left, (operator, right)| operator.apply(left, || self.value(right, frame), budget))
+                rest.iter().try_fold(first, |left, (operator, right)| {
+                    operator.apply(left, || self.value(right, frame), budget)
+                })
             }
             Expr::Template(parts) => self.build(|expander, out| expander.write_parts(parts, frame, out)),
             Expr::Macro(id, arguments) => self.build(|expander, out| expander.write_macro(*id, arguments, frame, out)),
@@ -54,11 +62,15 @@ impl<'a> Expander<'a> {
             }
             Expr::Not(operand) => Ok(Value::Bool(!self.value(operand, frame)?.is_truthy())),
             Expr::Negate(operand) => negate(&self.value(operand, frame)?),
-            Expr::Matches(subject, regex) => regex.is_match(self.value(subject, frame)?.into_text(budget)?.as_str(), budget).map(Value::Bool),
+            Expr::Matches(subject, regex) => {
+                regex.is_match(self.value(subject, frame)?.into_text(budget)?.as_str(), budget).map(Value::Bool)
+            }
             Expr::Bool(bool) => Ok(Value::Bool(*bool)),
             Expr::Float(float) => Ok(Value::Float(*float)),
             Expr::Nil => Ok(Value::Nil),
-            Expr::Text(_) | Expr::Int(_) | Expr::Variable(_) | Expr::CaptureText(_) | Expr::CaptureValue(_) => self.value(expr, frame),
+            Expr::Text(_) | Expr::Int(_) | Expr::Variable(_) | Expr::CaptureText(_) | Expr::CaptureValue(_) => {
+                self.value(expr, frame)
+            }
         }
     }
 
@@ -91,7 +103,9 @@ impl<'a> Expander<'a> {
         let Some(call) = frame.call else { return Ok(Value::Nil) };
         match &call.function.captures[index] {
             capture if matches!(capture.shape, Shape::Calls(_)) => self.capture_value(index, call, frame.base),
-            capture => Captured::new(self.script, call.tree).text(capture, call.tree.arg(call.node, index)).map(Value::Text),
+            capture => {
+                Captured::new(self.script, call.tree).text(capture, call.tree.arg(call.node, index)).map(Value::Text)
+            }
         }
     }
 
@@ -99,7 +113,9 @@ impl<'a> Expander<'a> {
     pub(super) fn capture_value(&mut self, index: usize, call: Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
         let (capture, arg) = (&call.function.captures[index], call.tree.arg(call.node, index));
         let kept = capture.slot.map(|slot| &mut self.variables[base + slot]);
-        if let Some(kept) = kept.as_ref().filter(|kept| !matches!(kept, Value::Nil) || matches!(arg.form, Form::Calls(_))) {
+        if let Some(kept) =
+            kept.as_ref().filter(|kept| !matches!(kept, Value::Nil) || matches!(arg.form, Form::Calls(_)))
+        {
             return Ok((**kept).clone());
         }
         let value = Captured::new(self.script, call.tree).value(capture, arg);

@@ -88,7 +88,17 @@ impl<'a> Expansion<'a> {
         let Script { program, budget, .. } = script;
         budget.tracks_marks.set(program.tracks_marks);
         let (variables, lease, escapes_html) = (Vec::new(), Lease::new(budget), program.escapes_html);
-        let mut expander = Expander { script, budget, outside, context: Value::Nil, no_children: Value::Nil, variables, lease, escapes_html, blamed: None };
+        let mut expander = Expander {
+            script,
+            budget,
+            outside,
+            context: Value::Nil,
+            no_children: Value::Nil,
+            variables,
+            lease,
+            escapes_html,
+            blamed: None,
+        };
         let mut context = Map::with_capacity(program.context.len(), budget)?;
         for (key, value) in &program.context {
             context.insert(Text::output(&key.text).into(), expander.value(value, &Frame::default())?)?;
@@ -107,7 +117,14 @@ impl<'a> Expansion<'a> {
 impl<'a> Expander<'a> {
     /// Evaluates a statement into `out`, and adds its record to `siblings` if they are wanted.
     #[inline]
-    fn statement(&mut self, tree: &Tree, id: NodeId, parent: Option<&Parent<'_, 'a>>, out: &mut Buffer<'a>, siblings: Option<&mut List<'a>>) -> Fallible<()> {
+    fn statement(
+        &mut self,
+        tree: &Tree,
+        id: NodeId,
+        parent: Option<&Parent<'_, 'a>>,
+        out: &mut Buffer<'a>,
+        siblings: Option<&mut List<'a>>,
+    ) -> Fallible<()> {
         let node = tree.node(id);
         let call = Call { tree, node, function: &self.script.program.functions[node.function()], parent };
         let mut frame = Frame { call: Some(call), base: self.allot(call.function.body.slots)?, ..Frame::default() };
@@ -117,7 +134,8 @@ impl<'a> Expander<'a> {
                 let mut own = Buffer::new(self.budget, self.escapes_html);
                 self.call(call, &mut frame, true, &mut own)?;
                 let output = own.into_text()?;
-                let recorded = out.push_text(&output).and_then(|()| siblings.push_back(self.child_record(call, &frame, output)?));
+                let recorded =
+                    out.push_text(&output).and_then(|()| siblings.push_back(self.child_record(call, &frame, output)?));
                 recorded.map_err(|problem| problem.or_at(self.script.span(node.bytes())))?;
             }
         }
@@ -126,7 +144,13 @@ impl<'a> Expander<'a> {
     }
 
     #[inline]
-    fn call(&mut self, call: Call<'_, 'a>, frame: &mut Frame<'_, 'a>, is_recorded: bool, out: &mut Buffer<'a>) -> Fallible<()> {
+    fn call(
+        &mut self,
+        call: Call<'_, 'a>,
+        frame: &mut Frame<'_, 'a>,
+        is_recorded: bool,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
         let function = call.function;
         if function.block.is_some() {
             descend(call.depth(), || self.block(call, frame, is_recorded || function.body.uses_children))?;
@@ -142,7 +166,14 @@ impl<'a> Expander<'a> {
     }
 
     #[inline]
-    fn statements(&mut self, tree: &Tree, calls: Arg, parent: Option<&Parent<'_, 'a>>, out: &mut Buffer<'a>, mut records: Option<&mut List<'a>>) -> Fallible<()> {
+    fn statements(
+        &mut self,
+        tree: &Tree,
+        calls: Arg,
+        parent: Option<&Parent<'_, 'a>>,
+        out: &mut Buffer<'a>,
+        mut records: Option<&mut List<'a>>,
+    ) -> Fallible<()> {
         tree.calls(calls).iter().try_for_each(|&node| self.statement(tree, node, parent, out, records.as_deref_mut()))
     }
 
@@ -204,6 +235,8 @@ impl<'a> Expander<'a> {
     #[cold]
     fn blame(&mut self, problem: Problem, call: Call<'_, 'a>) -> Problem {
         let span = self.blamed.take().unwrap_or_else(|| self.script.span(call.node.bytes()));
-        problem.within(format_args!("in function `{}`", call.function.name)).caused_by(span, "it happened on this line of the library")
+        problem
+            .within(format_args!("in function `{}`", call.function.name))
+            .caused_by(span, "it happened on this line of the library")
     }
 }

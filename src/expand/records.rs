@@ -16,9 +16,19 @@ impl<'a> Expander<'a> {
         Ok(parent.record.get_or_init(|| record).clone())
     }
 
-    pub(super) fn child_record(&mut self, call: Call<'_, 'a>, frame: &Frame<'_, 'a>, output: Text<'a>) -> Fallible<Value<'a>> {
+    pub(super) fn child_record(
+        &mut self,
+        call: Call<'_, 'a>,
+        frame: &Frame<'_, 'a>,
+        output: Text<'a>,
+    ) -> Fallible<Value<'a>> {
         let (body, children) = (frame.body.clone().unwrap_or(Text::output("")), self.children(frame)?);
-        let fields = [("body", body.into()), ("children", children), ("function", Value::output(&call.function.name)), ("output", output.into())];
+        let fields = [
+            ("body", body.into()),
+            ("children", children),
+            ("function", Value::output(&call.function.name)),
+            ("output", output.into()),
+        ];
         self.record(call, frame.base, fields)
     }
 
@@ -31,7 +41,12 @@ impl<'a> Expander<'a> {
     }
 
     /// The values of a call's captures, and those of `fields` that no capture is named like.
-    fn record<const N: usize>(&mut self, call: Call<'_, 'a>, base: usize, fields: [(&'static str, Value<'a>); N]) -> Fallible<Value<'a>> {
+    fn record<const N: usize>(
+        &mut self,
+        call: Call<'_, 'a>,
+        base: usize,
+        fields: [(&'static str, Value<'a>); N],
+    ) -> Fallible<Value<'a>> {
         let mut record = Map::with_capacity(N + call.function.captures.len(), self.budget)?;
         for (name, value) in fields {
             record.insert(Text::output(name).into(), value)?;

@@ -18,7 +18,13 @@ struct Target<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn change(&mut self, verb: Verb, steps: &'a [Expr], value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<()> {
+    pub(super) fn change(
+        &mut self,
+        verb: Verb,
+        steps: &'a [Expr],
+        value: &'a Expr,
+        frame: &Frame<'_, 'a>,
+    ) -> Fallible<()> {
         let mut target = Target { verb, steps: Values::new(), budget: self.budget };
         for step in steps {
             target.steps.push(self.value(step, frame)?);
@@ -28,9 +34,14 @@ impl<'a> Expander<'a> {
             Verb::Set => self.replacement(&target, value, frame)?,
             _ => self.value(value, frame)?,
         };
-        let place = target.reach(&mut self.context, &value, usize::from(matches!(verb, Verb::Append | Verb::Prepend)))?;
+        let place =
+            target.reach(&mut self.context, &value, usize::from(matches!(verb, Verb::Append | Verb::Prepend)))?;
         if verb != Verb::Set && !place.is_truthy() {
-            *place = if verb == Verb::Merge { Map::with_capacity(0, self.budget)?.into() } else { List::with_capacity(1, self.budget)?.into() };
+            *place = if verb == Verb::Merge {
+                Map::with_capacity(0, self.budget)?.into()
+            } else {
+                List::with_capacity(1, self.budget)?.into()
+            };
         }
         match (verb, place, value) {
             (Verb::Set, place, value) => *place = value,
@@ -41,8 +52,16 @@ impl<'a> Expander<'a> {
                 let map = Map::make_mut(map)?;
                 entries.iter().try_for_each(|(key, item)| map.insert(key.clone(), item.clone()))?;
             }
-            (Verb::Merge, Value::Map(_), other) => return Err(run_error(format!("`merge` needs a map, but gets {}", other.describe()))),
-            (_, place, _) => return Err(target.refuse(target.steps.len(), place, if verb == Verb::Merge { "not a map" } else { "not a list" })),
+            (Verb::Merge, Value::Map(_), other) => {
+                return Err(run_error(format!("`merge` needs a map, but gets {}", other.describe())));
+            }
+            (_, place, _) => {
+                return Err(target.refuse(
+                    target.steps.len(),
+                    place,
+                    if verb == Verb::Merge { "not a map" } else { "not a list" },
+                ));
+            }
         }
         Ok(())
     }
@@ -54,12 +73,19 @@ impl<'a> Expander<'a> {
             Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
                 std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).collect()
             }
-            Expr::Template(parts) if matches!(parts[0], Part::Hole(..)) && !parts.iter().any(|part| matches!(part, Part::Continued(..))) => {
+            Expr::Template(parts)
+                if matches!(parts[0], Part::Hole(..))
+                    && !parts.iter().any(|part| matches!(part, Part::Continued(..))) =>
+            {
                 parts.iter().filter_map(Part::expr).collect()
             }
             _ => return self.value(value, frame),
         };
-        let mut values = operands.into_iter().map(|operand| self.value(operand, frame)).collect::<Fallible<Values<'a>>>()?.into_iter();
+        let mut values = operands
+            .into_iter()
+            .map(|operand| self.value(operand, frame))
+            .collect::<Fallible<Values<'a>>>()?
+            .into_iter();
         let first = values.next().unwrap_or_default();
         if matches!(first, Value::Text(Text::Owned(_))) {
             *target.reach(&mut self.context, &Value::Nil, 0)? = Value::Nil;
@@ -69,7 +95,11 @@ impl<'a> Expander<'a> {
         };
         let mut out = first.into_text(self.budget)?.into_buffer(self.budget, self.escapes_html)?;
         for part in &parts[1..] {
-            if let Part::Text(text) = part { out.push_output(text) } else { values.next().unwrap_or_default().print(&mut out) }?;
+            if let Part::Text(text) = part {
+                out.push_output(text)
+            } else {
+                values.next().unwrap_or_default().print(&mut out)
+            }?;
         }
         out.into_text().map(Value::Text)
     }
@@ -82,14 +112,22 @@ impl<'a> Target<'a> {
         self.descend(context, self.steps.len(), incoming, below)
     }
 
-    fn descend<'v>(&self, mut place: &'v mut Value<'a>, steps: usize, incoming: &Value<'a>, below: usize) -> Fallible<&'v mut Value<'a>> {
+    fn descend<'v>(
+        &self,
+        mut place: &'v mut Value<'a>,
+        steps: usize,
+        incoming: &Value<'a>,
+        below: usize,
+    ) -> Fallible<&'v mut Value<'a>> {
         for (taken, step) in self.steps[..steps].iter().enumerate() {
             let below = below + steps - taken - 1;
             if let Value::Nil = place {
                 *place = Map::with_capacity(1, self.budget)?.into();
             }
             place = match place {
-                Value::Map(map) => Map::make_mut(map)?.entry_mut(step.clone().into_text(self.budget)?.into(), incoming, below)?,
+                Value::Map(map) => {
+                    Map::make_mut(map)?.entry_mut(step.clone().into_text(self.budget)?.into(), incoming, below)?
+                }
                 Value::List(list) => match list.index_of(step) {
                     Some(index) => List::make_mut(list)?.item_mut(index, incoming, below)?,
                     None => return Err(self.no_such_item(taken, list.len())),
@@ -106,7 +144,9 @@ impl<'a> Target<'a> {
         for (taken, step) in self.steps.iter().enumerate() {
             match &place {
                 Value::Nil => return Ok(()),
-                Value::List(list) if List::spelled_index(step).is_none() => return Err(self.no_such_item(taken, list.len())),
+                Value::List(list) if List::spelled_index(step).is_none() => {
+                    return Err(self.no_such_item(taken, list.len()));
+                }
                 Value::List(_) | Value::Map(_) => place = place.get(step.clone(), self.budget)?,
                 other => return Err(self.refuse(taken, other, "neither a map nor a list")),
             }
@@ -122,13 +162,21 @@ impl<'a> Target<'a> {
 
     fn no_such_item(&self, taken: usize, length: usize) -> Problem {
         let (list, item) = (self.spell(taken), self.spell(taken + 1));
-        run_error(format!("`{}` cannot reach `{item}`: `{list}` is a list of {}", self.verb.name(), crate::diagnostic::count(length, "item")))
+        run_error(format!(
+            "`{}` cannot reach `{item}`: `{list}` is a list of {}",
+            self.verb.name(),
+            crate::diagnostic::count(length, "item")
+        ))
     }
 
     fn refuse(&self, taken: usize, found: &Value<'_>, fault: &str) -> Problem {
         let (whole, part) = (self.spell(self.steps.len()), self.spell(taken));
         let subject = if whole == part { "it".to_owned() } else { format!("`{part}`") };
-        run_error(format!("`{}` cannot change `{whole}`: {subject} is {}, which is {fault}", self.verb.name(), found.describe()))
+        run_error(format!(
+            "`{}` cannot change `{whole}`: {subject} is {}, which is {fault}",
+            self.verb.name(),
+            found.describe()
+        ))
     }
 
     fn spell(&self, steps: usize) -> String {

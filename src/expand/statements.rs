@@ -10,7 +10,12 @@ const MESSAGE_CHARACTERS: usize = 2000;
 
 impl<'a> Expander<'a> {
     #[inline]
-    pub(super) fn run(&mut self, statements: &'a [Statement], frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+    pub(super) fn run(
+        &mut self,
+        statements: &'a [Statement],
+        frame: &Frame<'_, 'a>,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
         for statement in statements {
             self.execute(statement, frame, out).map_err(|problem| problem.or_at(statement.span))?;
         }
@@ -50,7 +55,12 @@ impl<'a> Expander<'a> {
     }
 
     /// Calls `each` once for every item of a loop's collection, with its variables set.
-    pub(super) fn visit(&mut self, visits: &'a Loop, frame: &Frame<'_, 'a>, mut each: impl FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
+    pub(super) fn visit(
+        &mut self,
+        visits: &'a Loop,
+        frame: &Frame<'_, 'a>,
+        mut each: impl FnMut(&mut Self) -> Fallible<()>,
+    ) -> Fallible<()> {
         let (collection, budget) = (self.value(&visits.collection, frame)?, self.budget);
         let mut round = |key: &dyn Fn() -> Fallible<Value<'a>>, item: &Value<'a>| {
             budget.step()?;
@@ -62,7 +72,9 @@ impl<'a> Expander<'a> {
         };
         match &collection {
             Value::Nil => Ok(()),
-            Value::List(list) => list.iter().enumerate().try_for_each(|(index, item)| round(&|| Ok(Value::count(index)), item)),
+            Value::List(list) => {
+                list.iter().enumerate().try_for_each(|(index, item)| round(&|| Ok(Value::count(index)), item))
+            }
             Value::Map(map) => map.iter().try_for_each(|(key, item)| round(&|| key.to_value(budget), item)),
             other => Err(run_error(format!("`for` needs a list or a map, but gets {}", other.describe()))),
         }

@@ -9,7 +9,12 @@ use crate::value::{Buffer, Text};
 
 impl<'a> Expander<'a> {
     #[inline]
-    pub(super) fn write_parts(&mut self, parts: &'a [Part], frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+    pub(super) fn write_parts(
+        &mut self,
+        parts: &'a [Part],
+        frame: &Frame<'_, 'a>,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
         self.budget.spend(parts.len());
         for part in parts {
             match part {
@@ -17,7 +22,8 @@ impl<'a> Expander<'a> {
                 Part::Hole(span, expr) => self.write(expr, frame, out).map_err(|problem| problem.or_at(*span))?,
                 Part::Continued(span, expr, continuation) => {
                     let text = self.value(expr, frame).and_then(|value| value.into_text(self.budget));
-                    text.and_then(|text| write_continued(&text, continuation, out)).map_err(|problem| problem.or_at(*span))?;
+                    text.and_then(|text| write_continued(&text, continuation, out))
+                        .map_err(|problem| problem.or_at(*span))?;
                 }
             }
         }
@@ -37,7 +43,13 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn write_macro(&mut self, id: usize, arguments: &'a [Expr], frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+    pub(super) fn write_macro(
+        &mut self,
+        id: usize,
+        arguments: &'a [Expr],
+        frame: &Frame<'_, 'a>,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
         let called = &self.script.program.macros[id];
         let own = Frame { base: self.allot(called.body.slots)?, ..Frame::default() };
         for (slot, argument) in arguments.iter().enumerate() {
@@ -49,7 +61,11 @@ impl<'a> Expander<'a> {
     }
 }
 
-fn write_continued(text: &Text<'_>, Continuation { indent, is_alone }: &Continuation, out: &mut Buffer<'_>) -> Fallible<()> {
+fn write_continued(
+    text: &Text<'_>,
+    Continuation { indent, is_alone }: &Continuation,
+    out: &mut Buffer<'_>,
+) -> Fallible<()> {
     let length = text.as_str().strip_suffix('\n').unwrap_or(text.as_str()).len();
     out.push_lines(text, 0..length, |start, out| out.push_output(if start > 0 || *is_alone { indent } else { "" }))?;
     out.push_output(if *is_alone && !text.as_str().is_empty() { "\n" } else { "" })

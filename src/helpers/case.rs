@@ -39,7 +39,11 @@ fn convert(text: &Text<'_>, bytes: Range<usize>, change: impl Fn(char) -> char, 
 }
 
 #[inline]
-fn each_character(text: &Text<'_>, bytes: Range<usize>, mut visit: impl FnMut(usize, char, Mark) -> Fallible<()>) -> Fallible<()> {
+fn each_character(
+    text: &Text<'_>,
+    bytes: Range<usize>,
+    mut visit: impl FnMut(usize, char, Mark) -> Fallible<()>,
+) -> Fallible<()> {
     let mut start = bytes.start;
     text.each_run(bytes, |run, mark| {
         run.char_indices().try_for_each(|(at, character)| visit(start + at, character, mark))?;
@@ -103,7 +107,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         at = loop {
             let Some((offset, character)) = characters.next() else { break text.len() };
             let ends_capitals = before.is_uppercase() && characters.peek().is_some_and(|(_, next)| next.is_lowercase());
-            let starts_word = character.is_uppercase() && (before.is_lowercase() || before.is_numeric() || ends_capitals);
+            let starts_word =
+                character.is_uppercase() && (before.is_lowercase() || before.is_numeric() || ends_capitals);
             if starts_word || !character.is_alphanumeric() {
                 break start + offset;
             }

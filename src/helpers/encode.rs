@@ -21,7 +21,13 @@ pub(super) fn enclose(text: &Text<'_>, quote: &str, escaped: &str, out: &mut Buf
     write_enclosed(["", text.as_str()], quote, escaped, mark_of_whole(text), out)
 }
 
-fn write_enclosed([prefix, text]: [&str; 2], quote: &str, escaped: &str, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
+fn write_enclosed(
+    [prefix, text]: [&str; 2],
+    quote: &str,
+    escaped: &str,
+    mark: Mark,
+    out: &mut Buffer<'_>,
+) -> Fallible<()> {
     out.push(quote, mark)?;
     out.push(prefix, mark)?;
     for (index, piece) in text.split(quote).enumerate() {
@@ -34,7 +40,8 @@ fn write_enclosed([prefix, text]: [&str; 2], quote: &str, escaped: &str, mark: M
 
 pub(super) fn csv_field(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     let (text, mark) = (args.str(0), mark_of_whole(args.text(0)));
-    let is_number = text.strip_prefix(['+', '-']).is_some_and(|rest| !rest.starts_with('-') && Number::is_spelled_by(rest));
+    let is_number =
+        text.strip_prefix(['+', '-']).is_some_and(|rest| !rest.starts_with('-') && Number::is_spelled_by(rest));
     let guard = if text.starts_with(['=', '+', '-', '@']) && !is_number { "'" } else { "" };
     if text.contains([',', '"', '\r', '\n']) {
         return write_enclosed([guard, text], "\"", "\"\"", mark, out);
@@ -48,7 +55,9 @@ pub(super) fn url_encode(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<
     args.text(0).each_run(0..args.str(0).len(), |run, mark| {
         run.bytes().try_for_each(|byte| match byte {
             b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.' | b'~' => out.push_char(byte.into(), mark),
-            _ => ['%', digit(byte >> 4), digit(byte & 15)].into_iter().try_for_each(|part| out.push_char(part, Mark::Output)),
+            _ => ['%', digit(byte >> 4), digit(byte & 15)]
+                .into_iter()
+                .try_for_each(|part| out.push_char(part, Mark::Output)),
         })
     })
 }

@@ -45,7 +45,9 @@ pub(super) fn fact<'a>(fact: Fact, args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
 fn ask<'a>(helper: &str, request: &Request, args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     args.budget.spend(STEPS_PER_REQUEST);
     let reply = args.outside.host.answer(request);
-    let text = match reply.map_err(|refusal| Problem::from(refusal.into_diagnostic(Code::Host)).within(format_args!("`{helper}`")))? {
+    let text = match reply
+        .map_err(|refusal| Problem::from(refusal.into_diagnostic(Code::Host)).within(format_args!("`{helper}`")))?
+    {
         Reply::File(file) => normalise(file.text.into()),
         Reply::Text(text) => text.into(),
     };

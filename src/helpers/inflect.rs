@@ -4,28 +4,80 @@ use super::Args;
 use crate::diagnostic::Fallible;
 use crate::value::Buffer;
 
-const UNCOUNTABLE: &str = "data equipment feedback fish hardware information media metadata money news series sheep software species staff";
+const UNCOUNTABLE: &str =
+    "data equipment feedback fish hardware information media metadata money news series sheep software species staff";
 
 /// Whole words that the endings below would get wrong in one direction or the other.
 const WORDS: &[(&str, &str)] = &[
-    ("alias", "aliases"), ("analysis", "analyses"), ("axis", "axes"), ("bonus", "bonuses"), ("bus", "buses"),
-    ("cache", "caches"), ("campus", "campuses"), ("canvas", "canvases"), ("child", "children"), ("cookie", "cookies"),
-    ("crisis", "crises"), ("criterion", "criteria"), ("diagnosis", "diagnoses"), ("echo", "echoes"), ("epoch", "epochs"),
-    ("foot", "feet"), ("half", "halves"), ("hero", "heroes"), ("knife", "knives"), ("leaf", "leaves"), ("life", "lives"),
-    ("man", "men"), ("matrix", "matrices"), ("menu", "menus"), ("mouse", "mice"), ("movie", "movies"),
-    ("person", "people"), ("potato", "potatoes"), ("quiz", "quizzes"), ("shelf", "shelves"), ("sku", "skus"),
-    ("status", "statuses"), ("thesis", "theses"), ("tomato", "tomatoes"), ("tooth", "teeth"), ("vertex", "vertices"),
-    ("virus", "viruses"), ("wife", "wives"), ("wolf", "wolves"), ("woman", "women"), ("zombie", "zombies"),
+    ("alias", "aliases"),
+    ("analysis", "analyses"),
+    ("axis", "axes"),
+    ("bonus", "bonuses"),
+    ("bus", "buses"),
+    ("cache", "caches"),
+    ("campus", "campuses"),
+    ("canvas", "canvases"),
+    ("child", "children"),
+    ("cookie", "cookies"),
+    ("crisis", "crises"),
+    ("criterion", "criteria"),
+    ("diagnosis", "diagnoses"),
+    ("echo", "echoes"),
+    ("epoch", "epochs"),
+    ("foot", "feet"),
+    ("half", "halves"),
+    ("hero", "heroes"),
+    ("knife", "knives"),
+    ("leaf", "leaves"),
+    ("life", "lives"),
+    ("man", "men"),
+    ("matrix", "matrices"),
+    ("menu", "menus"),
+    ("mouse", "mice"),
+    ("movie", "movies"),
+    ("person", "people"),
+    ("potato", "potatoes"),
+    ("quiz", "quizzes"),
+    ("shelf", "shelves"),
+    ("sku", "skus"),
+    ("status", "statuses"),
+    ("thesis", "theses"),
+    ("tomato", "tomatoes"),
+    ("tooth", "teeth"),
+    ("vertex", "vertices"),
+    ("virus", "viruses"),
+    ("wife", "wives"),
+    ("wolf", "wolves"),
+    ("woman", "women"),
+    ("zombie", "zombies"),
 ];
 
 /// The first pair whose ending fits is used.
 const TO_PLURAL: &[(&str, &str)] = &[
-    ("ay", "ays"), ("ey", "eys"), ("oy", "oys"), ("uy", "uys"), ("y", "ies"), ("s", "ses"), ("x", "xes"), ("z", "zes"),
-    ("ch", "ches"), ("sh", "shes"), ("", "s"),
+    ("ay", "ays"),
+    ("ey", "eys"),
+    ("oy", "oys"),
+    ("uy", "uys"),
+    ("y", "ies"),
+    ("s", "ses"),
+    ("x", "xes"),
+    ("z", "zes"),
+    ("ch", "ches"),
+    ("sh", "shes"),
+    ("", "s"),
 ];
 const TO_SINGULAR: &[(&str, &str)] = &[
-    ("ies", "y"), ("sses", "ss"), ("xes", "x"), ("zzes", "zz"), ("ches", "ch"), ("shes", "sh"), ("ss", "ss"), ("us", "us"),
-    ("is", "is"), ("s", ""), ("", ""),
+    ("ies", "y"),
+    ("sses", "ss"),
+    ("xes", "x"),
+    ("zzes", "zz"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("ss", "ss"),
+    ("us", "us"),
+    ("is", "is"),
+    ("s", ""),
+    ("", ""),
 ];
 
 pub(super) fn plural(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -38,7 +90,12 @@ pub(super) fn singular(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()
 
 type Pair = (&'static str, &'static str);
 
-fn inflect(args: &Args<'_, '_>, pick: fn(&Pair) -> &'static str, endings: &[Pair], out: &mut Buffer<'_>) -> Fallible<()> {
+fn inflect(
+    args: &Args<'_, '_>,
+    pick: fn(&Pair) -> &'static str,
+    endings: &[Pair],
+    out: &mut Buffer<'_>,
+) -> Fallible<()> {
     let (text, whole) = (args.text(0), args.str(0));
     let last = super::case::words(whole).last().unwrap_or_default();
     let typed = &whole[last.clone()];

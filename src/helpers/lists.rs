@@ -103,7 +103,11 @@ pub(super) fn sort_by<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     sorted("sortBy", args, |item| field(args, item))
 }
 
-fn sorted<'c, 'a>(name: &str, args: &Args<'c, 'a>, key: impl Fn(&'c Value<'a>) -> &'c Value<'a>) -> Fallible<Value<'a>> {
+fn sorted<'c, 'a>(
+    name: &str,
+    args: &Args<'c, 'a>,
+    key: impl Fn(&'c Value<'a>) -> &'c Value<'a>,
+) -> Fallible<Value<'a>> {
     let (items, budget) = (args.items(args.values.len() - 1), args.budget);
     let mut lease = Lease::new(budget);
     lease.grow(items.len() * 4 * size_of::<usize>())?;
@@ -111,7 +115,11 @@ fn sorted<'c, 'a>(name: &str, args: &Args<'c, 'a>, key: impl Fn(&'c Value<'a>) -
     if let Some(&(first, _)) = keyed.first()
         && let Some((odd, _)) = keyed.iter().find(|(key, _)| first.order(key, budget).is_none())
     {
-        let found = if std::ptr::eq(first, *odd) { odd.describe() } else { format!("{} and {}", first.describe(), odd.describe()) };
+        let found = if std::ptr::eq(first, *odd) {
+            odd.describe()
+        } else {
+            format!("{} and {}", first.describe(), odd.describe())
+        };
         return Err(run_error(format!("`{name}` needs all numbers or all strings, but gets {found}")));
     }
     // A sort cannot be stopped midway, so it is paid for first.

@@ -79,7 +79,9 @@ pub(crate) static HELPERS: &[Helper] = &[
     compute("trimSuffix", &[TEXT, TEXT], Kind::Text, strings::trim_suffix),
     compute("trim", &[Printed], Kind::Text, strings::trim),
     render("replace", &[Printed, Printed, Printed], strings::replace),
-    compute("startsWith", &[Printed, Printed], Kind::Bool, |args| Ok(Value::Bool(args.str(1).starts_with(args.str(0))))),
+    compute("startsWith", &[Printed, Printed], Kind::Bool, |args| {
+        Ok(Value::Bool(args.str(1).starts_with(args.str(0))))
+    }),
     compute("endsWith", &[Printed, Printed], Kind::Bool, |args| Ok(Value::Bool(args.str(1).ends_with(args.str(0))))),
     compute("contains", &[Any, Any], Kind::Bool, lists::contains),
     compute("regex_match", &[Printed, Printed], Kind::Bool, strings::regex_match),
@@ -164,7 +166,10 @@ impl Helper {
     pub fn convert<'a>(&self, index: usize, value: &mut Value<'a>, budget: &'a Budget<'a>) -> Fallible<()> {
         match (self.params[index], &*value) {
             (Param::Text | Printed | Any, Value::Text(text)) => budget.spend_on_bytes(text.as_str().len()),
-            (Any, _) | (Int, Value::Int(_)) | (List, Value::List(_) | Value::Nil) | (Map, Value::Map(_) | Value::Nil) => {}
+            (Any, _)
+            | (Int, Value::Int(_))
+            | (List, Value::List(_) | Value::Nil)
+            | (Map, Value::Map(_) | Value::Nil) => {}
             (Param::Text | Printed, _) => *value = std::mem::take(value).into_text(budget)?.into(),
             (param, _) => {
                 let int = to_int(value, budget).filter(|_| param == Int);

@@ -9,7 +9,8 @@ use crate::script::escapes::{decode, escape, unquoted};
 use crate::value::{Buffer, List, Mark, Text, Value, run_error};
 
 pub(super) fn indent(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    let width = usize::try_from(args.int(0)).map_err(|_| run_error(format!("`indent` cannot indent by {}", args.int(0))))?;
+    let width =
+        usize::try_from(args.int(0)).map_err(|_| run_error(format!("`indent` cannot indent by {}", args.int(0))))?;
     out.push_lines(args.text(1), 0..args.str(1).len(), |_, out| out.push_spaces(width))
 }
 
@@ -38,7 +39,10 @@ fn is_strict(mut content: &str) -> bool {
     while let Some(at) = content.find(['\\', '"', '\n']) {
         let Some(after) = content[at..].strip_prefix('\\') else { return false };
         match escape(after) {
-            Some((_, length)) if after.starts_with(['n', 't', 'r', '\\', '"']) || (after.starts_with(['x', 'u', 'U']) && length > 1) => {
+            Some((_, length))
+                if after.starts_with(['n', 't', 'r', '\\', '"'])
+                    || (after.starts_with(['x', 'u', 'U']) && length > 1) =>
+            {
                 content = &after[length..];
             }
             _ => return false,

@@ -111,7 +111,12 @@ impl From<Diagnostic> for Refusal {
 }
 
 /// Reads the file that an import or an include in `from` names.
-pub(crate) fn read_source(host: &dyn Host, from: &Source<'_>, path: &str, max_bytes: usize) -> Fallible<Source<'static>> {
+pub(crate) fn read_source(
+    host: &dyn Host,
+    from: &Source<'_>,
+    path: &str,
+    max_bytes: usize,
+) -> Fallible<Source<'static>> {
     let request = Request::Source { folder: from.folder().map(Into::into), path: path.to_owned(), max_bytes };
     match host.answer(&request).map_err(|refusal| refusal.into_diagnostic(Code::Import))? {
         Reply::File(file) => Ok(Source::from_file(file)),

@@ -86,9 +86,10 @@ impl Host for SystemHost {
                 Err(env::VarError::NotUnicode(_)) => Err(refuse(format!("the variable `{name}` is not UTF-8"), None)),
                 value => Ok(Reply::Text(value.unwrap_or_default())),
             },
-            Request::System { .. } if !self.system => {
-                Err(refuse("facts about the machine are not granted".into(), Some("grant them with --allow-sys".into())))
-            }
+            Request::System { .. } if !self.system => Err(refuse(
+                "facts about the machine are not granted".into(),
+                Some("grant them with --allow-sys".into()),
+            )),
             Request::System { fact } => Ok(Reply::Text(describe(*fact))),
         }
     }

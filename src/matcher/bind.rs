@@ -34,14 +34,24 @@ impl Inputs {
         (sources, problems): (&mut Sources<'a>, &mut Problems),
         mut prepare: impl FnMut(FileId, &mut Sources<'a>, &mut Problems) -> Fallible<FileId>,
     ) -> Fallible<(Self, FileId)> {
-        let is_callable = |function: &Function| function.name == name && !function.is_fragment && function.is_allowed_in(None);
-        let id = program.functions.iter().position(is_callable).ok_or_else(|| input_error(format!("no statement is named {}", quoted(name))))?;
+        let is_callable =
+            |function: &Function| function.name == name && !function.is_fragment && function.is_allowed_in(None);
+        let id = program
+            .functions
+            .iter()
+            .position(is_callable)
+            .ok_or_else(|| input_error(format!("no statement is named {}", quoted(name))))?;
         let function = &program.functions[id];
         let parts = block_inputs(function);
-        let known = || function.captures.iter().map(|capture| capture.name.as_str()).chain(parts.iter().map(|(name, _)| *name));
+        let known =
+            || function.captures.iter().map(|capture| capture.name.as_str()).chain(parts.iter().map(|(name, _)| *name));
         for key in inputs.keys().filter(|key| !known().any(|name| name == *key)) {
             let problem = input_error(format!("unknown input {}", quoted(key))).suggest(key, known());
-            problems.push(problem.maybe_help(known().next().map(|_| format!("the inputs are {}", listed(known().map(quoted), "and")))));
+            problems.push(
+                problem.maybe_help(
+                    known().next().map(|_| format!("the inputs are {}", listed(known().map(quoted), "and"))),
+                ),
+            );
         }
 
         let mut text = Source::exact("call", format!("{name}\n"));
@@ -54,7 +64,9 @@ impl Inputs {
         let mut laid_out = Self { function: id, captures: Vec::new(), parts: Vec::new() };
         for (index, capture) in function.captures.iter().enumerate() {
             let spelled = problems.accept(spell_input(capture, inputs.get(capture.name.as_str()))).flatten();
-            let items = spelled.map(|items| items.into_iter().map(|item| add(sources.add(Source::exact(capture.name.clone(), item)), sources)));
+            let items = spelled.map(|items| {
+                items.into_iter().map(|item| add(sources.add(Source::exact(capture.name.clone(), item)), sources))
+            });
             laid_out.captures.extend(items.map(|items| (index, items.collect())));
         }
         for (name, part) in parts {
@@ -73,7 +85,8 @@ impl Inputs {
 
 fn block_inputs(function: &Function) -> Vec<(&str, BlockPart)> {
     let has_body = function.block.is_some() && function.captures.iter().all(|capture| capture.name != "body");
-    let sections = function.sections().iter().enumerate().map(|(index, name)| (name.text.as_str(), BlockPart::Section(index)));
+    let sections =
+        function.sections().iter().enumerate().map(|(index, name)| (name.text.as_str(), BlockPart::Section(index)));
     has_body.then_some(("body", BlockPart::Body)).into_iter().chain(sections).collect()
 }
 
@@ -88,30 +101,43 @@ fn wrong_kind(name: &str, wanted: &str, found: &Json) -> Problem {
 /// The items of an input as a script would spell them, or `None` if it is left out.
 fn spell_input(capture: &Capture, input: Option<&Json>) -> Fallible<Option<Vec<String>>> {
     let items = match input {
-        Some(null @ Json::Null) if !capture.is_optional() && capture.builtin() == Some(Builtin::Any) => std::slice::from_ref(null),
+        Some(null @ Json::Null) if !capture.is_optional() && capture.builtin() == Some(Builtin::Any) => {
+            std::slice::from_ref(null)
+        }
         None | Some(Json::Null) if capture.is_optional() => return Ok(None),
         None => return Err(input_error(format!("the input `{}` is missing", capture.name))),
         Some(Json::Bool(false)) if capture.role == Role::Flag => return Ok(None),
         Some(Json::Array(items)) if capture.is_list() && (!items.is_empty() || capture.is_optional()) => items,
-        Some(other) if capture.is_list() => return Err(wrong_kind(&capture.name, "a list with at least one item", other)),
+        Some(other) if capture.is_list() => {
+            return Err(wrong_kind(&capture.name, "a list with at least one item", other));
+        }
         Some(one) => std::slice::from_ref(one),
     };
-    items.iter().map(|item| spell_item(capture, item).map_err(|wanted| wrong_kind(&capture.name, wanted, item))).collect::<Fallible<_>>().map(Some)
+    items
+        .iter()
+        .map(|item| spell_item(capture, item).map_err(|wanted| wrong_kind(&capture.name, wanted, item)))
+        .collect::<Fallible<_>>()
+        .map(Some)
 }
 
 fn spell_item(capture: &Capture, item: &Json) -> Result<String, &'static str> {
     let may_span_lines = matches!(capture.shape, Shape::Calls(_) | Shape::Tokens { take: Take::Group(_), .. });
-    let is_stray = |character: char| character.is_control() && character != '\t' && !(character == '\n' && may_span_lines);
+    let is_stray =
+        |character: char| character.is_control() && character != '\t' && !(character == '\n' && may_span_lines);
     match (capture.builtin(), item) {
         (Some(Builtin::Any | Builtin::Expr), _) | (Some(Builtin::String), Json::String(_)) => Ok(spell_value(item)),
         (Some(Builtin::Bool), Json::Bool(_)) | (Some(Builtin::Float), Json::Number(_)) => Ok(spell_value(item)),
-        (Some(Builtin::Int), Json::Number(number)) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => Ok(spell_value(item)),
+        (Some(Builtin::Int), Json::Number(number)) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => {
+            Ok(spell_value(item))
+        }
         (Some(Builtin::Bool), _) => Err("true or false"),
         (Some(Builtin::Int), _) => Err("an integer"),
         (Some(Builtin::Float), _) => Err("a number"),
         (_, Json::String(text)) if text.contains(is_stray) => Err("a string with no line break or control character"),
         (_, Json::String(text)) => Ok(text.clone()),
-        (_, Json::Number(_)) if matches!(capture.shape, Shape::Tokens { take: Take::Atom, .. }) => Ok(spell_value(item)),
+        (_, Json::Number(_)) if matches!(capture.shape, Shape::Tokens { take: Take::Atom, .. }) => {
+            Ok(spell_value(item))
+        }
         _ => Err("a string"),
     }
 }
@@ -123,7 +149,8 @@ fn spell_value(value: &Json) -> String {
         Json::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
         Json::Array(items) => format!("[{}]", items.iter().map(spell_value).collect::<Vec<_>>().join(", ")),
         Json::Object(entries) => {
-            let entries: Vec<_> = entries.iter().map(|(key, item)| format!("{}: {}", quote(key), spell_value(item))).collect();
+            let entries: Vec<_> =
+                entries.iter().map(|(key, item)| format!("{}: {}", quote(key), spell_value(item))).collect();
             format!("{{{}}}", entries.join(", "))
         }
         other => other.to_string(),
@@ -175,15 +202,22 @@ impl<'a> Matcher<'a> {
         let arg = match &capture.shape {
             _ if capture.role == Role::Flag => Some(Arg::new(Form::Flag, bytes.clone())),
             // These take text as it is, which quotes and blanks need not be able to spell.
-            Shape::Tokens { take: Take::Builtin(Builtin::Raw | Builtin::Word | Builtin::Tail) | Take::Atom | Take::Group(_), .. } => {
-                Some(Arg::new(Form::Plain, bytes.clone()))
-            }
+            Shape::Tokens {
+                take: Take::Builtin(Builtin::Raw | Builtin::Word | Builtin::Tail) | Take::Atom | Take::Group(_),
+                ..
+            } => Some(Arg::new(Form::Plain, bytes.clone())),
             Shape::Tokens { take, .. } => self.take(target, take, bytes.start)?.filter(|arg| arg.bytes() == bytes),
-            Shape::Calls(_) => self.capture(target, bytes.start)?.filter(|arg| self.lexer.upcoming(arg.end()).token.kind == TokenKind::LineEnd),
+            Shape::Calls(_) => self
+                .capture(target, bytes.start)?
+                .filter(|arg| self.lexer.upcoming(arg.end()).token.kind == TokenKind::LineEnd),
         };
         Ok(arg.unwrap_or_else(|| {
             let message = format!("the input `{}` is not a valid `{}`", capture.name, capture.type_name);
-            let forms = capture.alternatives().iter().take(8).map(|&id| format!("the form is `{}`", crate::describe::signature(self.script.program, id)));
+            let forms = capture
+                .alternatives()
+                .iter()
+                .take(8)
+                .map(|&id| format!("the form is `{}`", crate::describe::signature(self.script.program, id)));
             self.problems.push(forms.fold(input_error(message), Problem::help).at(self.script.span(bytes)));
             Arg::default()
         }))
@@ -199,7 +233,10 @@ impl<'a> Matcher<'a> {
         let (mark, closer) = (self.tree.mark(), &self.script.program.functions[id]);
         let call = self.tree.add(id, closer, 0);
         for (index, capture) in closer.captures.iter().enumerate() {
-            let same = function.captures.iter().position(|own| own.name == capture.name && own.alternatives() == capture.alternatives());
+            let same = function
+                .captures
+                .iter()
+                .position(|own| own.name == capture.name && own.alternatives() == capture.alternatives());
             self.tree.set(call, index, same.map(|own| self.tree.arg(self.tree.node(node), own)).unwrap_or_default());
         }
         self.tree.add_call(call);

@@ -35,7 +35,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// Reads the rest of a block, and gives its end. Where the place recovers there always is one.
-    pub(super) fn block(&mut self, node: NodeId, block: &'a Block, at: usize, place: Place<'a>) -> Fallible<Option<usize>> {
+    pub(super) fn block(
+        &mut self,
+        node: NodeId,
+        block: &'a Block,
+        at: usize,
+        place: Place<'a>,
+    ) -> Fallible<Option<usize>> {
         let (id, header) = (self.tree.node(node).function(), self.tree.node(node).bytes());
         if place.depth >= MAX_DEPTH {
             let message = format!("this block passes the limit of {MAX_DEPTH} nested blocks");
@@ -58,7 +64,10 @@ impl<'a> Matcher<'a> {
             }
             Block::Delimited { close, .. } => self.enclosed(open, &[close], at),
             Block::Sequence(segments) => {
-                let captured = segments.iter().map(|segment| self.captured_segment(open, segment)).collect::<Fallible<SmallVec<[_; 3]>>>()?;
+                let captured = segments
+                    .iter()
+                    .map(|segment| self.captured_segment(open, segment))
+                    .collect::<Fallible<SmallVec<[_; 3]>>>()?;
                 let literals = segments.iter().zip(&captured).filter_map(|(segment, captured)| match segment {
                     Segment::Literal(literal) => Some(literal),
                     Segment::Capture(_) => captured.as_ref(),
@@ -74,7 +83,12 @@ impl<'a> Matcher<'a> {
 
     /// Reads statements until `is_over` says that the next token is past the body.
     #[inline]
-    pub(super) fn statements(&mut self, start: usize, place: Place<'a>, mut is_over: impl FnMut(&mut Self, Upcoming) -> bool) -> Fallible<Option<Arg>> {
+    pub(super) fn statements(
+        &mut self,
+        start: usize,
+        place: Place<'a>,
+        mut is_over: impl FnMut(&mut Self, Upcoming) -> bool,
+    ) -> Fallible<Option<Arg>> {
         let (mark, mut at) = (self.tree.mark(), start);
         loop {
             let next = self.upcoming(at);
@@ -87,10 +101,18 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn indented(&mut self, open: Open<'a>, closer: Option<FunctionId>, indent: usize, mut at: usize) -> Fallible<Option<usize>> {
+    fn indented(
+        &mut self,
+        open: Open<'a>,
+        closer: Option<FunctionId>,
+        indent: usize,
+        mut at: usize,
+    ) -> Fallible<Option<usize>> {
         let mut part = Some(BlockPart::Body);
         loop {
-            let is_over = |matcher: &mut Self, next: Upcoming| next.line_start.is_some_and(|line| matcher.lexer.indent(line) <= indent);
+            let is_over = |matcher: &mut Self, next: Upcoming| {
+                next.line_start.is_some_and(|line| matcher.lexer.indent(line) <= indent)
+            };
             let Some(body) = self.statements(at, open.inside, is_over)? else { return Ok(None) };
             part.into_iter().for_each(|part| self.set_part(open, part, body));
             at = body.end();
@@ -98,13 +120,19 @@ impl<'a> Matcher<'a> {
                 let is_whole = !body.bytes().is_empty() || self.lacks(open, || "an indented body".into());
                 return Ok(is_whole.then_some(at));
             };
-            let section = |name: Token| open.function.sections().iter().position(|section| section.text == self.lexer.slice(name));
+            let section = |name: Token| {
+                open.function.sections().iter().position(|section| section.text == self.lexer.slice(name))
+            };
             let name = if open.function.sections().is_empty() { None } else { self.line_at_indent(at, indent) };
             let Some((name, index)) = name.and_then(|name| Some((name, section(name)?))) else {
                 return self.closer(open, closer, indent, at);
             };
-            let is_repeated = self.tree.arg(self.tree.node(open.node), BlockPart::Section(index).index(open.function)).form != Form::Absent;
-            if is_repeated && !self.misplaced(open, name, |name| format!("the section {name} is given twice in this block")) {
+            let is_repeated =
+                self.tree.arg(self.tree.node(open.node), BlockPart::Section(index).index(open.function)).form
+                    != Form::Absent;
+            if is_repeated
+                && !self.misplaced(open, name, |name| format!("the section {name} is given twice in this block"))
+            {
                 return Ok(None);
             }
             part = Some(BlockPart::Section(index)).filter(|_| !is_repeated);
@@ -125,7 +153,9 @@ impl<'a> Matcher<'a> {
         let Some((node, end)) = found.filter(|&(_, end)| first.is_some_and(|first| end > first.start)) else {
             self.tree.rewind(mark);
             let program = self.script.program;
-            let wanted = || format!("its closer `{}`, on a line with the same indent", crate::describe::signature(program, closer));
+            let wanted = || {
+                format!("its closer `{}`, on a line with the same indent", crate::describe::signature(program, closer))
+            };
             return Ok(self.lacks(open, wanted).then_some(at));
         };
         self.tree.add_call(node);
@@ -138,7 +168,11 @@ impl<'a> Matcher<'a> {
     fn rest_of_line(&mut self, open: Open<'a>, at: usize, what: &str) -> Fallible<Option<usize>> {
         match self.token(at) {
             token if token.kind == TokenKind::LineEnd => Ok(Some(at)),
-            token if self.misplaced(open, token, |found| format!("{found} stands after {what}, which needs its line to itself")) => {
+            token
+                if self.misplaced(open, token, |found| {
+                    format!("{found} stands after {what}, which needs its line to itself")
+                }) =>
+            {
                 self.skip_line(token, open.inside).map(Some)
             }
             _ => Ok(None),
@@ -149,12 +183,18 @@ impl<'a> Matcher<'a> {
     fn verbatim_body(&mut self, open: Open<'a>, indent: usize, header_end: usize) -> usize {
         let (lexer, first_break) = (self.lexer, self.lexer.line_end(header_end));
         let mut end = first_break;
-        while end + 1 < lexer.text.len() && (lexer.indent(end + 1) > indent || lexer.token(end + 1).kind == TokenKind::LineEnd) {
+        while end + 1 < lexer.text.len()
+            && (lexer.indent(end + 1) > indent || lexer.token(end + 1).kind == TokenKind::LineEnd)
+        {
             self.script.budget.spend(1);
             end = lexer.line_end(end + 1);
         }
         self.script.budget.spend_on_bytes(end - header_end);
-        self.set_part(open, BlockPart::Body, Arg::new(Form::Verbatim, lexer.text.len().min(first_break + 1)..lexer.text.len().min(end + 1)));
+        self.set_part(
+            open,
+            BlockPart::Body,
+            Arg::new(Form::Verbatim, lexer.text.len().min(first_break + 1)..lexer.text.len().min(end + 1)),
+        );
         end
     }
 
@@ -177,7 +217,9 @@ impl<'a> Matcher<'a> {
         })?;
         let Some(body) = body else { return Ok(None) };
         self.set_part(open, BlockPart::Body, body);
-        let wanted = || format!("its closing {}", quoted(&closing.iter().map(|literal| literal.text.as_str()).collect::<String>()));
+        let wanted = || {
+            format!("its closing {}", quoted(&closing.iter().map(|literal| literal.text.as_str()).collect::<String>()))
+        };
         Ok(closed_at.or_else(|| self.lacks(open, wanted).then_some(body.end())))
     }
 

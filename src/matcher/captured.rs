@@ -45,10 +45,14 @@ impl<'t, 'a> Captured<'t, 'a> {
         match (arg.form, &capture.default) {
             (Form::Compound(index), _) => meaning.spelling(self.tree.expression(index)),
             (Form::Group(inside), _) => self.group(inside.range()),
-            (Form::Unquoted(quote), _) => match (&text[bytes.start..quote as usize], &text[quote as usize + 1..bytes.end - 1]) {
-                ("", content) => Ok(Text::script(content)),
-                (before, content) => Text::build(self.script.budget, |out| [before, content].iter().try_for_each(|piece| out.push(piece, Mark::Script))),
-            },
+            (Form::Unquoted(quote), _) => {
+                match (&text[bytes.start..quote as usize], &text[quote as usize + 1..bytes.end - 1]) {
+                    ("", content) => Ok(Text::script(content)),
+                    (before, content) => Text::build(self.script.budget, |out| {
+                        [before, content].iter().try_for_each(|piece| out.push(piece, Mark::Script))
+                    }),
+                }
+            }
             (Form::Items(_), _) => Text::build(self.script.budget, |out| {
                 for (index, item) in self.tree.items(&arg).iter().enumerate() {
                     self.script.budget.step()?;
@@ -57,8 +61,12 @@ impl<'t, 'a> Captured<'t, 'a> {
                 }
                 Ok(())
             }),
-            (form, _) if capture.role == Role::Flag => Ok(Text::output(if form == Form::Flag { "true" } else { "false" })),
-            (_, Some(default)) if capture.builtin() == Some(Builtin::String) => Ok(Text::Borrowed(&default.text, Marking::Quoted)),
+            (form, _) if capture.role == Role::Flag => {
+                Ok(Text::output(if form == Form::Flag { "true" } else { "false" }))
+            }
+            (_, Some(default)) if capture.builtin() == Some(Builtin::String) => {
+                Ok(Text::Borrowed(&default.text, Marking::Quoted))
+            }
             (_, default) => Ok(meaning.as_typed(default.as_ref().map_or("", |default| &default.text))),
         }
     }
@@ -79,11 +87,15 @@ impl<'t, 'a> Captured<'t, 'a> {
             form if capture.role == Role::Flag => Ok(Value::Bool(form == Form::Flag)),
             Form::Keyword => Ok(self.script.text[arg.bytes()].parse().map_or(Value::Nil, Value::Bool)),
             Form::Compound(index) => self.meaning(capture).value(self.tree.expression(index)),
-            Form::Items(_) => List::collect(self.tree.items(&arg).iter().map(|item| self.value(capture, *item)), self.script.budget),
+            Form::Items(_) => {
+                List::collect(self.tree.items(&arg).iter().map(|item| self.value(capture, *item)), self.script.budget)
+            }
             Form::Absent => {
                 let default = capture.default.as_ref().map(|default| self.default(capture, default));
                 match default {
-                    _ if capture.is_list() && (default.is_some() || capture.role == Role::Positional) => List::collect(default, self.script.budget),
+                    _ if capture.is_list() && (default.is_some() || capture.role == Role::Positional) => {
+                        List::collect(default, self.script.budget)
+                    }
                     default => default.unwrap_or(Ok(Value::Nil)),
                 }
             }
@@ -93,7 +105,11 @@ impl<'t, 'a> Captured<'t, 'a> {
 
     /// The value of one item of a list, or of a capture that is no list.
     pub fn item_value(&self, capture: &'a Capture, item: Arg) -> Fallible<Value<'a>> {
-        capture.default.as_ref().filter(|_| item.form == Form::Absent).map_or_else(|| self.value(capture, item), |default| self.default(capture, default))
+        capture
+            .default
+            .as_ref()
+            .filter(|_| item.form == Form::Absent)
+            .map_or_else(|| self.value(capture, item), |default| self.default(capture, default))
     }
 
     fn default(&self, capture: &'a Capture, default: &'a Preset) -> Fallible<Value<'a>> {

@@ -49,13 +49,15 @@ impl<'a> Checks<'a> {
 
     #[inline]
     pub fn top_level(&mut self, matcher: &mut Matcher<'a>, node: NodeId) -> Fallible<()> {
-        let mut visit = Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
+        let mut visit =
+            Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
         visit.statement(node, &mut self.top)
     }
 
     /// Makes the checks that need the whole script.
     pub fn finish(&mut self, matcher: &mut Matcher<'a>) -> Fallible<()> {
-        let mut visit = Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
+        let mut visit =
+            Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
         visit.require(&self.script.program.required, &self.top, self.script.span(0..0));
         self.names.resolve(&matcher.failures.words, &mut matcher.problems)
     }
@@ -85,15 +87,20 @@ impl<'a> Visit<'_, 'a> {
     fn block(&mut self, node: &Node, function: &'a Function, around: &Siblings) -> Fallible<()> {
         let (tree, scope) = (self.tree, self.names.open(node.function(), around.scope)?);
         self.captures(node, [around.scope, scope])?;
-        let mut inside = Siblings { parent: Some(node.function()), scope, depth: around.depth + 1, first: HashMap::default() };
+        let mut inside =
+            Siblings { parent: Some(node.function()), scope, depth: around.depth + 1, first: HashMap::default() };
         let part = |part: BlockPart| tree.arg(node, part.index(function));
-        for body in std::iter::once(part(BlockPart::Body)).chain(tree.sections(node, function).into_iter().map(|(_, body)| body)) {
+        for body in std::iter::once(part(BlockPart::Body))
+            .chain(tree.sections(node, function).into_iter().map(|(_, body)| body))
+        {
             tree.calls(body).iter().try_for_each(|&statement| self.statement(statement, &mut inside))?;
         }
         if !node.is_broken {
             self.require(&function.required, &inside, self.script.span(node.bytes()));
         }
-        tree.calls(part(BlockPart::Closer)).iter().try_for_each(|&closer| self.captures(tree.node(closer), [around.scope, scope]))
+        tree.calls(part(BlockPart::Closer))
+            .iter()
+            .try_for_each(|&closer| self.captures(tree.node(closer), [around.scope, scope]))
     }
 
     fn count(&mut self, node: &Node, function: &Function, siblings: &mut Siblings) {
@@ -101,7 +108,11 @@ impl<'a> Visit<'_, 'a> {
         let first = *siblings.first.entry(node.function()).or_insert(span);
         if function.is_once && first != span && !node.is_broken {
             self.problems.report(span, || {
-                let message = format!("`{}` may stand only once {}", function.spoken_name(), place_name(self.script.program, siblings.parent));
+                let message = format!(
+                    "`{}` may stand only once {}",
+                    function.spoken_name(),
+                    place_name(self.script.program, siblings.parent)
+                );
                 Problem::new(Code::Placement, message).at(span).label(first, "the first is here")
             });
         }
@@ -112,7 +123,11 @@ impl<'a> Visit<'_, 'a> {
         self.script.budget.spend(required.len());
         for &id in required.iter().filter(|id| !siblings.first.contains_key(id)) {
             self.problems.report(span, || {
-                let message = format!("`{}` is required {}", program.functions[id].spoken_name(), place_name(program, siblings.parent));
+                let message = format!(
+                    "`{}` is required {}",
+                    program.functions[id].spoken_name(),
+                    place_name(program, siblings.parent)
+                );
                 Problem::new(Code::Placement, message).help(format!("add `{}`", signature(program, id)))
             });
         }
@@ -127,10 +142,16 @@ impl<'a> Visit<'_, 'a> {
         }
         for (index, capture) in function.captures.iter().enumerate() {
             match tree.arg(node, index) {
-                arg @ Arg { form: Form::Calls(_), .. } => tree.calls(arg).iter().try_for_each(|&call| self.nested(call, scopes))?,
+                arg @ Arg { form: Form::Calls(_), .. } => {
+                    tree.calls(arg).iter().try_for_each(|&call| self.nested(call, scopes))?
+                }
                 Arg { form: Form::Absent, .. } if capture.default.is_none() => {}
-                arg @ Arg { form: Form::Number, .. } if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}
-                arg if capture.declared().is_some() || arg.form == Form::Absent || capture.builtin() == Some(Builtin::Int) => {
+                arg @ Arg { form: Form::Number, .. }
+                    if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}
+                arg if capture.declared().is_some()
+                    || arg.form == Form::Absent
+                    || capture.builtin() == Some(Builtin::Int) =>
+                {
                     tree.items(&arg).iter().try_for_each(|&item| self.capture(node, capture, item, scopes))?;
                 }
                 _ => {}
@@ -151,18 +172,36 @@ impl<'a> Visit<'_, 'a> {
         let span = self.script.span(if is_default { node.bytes() } else { arg.bytes() });
         let is_spelled = matches!(arg.form, Form::Absent | Form::Number);
         let kind = capture.builtin().filter(|_| is_spelled).and_then(|builtin| broken_kind(builtin, subject));
-        let Some((declared, broken)) = kind.map(|rule| Ok(Some((None, Broken::Kind(rule))))).unwrap_or_else(|| self.first_broken(capture.declared(), subject))? else {
-            return if self.names.are_used() { self.names.note(capture, || captured.item_value(capture, arg), span, scopes, self.problems) } else { Ok(()) };
+        let Some((declared, broken)) = kind
+            .map(|rule| Ok(Some((None, Broken::Kind(rule)))))
+            .unwrap_or_else(|| self.first_broken(capture.declared(), subject))?
+        else {
+            return if self.names.are_used() {
+                self.names.note(capture, || captured.item_value(capture, arg), span, scopes, self.problems)
+            } else {
+                Ok(())
+            };
         };
         let function = &self.script.program.functions[node.function()];
         self.problems.report(span, || {
-            let what = format!("{}{} is not a valid `{}`", if is_default { "the default " } else { "" }, quoted(text.as_str()), capture.type_name);
+            let what = format!(
+                "{}{} is not a valid `{}`",
+                if is_default { "the default " } else { "" },
+                quoted(text.as_str()),
+                capture.type_name
+            );
             let base = declared.map(|declared| &declared.name).filter(|name| **name != capture.type_name);
-            let rule = broken.describe() + &base.map(|base| format!(", as its base `{base}` requires")).unwrap_or_default();
-            let problem = Problem::new(Code::Check, format!("`{}` of `{}`: {what}: it must {rule}", capture.name, function.name));
+            let rule =
+                broken.describe() + &base.map(|base| format!(", as its base `{base}` requires")).unwrap_or_default();
+            let problem =
+                Problem::new(Code::Check, format!("`{}` of `{}`: {what}: it must {rule}", capture.name, function.name));
             let options = if let Broken::Options(declared) = broken { declared.options.as_slice() } else { &[] };
-            let description = declared.map(|declared| &declared.description).filter(|description| !description.is_empty());
-            problem.suggest(subject, options.iter().map(|option| option.as_str())).maybe_help(description).maybe_help(crate::syntax::pasting_mistake(subject))
+            let description =
+                declared.map(|declared| &declared.description).filter(|description| !description.is_empty());
+            problem
+                .suggest(subject, options.iter().map(|option| option.as_str()))
+                .maybe_help(description)
+                .maybe_help(crate::syntax::pasting_mistake(subject))
         });
         self.names.excuse(subject)
     }
@@ -176,9 +215,15 @@ impl<'a> Visit<'_, 'a> {
         self.script.budget.spend_on_bytes(subject.len());
         let order = |bound: &Number| Number::parse(subject).map(|number| number.order(*bound));
         let broken = match declared {
-            Type { min: Some((min, spelled)), .. } if order(min).is_none_or(|order| order.is_lt()) => Broken::Min(spelled),
-            Type { max: Some((max, spelled)), .. } if order(max).is_none_or(|order| order.is_gt()) => Broken::Max(spelled),
-            Type { pattern: Some(pattern), .. } if !pattern.is_match(subject, self.script.budget)? => Broken::Pattern(&pattern.source),
+            Type { min: Some((min, spelled)), .. } if order(min).is_none_or(|order| order.is_lt()) => {
+                Broken::Min(spelled)
+            }
+            Type { max: Some((max, spelled)), .. } if order(max).is_none_or(|order| order.is_gt()) => {
+                Broken::Max(spelled)
+            }
+            Type { pattern: Some(pattern), .. } if !pattern.is_match(subject, self.script.budget)? => {
+                Broken::Pattern(&pattern.source)
+            }
             _ if !declared.options.is_empty() && !declared.option_set.contains(subject) => Broken::Options(declared),
             _ => return Ok(None),
         };
@@ -192,7 +237,8 @@ fn subject<'t>(capture: &Capture, text: &'t str) -> &'t str {
         let token = Lexer::new(text, Comments::NONE).token(0);
         token.kind == TokenKind::String && token.bytes() == (0..text.len())
     };
-    let sees_content = matches!(capture.builtin(), Some(Builtin::String | Builtin::Expr | Builtin::Tail)) && is_one_string();
+    let sees_content =
+        matches!(capture.builtin(), Some(Builtin::String | Builtin::Expr | Builtin::Tail)) && is_one_string();
     if sees_content { &text[1..text.len() - 1] } else { text }
 }
 
@@ -212,7 +258,9 @@ impl Broken<'_> {
             Self::Min(min) => format!("be at least {min}"),
             Self::Max(max) => format!("be at most {max}"),
             Self::Pattern(pattern) => format!("match the pattern `{}`", crate::diagnostic::clip(pattern, 200)),
-            Self::Options(declared) => format!("be one of the options {}", listed(declared.options.iter().map(|option| quoted(option)), "or")),
+            Self::Options(declared) => {
+                format!("be one of the options {}", listed(declared.options.iter().map(|option| quoted(option)), "or"))
+            }
         }
     }
 }

@@ -25,7 +25,14 @@ pub(super) struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
-    pub fn new(script: Script<'a>, lexer: Lexer<'a>, first: Token, end: usize, parent: Option<FunctionId>, gathered: Expectations<'a>) -> Self {
+    pub fn new(
+        script: Script<'a>,
+        lexer: Lexer<'a>,
+        first: Token,
+        end: usize,
+        parent: Option<FunctionId>,
+        gathered: Expectations<'a>,
+    ) -> Self {
         let found = lexer.token(gathered.furthest.max(first.start));
         // A broken token is the cause of whatever else went wrong on its line, but an apostrophe may well be prose.
         let tokens = std::iter::successors(Some(found), |token| token.is_content().then(|| lexer.token(token.end)));
@@ -35,7 +42,11 @@ impl<'a> Failure<'a> {
     }
 
     pub fn span(&self) -> Span {
-        self.script.span(if self.found.kind == TokenKind::LineEnd { self.found.start..self.found.start } else { self.found.bytes() })
+        self.script.span(if self.found.kind == TokenKind::LineEnd {
+            self.found.start..self.found.start
+        } else {
+            self.found.bytes()
+        })
     }
 
     pub fn explain(&self) -> Problem {
@@ -46,60 +57,110 @@ impl<'a> Failure<'a> {
             () => self.unexpected_token(),
         };
         let is_define = self.lexer.slice(self.first) == "define" && !self.script.program.allows_define();
-        let define = is_define.then_some("a script may define functions only if its library has `allow define`, or under `--classic`");
+        let define = is_define
+            .then_some("a script may define functions only if its library has `allow define`, or under `--classic`");
         problem.maybe_help(pasting_mistake(line)).maybe_help(define)
     }
 
     fn unknown_statement(&self) -> Problem {
         let (program, typed) = (self.script.program, self.lexer.slice(self.first));
-        let has_keyword = |id: &FunctionId| program.functions[*id].keyword().is_some_and(|keyword| keyword.first_token() == typed);
-        if let Some(id) = program.dispatch.order.iter().copied().find(|id| has_keyword(id) && !program.functions[*id].is_allowed_in(self.parent)) {
+        let has_keyword =
+            |id: &FunctionId| program.functions[*id].keyword().is_some_and(|keyword| keyword.first_token() == typed);
+        if let Some(id) = program
+            .dispatch
+            .order
+            .iter()
+            .copied()
+            .find(|id| has_keyword(id) && !program.functions[*id].is_allowed_in(self.parent))
+        {
             return out_of_place(program, id, self.parent);
         }
-        let functions = || program.functions.iter().enumerate().filter(|(_, function)| !function.is_fragment && !function.is_closer);
+        let functions = || {
+            program.functions.iter().enumerate().filter(|(_, function)| !function.is_fragment && !function.is_closer)
+        };
         let allowed = || functions().filter(|(_, function)| function.is_allowed_in(self.parent));
         let keywords = allowed().filter_map(|(_, function)| Some(quoted(&function.keyword()?.text)));
-        let expected = listed(distinct(keywords.chain(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected)))), "or");
+        let expected = listed(
+            distinct(keywords.chain(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected)))),
+            "or",
+        );
         let problem = Problem::new(Code::NoMatch, format!("unknown statement {}", quoted(typed)));
 
         let word = self.lexer.text[self.first.start..].split([' ', '\t', '\n']).next().unwrap_or(typed);
-        let meant_among = |typed| nearest(typed, program.functions.iter().filter(|function| !function.is_fragment).filter_map(|function| Some(function.keyword()?.text.as_str())));
+        let meant_among = |typed| {
+            nearest(
+                typed,
+                program
+                    .functions
+                    .iter()
+                    .filter(|function| !function.is_fragment)
+                    .filter_map(|function| Some(function.keyword()?.text.as_str())),
+            )
+        };
         let meant = meant_among(word).or_else(|| meant_among(typed));
-        let meant_function = allowed().chain(functions()).find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text.as_str()) == meant));
+        let meant_function = allowed()
+            .chain(functions())
+            .find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text.as_str()) == meant));
         let fragment = (0..program.functions.len()).find(|id| has_keyword(id) && program.functions[*id].is_fragment);
         problem
             .maybe_help(meant.map(|meant| format!("did you mean `{meant}`?")))
             .maybe_help(meant_function.map(|(id, _)| format!("the form is `{}`", signature(program, id))))
-            .maybe_help(fragment.map(|id| format!("`{}` is a fragment, which is only ever part of another statement", program.functions[id].name)))
-            .help(if expected.is_empty() { "the library has no statement that is allowed here".into() } else { format!("expected {expected}") })
+            .maybe_help(fragment.map(|id| {
+                format!("`{}` is a fragment, which is only ever part of another statement", program.functions[id].name)
+            }))
+            .help(if expected.is_empty() {
+                "the library has no statement that is allowed here".into()
+            } else {
+                format!("expected {expected}")
+            })
     }
 
     fn unexpected_token(&self) -> Problem {
         let (program, typed) = (self.script.program, self.lexer.slice(self.found));
         let statement = quoted(self.lexer.slice(self.first));
         let found = if self.found.kind == TokenKind::LineEnd { "the end of the line".into() } else { quoted(typed) };
-        let repeated = self.expected.iter().find_map(|(_, expected)| if let Expected::NoRepeat(id, index) = expected { Some(&program.functions[*id].captures[*index]) } else { None });
+        let repeated = self.expected.iter().find_map(|(_, expected)| {
+            if let Expected::NoRepeat(id, index) = expected {
+                Some(&program.functions[*id].captures[*index])
+            } else {
+                None
+            }
+        });
         let message = match repeated {
             Some(option) => format!("in this {statement} statement, `{}` is given twice", option.key.text),
             None => {
-                let expected = listed(distinct(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected))), "or");
+                let expected =
+                    listed(distinct(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected))), "or");
                 format!("in this {statement} statement, expected {expected}, but found {found}")
             }
         };
-        let problem = Problem::new(Code::NoMatch, message).suggest(typed, self.expected.iter().flat_map(|(_, expected)| self.words(*expected)));
+        let problem = Problem::new(Code::NoMatch, message)
+            .suggest(typed, self.expected.iter().flat_map(|(_, expected)| self.words(*expected)));
         let candidates = distinct(self.expected.iter().map(|(candidate, _)| *candidate)).take(FORMS_SHOWN);
-        let problem = candidates.fold(problem, |problem, id| problem.help(format!("the form is `{}`", signature(program, id))));
+        let problem =
+            candidates.fold(problem, |problem, id| problem.help(format!("the form is `{}`", signature(program, id))));
 
-        let wanted = |test: fn(&Capture) -> bool| self.expected.iter().filter_map(|(_, expected)| self.capture(*expected)).any(test);
+        let wanted = |test: fn(&Capture) -> bool| {
+            self.expected.iter().filter_map(|(_, expected)| self.capture(*expected)).any(test)
+        };
         let is_name = self.found.kind == TokenKind::Word && !matches!(typed, "true" | "false" | "null");
-        let takes_name = is_name && !program.is_classic && wanted(|capture| capture.declared().is_none() && capture.builtin().is_some_and(Builtin::is_scalar));
+        let takes_name = is_name
+            && !program.is_classic
+            && wanted(|capture| capture.declared().is_none() && capture.builtin().is_some_and(Builtin::is_scalar));
         problem
-            .maybe_help((is_name && wanted(|capture| capture.builtin() == Some(Builtin::String))).then_some("a string needs quotes"))
+            .maybe_help(
+                (is_name && wanted(|capture| capture.builtin() == Some(Builtin::String)))
+                    .then_some("a string needs quotes"),
+            )
             .maybe_help(takes_name.then_some("`--classic` accepts a name in place of a string, a number or a bool"))
     }
 
     fn capture(&self, expected: Expected<'a>) -> Option<&'a Capture> {
-        if let Expected::Capture(id, index) = expected { Some(&self.script.program.functions[id].captures[index]) } else { None }
+        if let Expected::Capture(id, index) = expected {
+            Some(&self.script.program.functions[id].captures[index])
+        } else {
+            None
+        }
     }
 
     fn options(&self, id: FunctionId) -> &'a [Capture] {
@@ -111,16 +172,23 @@ impl<'a> Failure<'a> {
         let functions = &self.script.program.functions;
         let capture = |id: FunctionId, index: usize| {
             let (function, capture) = (&functions[id], &functions[id].captures[index]);
-            let owner = if function.name == self.lexer.slice(self.first) { String::new() } else { format!(" of `{}`", function.name) };
+            let owner = if function.name == self.lexer.slice(self.first) {
+                String::new()
+            } else {
+                format!(" of `{}`", function.name)
+            };
             format!("<{}: {}>{owner}", capture.name, capture.type_name)
         };
-        let key = |option: &Capture| format!("`{}{}`", option.key.text, if option.role == Role::Flag { "" } else { "=" });
+        let key =
+            |option: &Capture| format!("`{}{}`", option.key.text, if option.role == Role::Flag { "" } else { "=" });
         vec![match expected {
             Expected::Literal(text) => quoted(text),
             Expected::Capture(id, index) => capture(id, index),
             Expected::RestOfValue(id, index) => format!("the rest of the bracketed value {}", capture(id, index)),
             Expected::Option(id, index) => format!("the required {}", key(&functions[id].captures[index])),
-            Expected::Options(id) => return self.options(id).iter().filter(|option| !option.is_required).map(key).collect(),
+            Expected::Options(id) => {
+                return self.options(id).iter().filter(|option| !option.is_required).map(key).collect();
+            }
             Expected::NoRepeat(..) => return Vec::new(),
             Expected::Indent(true) => "a line break and an indented line".into(),
             Expected::Indent(false) => "no indented line to follow".into(),
@@ -154,7 +222,11 @@ pub(super) fn place_name(program: &Program, parent: Option<FunctionId>) -> Strin
 pub(super) fn out_of_place(program: &Program, id: FunctionId, parent: Option<FunctionId>) -> Problem {
     let function = &program.functions[id];
     let namesakes = program.functions.iter().filter(|other| other.spoken_name() == function.spoken_name());
-    let places = listed(distinct(namesakes.flat_map(|other| &other.within).map(|&place| place_name(program, place))), "or");
-    Problem::new(Code::Placement, format!("`{}` is not allowed {}", function.spoken_name(), place_name(program, parent)))
-        .help(format!("it belongs directly {places}"))
+    let places =
+        listed(distinct(namesakes.flat_map(|other| &other.within).map(|&place| place_name(program, place))), "or");
+    Problem::new(
+        Code::Placement,
+        format!("`{}` is not allowed {}", function.spoken_name(), place_name(program, parent)),
+    )
+    .help(format!("it belongs directly {places}"))
 }

@@ -127,7 +127,9 @@ impl<'a> Matcher<'a> {
             if next.is_script_end() {
                 return Ok(None);
             }
-            let (node, end) = self.statement(next.token, Place { recovers: true, ..Place::default() })?.unwrap_or((None, self.lexer.text.len()));
+            let (node, end) = self
+                .statement(next.token, Place { recovers: true, ..Place::default() })?
+                .unwrap_or((None, self.lexer.text.len()));
             self.at = end;
             if node.is_some() {
                 return Ok(node);
@@ -196,10 +198,18 @@ impl<'a> Matcher<'a> {
         !next.is_script_end() && next.line_start.is_some_and(|line| self.lexer.indent(line) > self.indent_at(start))
     }
 
-    fn header_and_block(&mut self, id: FunctionId, block: &'a Block, start: usize, place: Place<'a>) -> Fallible<Found> {
+    fn header_and_block(
+        &mut self,
+        id: FunctionId,
+        block: &'a Block,
+        start: usize,
+        place: Place<'a>,
+    ) -> Fallible<Found> {
         let attempt = Attempt::Block { start, function: id, is_in_sequence: place.is_in_sequence };
         self.remember(Some(attempt).filter(|_| place.depth > 0 && place.may_retry), |matcher| {
-            let Some((node, end)) = matcher.header(id, &matcher.script.program.functions[id], start)? else { return Ok(None) };
+            let Some((node, end)) = matcher.header(id, &matcher.script.program.functions[id], start)? else {
+                return Ok(None);
+            };
             let Some(opened) = matcher.opening(block, end) else { return Ok(None) };
             Ok(matcher.block(node, block, opened, place)?.map(|end| (node, end)))
         })
@@ -207,7 +217,11 @@ impl<'a> Matcher<'a> {
 
     /// Tries each attempt once, so that retrying is not exponential in the nesting.
     #[inline]
-    fn remember(&mut self, attempt: Option<Attempt>, read: impl FnOnce(&mut Self) -> Fallible<Found>) -> Fallible<Found> {
+    fn remember(
+        &mut self,
+        attempt: Option<Attempt>,
+        read: impl FnOnce(&mut Self) -> Fallible<Found>,
+    ) -> Fallible<Found> {
         if let Some(known) = attempt.and_then(|attempt| self.remembered.get(&attempt)) {
             return Ok(*known);
         }

@@ -67,7 +67,8 @@ impl<'a> Names<'a> {
 
     /// `scope` and each block around it.
     pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(scope), |&scope| self.scopes[scope].map(|(_, around)| around)).inspect(|_| self.script.budget.spend(1))
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].map(|(_, around)| around))
+            .inspect(|_| self.script.budget.spend(1))
     }
 
     pub fn excuse(&mut self, name: &str) -> Fallible<()> {
@@ -79,9 +80,19 @@ impl<'a> Names<'a> {
     }
 
     /// Files a capture that has passed its checks, if its type declares or refers.
-    pub fn note(&mut self, capture: &Capture, value: impl Fn() -> Fallible<Value<'a>>, span: Span, [around, own]: [ScopeId; 2], problems: &mut Problems) -> Fallible<()> {
+    pub fn note(
+        &mut self,
+        capture: &Capture,
+        value: impl Fn() -> Fallible<Value<'a>>,
+        span: Span,
+        [around, own]: [ScopeId; 2],
+        problems: &mut Problems,
+    ) -> Fallible<()> {
         let program = self.script.program;
-        for declared in program.lineage(capture.declared()).filter(|declared| declared.declares.is_some() || declared.refers.is_some()) {
+        for declared in program
+            .lineage(capture.declared())
+            .filter(|declared| declared.declares.is_some() || declared.refers.is_some())
+        {
             let value = value().map_err(|problem| problem.at(span))?.into_text(self.script.budget)?;
             let name = CompactString::from(value.as_str());
             self.lease.grow(2 * size_of::<Reference<'_>>() + name.len())?;
@@ -93,14 +104,22 @@ impl<'a> Names<'a> {
                 Reach::Script => 0,
                 Reach::Local => around,
                 Reach::Within(functions) => {
-                    let is_named = |scope: &ScopeId| self.scopes[*scope].is_some_and(|(function, _)| functions.contains(&function));
+                    let is_named = |scope: &ScopeId| {
+                        self.scopes[*scope].is_some_and(|(function, _)| functions.contains(&function))
+                    };
                     self.outward(around).find(is_named).unwrap_or(0)
                 }
             };
             match self.declarations.entry((scope, declares.kind, name)) {
-                Entry::Vacant(entry) => drop(entry.insert(Declaration { span, inside: (own != around).then_some(own) })),
+                Entry::Vacant(entry) => {
+                    drop(entry.insert(Declaration { span, inside: (own != around).then_some(own) }))
+                }
                 Entry::Occupied(first) => problems.report(span, || {
-                    let message = format!("the {} {} is declared twice", program.name_kinds[declares.kind], quoted(value.as_str()));
+                    let message = format!(
+                        "the {} {} is declared twice",
+                        program.name_kinds[declares.kind],
+                        quoted(value.as_str())
+                    );
                     Problem::new(Code::Duplicate, message).at(span).label(first.get().span, "the first is here")
                 }),
             }
@@ -141,16 +160,28 @@ impl<'a> Names<'a> {
         let kinds = &self.script.program.name_kinds;
         let path: Vec<_> = reference.refers.path.iter().map(|&kind| kinds[kind].as_str()).collect();
         if part.is_empty() && path.len() > 1 {
-            return Problem::new(Code::Reference, format!("{} is not of the form `{}`", quoted(&reference.name), path.join(".")));
+            return Problem::new(
+                Code::Reference,
+                format!("{} is not of the form `{}`", quoted(&reference.name), path.join(".")),
+            );
         }
         let of_kind = || self.declarations.iter().filter(|((_, declared, _), _)| declared == kind);
-        let mut known: Vec<_> = of_kind().filter(|((scope, ..), _)| scopes.contains(scope)).map(|((.., name), it)| (it.span, name.as_str())).collect();
+        let mut known: Vec<_> = of_kind()
+            .filter(|((scope, ..), _)| scopes.contains(scope))
+            .map(|((.., name), it)| (it.span, name.as_str()))
+            .collect();
         known.sort_unstable();
-        let known = || known.iter().map(|(_, name)| *name).chain(reference.refers.built_in.iter().map(|name| name.as_str()));
+        let known =
+            || known.iter().map(|(_, name)| *name).chain(reference.refers.built_in.iter().map(|name| name.as_str()));
         let whole = if path.len() > 1 { format!(" for {}", quoted(&reference.name)) } else { String::new() };
-        let problem = Problem::new(Code::Reference, format!("no {} named {} is declared{whole}", kinds[*kind], quoted(part))).at(reference.span);
+        let problem =
+            Problem::new(Code::Reference, format!("no {} named {} is declared{whole}", kinds[*kind], quoted(part)))
+                .at(reference.span);
         let elsewhere = of_kind().filter(|((.., name), _)| name == part).map(|(_, it)| it.span).min();
-        let problem = elsewhere.into_iter().fold(problem, |problem, span| problem.label(span, "this one is in another block"));
-        problem.suggest(part, known()).maybe_help(known().next().map(|_| format!("known here: {}", listed(known().map(quoted), "and"))))
+        let problem =
+            elsewhere.into_iter().fold(problem, |problem, span| problem.label(span, "this one is in another block"));
+        problem
+            .suggest(part, known())
+            .maybe_help(known().next().map(|_| format!("known here: {}", listed(known().map(quoted), "and"))))
     }
 }

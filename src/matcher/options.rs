@@ -14,13 +14,18 @@ impl<'a> Matcher<'a> {
         let indices = function.positional..function.captures.len();
         let is_given = |matcher: &Self, index| matcher.tree.arg(matcher.tree.node(node), index).form != Form::Absent;
         let mut unkeyed = indices.clone().filter(|&index| function.captures[index].is_positional);
-        let (mut is_keyed, mut follows_capture) = (false, function.captures[..function.positional].last().is_some_and(|last| last.is_last));
+        let (mut is_keyed, mut follows_capture) =
+            (false, function.captures[..function.positional].last().is_some_and(|last| last.is_last));
         loop {
             self.script.budget.step()?;
             let from = if follows_capture { self.past_comma(at) } else { at };
             let (index, arg) = match self.key_at(function, from) {
-                Some((index, _)) if is_given(self, index) => break self.fail(from, Expected::NoRepeat(id, index)).unwrap_or(()),
-                Some((index, end)) if function.captures[index].role == Role::Flag => (index, Arg::new(Form::Flag, self.token(from).start..end)),
+                Some((index, _)) if is_given(self, index) => {
+                    break self.fail(from, Expected::NoRepeat(id, index)).unwrap_or(());
+                }
+                Some((index, end)) if function.captures[index].role == Role::Flag => {
+                    (index, Arg::new(Form::Flag, self.token(from).start..end))
+                }
                 Some((index, end)) => {
                     let Some(arg) = self.capture(Target { index, ..target }, end)? else { return Ok(None) };
                     (is_keyed, at) = (true, end);
@@ -46,7 +51,8 @@ impl<'a> Matcher<'a> {
 
     fn looks_like_key(&mut self, at: usize) -> bool {
         let token = self.token(at);
-        token.kind == TokenKind::Word && self.lexer.text[token.end..].strip_prefix('=').is_some_and(|rest| !rest.starts_with('='))
+        token.kind == TokenKind::Word
+            && self.lexer.text[token.end..].strip_prefix('=').is_some_and(|rest| !rest.starts_with('='))
     }
 
     /// The option or flag with the longest key at `at`, and the offset after its `=` or its word.
@@ -59,7 +65,8 @@ impl<'a> Matcher<'a> {
             let after = self.lexer.token(end);
             match option.role {
                 // `null-ok` and `null.example` are not the flag `null`.
-                Role::Flag => (after.start > end || !self.lexer.slice(after).starts_with(['-', '.', '=', '/', ':'])).then_some((index, end)),
+                Role::Flag => (after.start > end || !self.lexer.slice(after).starts_with(['-', '.', '=', '/', ':']))
+                    .then_some((index, end)),
                 _ => Some((index, self.lexer.front_of(after, "=")?)),
             }
         });

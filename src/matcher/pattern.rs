@@ -56,7 +56,8 @@ impl<'a> Matcher<'a> {
                     if capture.follows_capture {
                         at = self.past_comma(at);
                     }
-                    let is_option_next = function.has_options() && capture.is_optional() && self.starts_option(function, at);
+                    let is_option_next =
+                        function.has_options() && capture.is_optional() && self.starts_option(function, at);
                     match if is_option_next { None } else { self.capture(Target { index, ..target }, at)? } {
                         Some(arg) => at = self.bind(node, index, arg, at),
                         None if capture.default.is_some() => break,
@@ -89,7 +90,8 @@ impl<'a> Matcher<'a> {
 
     #[inline]
     pub(super) fn literal(&mut self, literal: &'a Literal, at: usize) -> Option<usize> {
-        self.take_literal(literal, at).map_or_else(|failed_at| self.fail(failed_at, Expected::Literal(&literal.text)), Some)
+        self.take_literal(literal, at)
+            .map_or_else(|failed_at| self.fail(failed_at, Expected::Literal(&literal.text)), Some)
     }
 
     /// Where a literal ends, or else where it fails.
@@ -137,7 +139,8 @@ impl<'a> Matcher<'a> {
             (at, rounds) = (end, rounds + 1);
         }
         let form: Form = if capture.is_list() { self.tree.items_since(first) } else { self.tree.calls_since(first) };
-        Ok((rounds >= capture.repeat.as_ref().map_or(1, |repeat| repeat.min)).then(|| Arg::new(form, start.min(at)..at)))
+        Ok((rounds >= capture.repeat.as_ref().map_or(1, |repeat| repeat.min))
+            .then(|| Arg::new(form, start.min(at)..at)))
     }
 
     /// Adds the first alternative that matches to the list being read, and gives its end.
@@ -145,13 +148,19 @@ impl<'a> Matcher<'a> {
         let (mark, stops, depth) = (self.tree.mark(), target.own_stops(), target.depth);
         if depth >= MAX_NESTING {
             let (name, token) = (&target.capture().name, self.token(at));
-            let message = format!("`{name}` of `{}` passes the limit of {MAX_NESTING} nested function-typed captures", target.function.name);
+            let message = format!(
+                "`{name}` of `{}` passes the limit of {MAX_NESTING} nested function-typed captures",
+                target.function.name
+            );
             return Err(Problem::new(Code::Nesting, message).at(self.script.span(token.bytes())));
         }
         for &id in alternatives {
             self.script.budget.step()?;
-            let attempt = self.script.program.functions[id].has_calls.then_some(Attempt::Call { start: at, function: id, stops });
-            if let Some((node, end)) = self.remember(attempt, |matcher| descend(depth, || matcher.pattern(id, at, stops, depth + 1)))? {
+            let attempt =
+                self.script.program.functions[id].has_calls.then_some(Attempt::Call { start: at, function: id, stops });
+            if let Some((node, end)) =
+                self.remember(attempt, |matcher| descend(depth, || matcher.pattern(id, at, stops, depth + 1)))?
+            {
                 self.tree.add_call(node);
                 return Ok(Some(end));
             }

@@ -44,7 +44,10 @@ impl<'a> Matcher<'a> {
             Ok(Some((closer, _))) => (Some(self.stray_closer(first, closer, place)), None),
             Ok(None) => match self.first_verdict(first, place, false)? {
                 Some((id, _)) => (Some(self.out_of_place(first, id, place)), Some(id)),
-                None => (None, expectations.expected.first().map(|(id, _)| *id).filter(|_| expectations.furthest > first.start)),
+                None => (
+                    None,
+                    expectations.expected.first().map(|(id, _)| *id).filter(|_| expectations.furthest > first.start),
+                ),
             },
             Err(problem) if problem.code() == Code::Nesting => (Some(problem), None),
             Err(problem) => return Err(problem),
@@ -63,7 +66,9 @@ impl<'a> Matcher<'a> {
         self.tree.end_pattern(node, end);
         self.tree.set_broken(node);
         match &function.block {
-            Some(block @ (Block::Indented { .. } | Block::Verbatim { .. })) if self.token(end).kind == TokenKind::LineEnd => {
+            Some(block @ (Block::Indented { .. } | Block::Verbatim { .. }))
+                if self.token(end).kind == TokenKind::LineEnd =>
+            {
                 Ok((Some(node), self.block(node, block, end, place)?.unwrap_or(end)))
             }
             _ => Ok((Some(node), end)),
@@ -71,7 +76,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// The first candidate whose header matches, among those that are allowed here or among the others.
-    fn first_verdict(&mut self, first: Token, place: Place<'a>, is_allowed: bool) -> Fallible<Option<(FunctionId, Verdict)>> {
+    fn first_verdict(
+        &mut self,
+        first: Token,
+        place: Place<'a>,
+        is_allowed: bool,
+    ) -> Fallible<Option<(FunctionId, Verdict)>> {
         let (program, mark) = (self.script.program, self.tree.mark());
         for id in program.dispatch.candidates(self.lexer.slice(first)) {
             let function = &program.functions[id];
@@ -97,11 +107,19 @@ impl<'a> Matcher<'a> {
 
     fn read_faulty_block(&mut self, node: NodeId, at: usize, place: Place<'a>) -> Fallible<(Option<NodeId>, usize)> {
         let function = &self.script.program.functions[self.tree.node(node).function()];
-        let mut end = function.block.as_ref().map(|block| self.block(node, block, at, place)).transpose()?.flatten().unwrap_or(at);
+        let mut end = function
+            .block
+            .as_ref()
+            .map(|block| self.block(node, block, at, place))
+            .transpose()?
+            .flatten()
+            .unwrap_or(at);
         if !self.ends_statement(function, end, place) {
             let token = self.token(end);
-            let message = format!("{} stands after the end of a `{}` block", quoted(self.lexer.slice(token)), function.name);
-            self.problems.push(Problem::new(Code::Block, message).at(self.script.span(token.bytes())).help("start a new line"));
+            let message =
+                format!("{} stands after the end of a `{}` block", quoted(self.lexer.slice(token)), function.name);
+            self.problems
+                .push(Problem::new(Code::Block, message).at(self.script.span(token.bytes())).help("start a new line"));
             end = self.skip_line(token, place)?;
         }
         Ok((Some(node), end))
@@ -110,8 +128,13 @@ impl<'a> Matcher<'a> {
     fn stray_closer(&self, first: Token, closer: FunctionId, place: Place<'a>) -> Problem {
         let functions = &self.script.program.functions;
         let is_own = place.parent.is_some_and(|parent| functions[parent].closer() == Some(closer));
-        let problem = Problem::new(Code::Block, format!("stray closer: this {} closes no block", quoted(self.lexer.slice(first))));
-        let problem = problem.at(self.script.span(first.bytes())).help("a closer has exactly the indent of its header, and the body is indented further");
+        let problem = Problem::new(
+            Code::Block,
+            format!("stray closer: this {} closes no block", quoted(self.lexer.slice(first))),
+        );
+        let problem = problem
+            .at(self.script.span(first.bytes()))
+            .help("a closer has exactly the indent of its header, and the body is indented further");
         problem.maybe_help((!is_own).then_some("`--classic` reads it as an ordinary statement"))
     }
 
@@ -127,7 +150,9 @@ impl<'a> Matcher<'a> {
         }
         *self.failures.meant.entry(typed).or_insert_with(|| {
             self.script.budget.spend(10 * functions.len());
-            let keyword = |id: usize| functions[id].block.as_ref().and(functions[id].keyword()).map(|keyword| keyword.first_token());
+            let keyword = |id: usize| {
+                functions[id].block.as_ref().and(functions[id].keyword()).map(|keyword| keyword.first_token())
+            };
             let keywords = || (0..functions.len()).filter_map(keyword);
             let meant = keywords().find(|keyword| *keyword == typed).or_else(|| nearest(typed, keywords()))?;
             (0..functions.len()).find(|&id| keyword(id) == Some(meant))
@@ -150,17 +175,24 @@ impl<'a> Matcher<'a> {
                     }
                     token.end += 1;
                 }
-                (_, None, _) if token.start > first.start && place.closing.is_some_and(|close| close.take(&self.lexer, token.start).is_ok()) => {
+                (_, None, _)
+                    if token.start > first.start
+                        && place.closing.is_some_and(|close| close.take(&self.lexer, token.start).is_ok()) =>
+                {
                     return Ok(token.start);
                 }
-                (TokenKind::Bracket, Some("("), ")") | (TokenKind::Bracket, Some("["), "]") | (TokenKind::Bracket, Some("{"), "}") => drop(open.pop()),
+                (TokenKind::Bracket, Some("("), ")")
+                | (TokenKind::Bracket, Some("["), "]")
+                | (TokenKind::Bracket, Some("{"), "}") => drop(open.pop()),
                 (TokenKind::Bracket, _, "(" | "[" | "{") => {
                     self.lease.grow(2 * size_of::<Token>())?;
                     open.push(token);
                 }
                 (TokenKind::Invalid, _, "`") => self.script.budget.spend_on_bytes(self.lexer.text.len() - token.end),
                 (TokenKind::Invalid, ..) => token.end = self.lexer.line_end(token.start),
-                (TokenKind::Word | TokenKind::String, ..) if first_break.is_none() && !self.script.program.name_kinds.is_empty() => {
+                (TokenKind::Word | TokenKind::String, ..)
+                    if first_break.is_none() && !self.script.program.name_kinds.is_empty() =>
+                {
                     self.lease.grow(4 * size_of::<&str>())?;
                     self.failures.words.insert(&typed[crate::script::escapes::unquoted(typed)]);
                 }

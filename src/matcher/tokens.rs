@@ -17,13 +17,17 @@ impl<'a> Matcher<'a> {
         let token = self.token(at);
         let one = |form| Some(Arg::new(form, token.bytes()));
         let taken = match (take, token.kind) {
-            (Take::Builtin(Builtin::Ident | Builtin::Raw) | Take::Atom, Word) | (Take::Atom, Int | Float) => one(Form::Plain),
+            (Take::Builtin(Builtin::Ident | Builtin::Raw) | Take::Atom, Word) | (Take::Atom, Int | Float) => {
+                one(Form::Plain)
+            }
             (Take::Builtin(Builtin::String), String) => one(Form::String),
             (Take::Builtin(Builtin::Int), Int) | (Take::Builtin(Builtin::Float), Int | Float) => one(Form::Number),
             (Take::Builtin(Builtin::Raw) | Take::Atom, String) if !self.lexer.slice(token).starts_with('`') => {
                 one(Form::Unquoted(token.start as u32))
             }
-            (Take::Builtin(Builtin::Bool), Word) if matches!(self.lexer.slice(token), "true" | "false") => one(Form::Keyword),
+            (Take::Builtin(Builtin::Bool), Word) if matches!(self.lexer.slice(token), "true" | "false") => {
+                one(Form::Keyword)
+            }
             (_, TokenKind::LineEnd) => None,
             _ => self.take_several(target, take, token)?,
         };
@@ -32,13 +36,20 @@ impl<'a> Matcher<'a> {
 
     fn take_several(&mut self, target: Target<'a>, take: &'a Take, first: Token) -> Fallible<Option<Arg>> {
         let capture = target.capture();
-        let separator = capture.repeat.as_ref().and_then(|repeat| repeat.sep.tokens.first()).map(|token| token.as_str());
+        let separator =
+            capture.repeat.as_ref().and_then(|repeat| repeat.sep.tokens.first()).map(|token| token.as_str());
         let parsed = match take {
-            Take::Builtin(Builtin::Any | Builtin::Expr) => self.expressions.expression(first.start, target.own_stops())?,
-            Take::Builtin(scalar) if scalar.is_scalar() && self.script.program.is_classic && capture.declared().is_none() => {
+            Take::Builtin(Builtin::Any | Builtin::Expr) => {
+                self.expressions.expression(first.start, target.own_stops())?
+            }
+            Take::Builtin(scalar)
+                if scalar.is_scalar() && self.script.program.is_classic && capture.declared().is_none() =>
+            {
                 self.expressions.path(first, 0)?
             }
-            Take::Builtin(Builtin::DottedIdent) if first.kind == TokenKind::Word => return Ok(Some(self.dotted_ident(first))),
+            Take::Builtin(Builtin::DottedIdent) if first.kind == TokenKind::Word => {
+                return Ok(Some(self.dotted_ident(first)));
+            }
             Take::Builtin(Builtin::Word) => return Ok(self.word(target, first, separator)),
             Take::Builtin(Builtin::Tail) => return self.tail(first, separator),
             Take::Group(delimiters) => return self.group(delimiters, first),
@@ -79,7 +90,11 @@ impl<'a> Matcher<'a> {
     /// Where the separator of a list starts in `token`, if it does.
     fn separator_in(&self, token: Token, separator: Option<&str>) -> Option<usize> {
         let (typed, separator) = (self.lexer.slice(token), separator?);
-        let offset = if token.kind == TokenKind::Punctuation { typed.find(separator) } else { (typed == separator).then_some(0) };
+        let offset = if token.kind == TokenKind::Punctuation {
+            typed.find(separator)
+        } else {
+            (typed == separator).then_some(0)
+        };
         offset.map(|offset| token.start + offset)
     }
 
@@ -124,9 +139,15 @@ impl<'a> Matcher<'a> {
             self.script.budget.step()?;
             let token = self.upcoming(at).token;
             at = match (close.take_whole(&self.lexer, token), open.take_whole(&self.lexer, token)) {
-                _ if token.kind == TokenKind::Invalid => return Ok(self.fail(token.start, Expected::Literal(&close.text))),
-                _ if token.kind == TokenKind::LineEnd => return Ok(self.fail(self.lexer.line_end(inside), Expected::Literal(&close.text))),
-                (Some(end), _) if depth == 1 => return Ok(Some(Arg::new(Form::Group(Run::new(inside..token.start)), first.start..end))),
+                _ if token.kind == TokenKind::Invalid => {
+                    return Ok(self.fail(token.start, Expected::Literal(&close.text)));
+                }
+                _ if token.kind == TokenKind::LineEnd => {
+                    return Ok(self.fail(self.lexer.line_end(inside), Expected::Literal(&close.text)));
+                }
+                (Some(end), _) if depth == 1 => {
+                    return Ok(Some(Arg::new(Form::Group(Run::new(inside..token.start)), first.start..end)));
+                }
                 (Some(end), _) => {
                     depth -= 1;
                     end

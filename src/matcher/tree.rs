@@ -125,7 +125,8 @@ impl BlockPart {
 
 #[inline]
 fn arg_count(function: &Function) -> usize {
-    if function.block.is_some() { BlockPart::Section(function.sections().len()) } else { BlockPart::Body }.index(function)
+    if function.block.is_some() { BlockPart::Section(function.sections().len()) } else { BlockPart::Body }
+        .index(function)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -170,7 +171,8 @@ impl Tree {
 
     /// The sections that a statement has, in script order, each with its index.
     pub fn sections(&self, node: &Node, function: &Function) -> Vec<(usize, Arg)> {
-        let sections = (0..function.sections().len()).map(|index| (index, self.arg(node, BlockPart::Section(index).index(function))));
+        let sections = (0..function.sections().len())
+            .map(|index| (index, self.arg(node, BlockPart::Section(index).index(function))));
         let mut sections: Vec<_> = sections.filter(|(_, arg)| arg.form != Form::Absent).collect();
         sections.sort_by_key(|(_, arg)| arg.start);
         sections
@@ -226,7 +228,13 @@ impl Tree {
     #[inline]
     pub(super) fn mark(&self) -> Mark {
         let Self { nodes, args, links, pending, expressions, .. } = self;
-        Mark { nodes: nodes.len(), args: args.len(), links: links.len(), pending: pending.len(), expressions: expressions.len() }
+        Mark {
+            nodes: nodes.len(),
+            args: args.len(),
+            links: links.len(),
+            pending: pending.len(),
+            expressions: expressions.len(),
+        }
     }
 
     #[inline]

@@ -27,7 +27,11 @@ pub(crate) enum StatementKind {
     Write(Vec<Part>),
     Error(Expr),
     /// `steps` lead from the context to the target. The value of a `delete` is nil.
-    Change { verb: Verb, steps: Vec<Expr>, value: Expr },
+    Change {
+        verb: Verb,
+        steps: Vec<Expr>,
+        value: Expr,
+    },
     Let(usize, Expr),
     If(Vec<Arm>),
     For(Loop, Vec<Statement>),
@@ -136,7 +140,9 @@ impl Expr {
             Self::List(items) | Self::Call(_, items) | Self::Macro(_, items) => items.iter().for_each(each),
             Self::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
             Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),
-            Self::Chain(first, rest) => std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each),
+            Self::Chain(first, rest) => {
+                std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each)
+            }
             Self::Not(inner) | Self::Negate(inner) | Self::Matches(inner, _) => each(inner),
             _ => {}
         }

@@ -32,7 +32,9 @@ impl Dispatch {
         let mut dispatch = Self::default();
         for (rank, &id) in (0..).zip(&order) {
             match functions[id].keyword() {
-                Some(keyword) => dispatch.by_first_token.entry(key(keyword.first_token()).into()).or_default().push(rank),
+                Some(keyword) => {
+                    dispatch.by_first_token.entry(key(keyword.first_token()).into()).or_default().push(rank)
+                }
                 None => dispatch.open.push(rank),
             }
         }
@@ -41,7 +43,11 @@ impl Dispatch {
 
     #[inline]
     pub fn candidates(&self, first_token: &str) -> Candidates<'_> {
-        Candidates { order: &self.order, keyed: self.by_first_token.get(key(first_token)).map_or(&[], |ranks| ranks), open: &self.open }
+        Candidates {
+            order: &self.order,
+            keyed: self.by_first_token.get(key(first_token)).map_or(&[], |ranks| ranks),
+            open: &self.open,
+        }
     }
 }
 

@@ -126,7 +126,9 @@ impl Function {
 
     /// What a message calls it: its keyword if that is a word, since that is what a script's author types.
     pub fn spoken_name(&self) -> &str {
-        self.keyword().filter(|keyword| crate::script::lexer::is_word(keyword.first_token())).map_or(&self.name, |keyword| &keyword.text)
+        self.keyword()
+            .filter(|keyword| crate::script::lexer::is_word(keyword.first_token()))
+            .map_or(&self.name, |keyword| &keyword.text)
     }
 
     pub fn sections(&self) -> &[Word] {
@@ -147,9 +149,18 @@ impl Function {
 
 pub(crate) enum Block {
     /// `block_closer`, `block_sections` and, with no closer, `block_dedent`.
-    Indented { sections: Vec<Word>, closer: Option<FunctionId> },
-    Verbatim { closer: FunctionId },
-    Delimited { open: Literal, close: Literal, continuations: Vec<Literal> },
+    Indented {
+        sections: Vec<Word>,
+        closer: Option<FunctionId>,
+    },
+    Verbatim {
+        closer: FunctionId,
+    },
+    Delimited {
+        open: Literal,
+        close: Literal,
+        continuations: Vec<Literal>,
+    },
     Sequence(Vec<Segment>),
 }
 

@@ -78,7 +78,10 @@ impl Capture {
 }
 
 pub(crate) enum Shape {
-    Tokens { take: Take, declared: Option<TypeId> },
+    Tokens {
+        take: Take,
+        declared: Option<TypeId>,
+    },
     /// The alternatives of a function-typed capture.
     Calls(Vec<FunctionId>),
 }

@@ -34,7 +34,8 @@ impl Regex {
         })?;
         let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).auto_prefilter(false);
         let compiled = meta::Builder::new().configure(config).build_from_hir(&hir);
-        let compiled = compiled.map_err(|_| invalid(&format_args!("compiled, it passes the limit of {MAX_COMPILED_BYTES} bytes")))?;
+        let compiled = compiled
+            .map_err(|_| invalid(&format_args!("compiled, it passes the limit of {MAX_COMPILED_BYTES} bytes")))?;
         let size = compiled.memory_usage();
         budget.spend(size);
         budget.step()?;
@@ -90,7 +91,9 @@ fn from_re2(source: &str) -> String {
                 respelled.push_str(&rest[..length]);
             }
             ('[' | '&' | '~', _) if in_class => respelled.extend(['\\', first]),
-            ('-', _) if in_class && respelled.ends_with('-') && !respelled.ends_with("\\-") => respelled.push_str("\\-"),
+            ('-', _) if in_class && respelled.ends_with('-') && !respelled.ends_with("\\-") => {
+                respelled.push_str("\\-")
+            }
             ('{', _) if !in_class && !starts_count(after) => respelled.push_str("\\{"),
             _ => {
                 in_class &= first != ']';

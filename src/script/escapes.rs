@@ -25,7 +25,12 @@ pub(crate) fn escape(after_backslash: &str) -> Option<(char, usize)> {
 
 /// Resolves the escapes in `text[bytes]`. The characters that they make get the mark `made`.
 #[inline]
-pub(crate) fn decode<'a>(text: &Text<'a>, bytes: Range<usize>, made: Mark, budget: &'a Budget<'a>) -> Fallible<Text<'a>> {
+pub(crate) fn decode<'a>(
+    text: &Text<'a>,
+    bytes: Range<usize>,
+    made: Mark,
+    budget: &'a Budget<'a>,
+) -> Fallible<Text<'a>> {
     budget.spend_on_bytes(bytes.len());
     match memchr::memchr(b'\\', &text.as_str().as_bytes()[bytes.clone()]) {
         None => text.slice(bytes, budget),

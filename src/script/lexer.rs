@@ -51,8 +51,8 @@ const CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => DIGIT,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.. => WORD,
-            b'=' | b'<' | b'>' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'?' | b':' | b','
-            | b'.' | b';' | b'@' | b'$' | b'#' | b'\\' => PUNCTUATION,
+            b'=' | b'<' | b'>' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'?' | b':'
+            | b',' | b'.' | b';' | b'@' | b'$' | b'#' | b'\\' => PUNCTUATION,
             _ => 0,
         };
         byte += 1;

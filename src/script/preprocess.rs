@@ -68,7 +68,9 @@ impl Includer<'_, '_> {
             let indent = format!("{indent}{}", &typed[..leading_blanks(typed)]);
             self.charge(line.len() + indent.len(), expansion).map_err(|problem| problem.at(span))?;
             match self.open(Span::new(file, path), expansion) {
-                Ok(included) => self.expand_file(included, &indent, expansion).map_err(|problem| problem.or_at(span))?,
+                Ok(included) => {
+                    self.expand_file(included, &indent, expansion).map_err(|problem| problem.or_at(span))?
+                }
                 Err(problem) => self.problems.push(problem.at(span)),
             }
             if !expansion.text.text().is_empty() && !expansion.text.text().ends_with('\n') {
@@ -85,7 +87,8 @@ impl Includer<'_, '_> {
         let file = match expansion.by_request.get(&request) {
             Some(&file) => file,
             None => {
-                let source = read_source(self.host, self.sources.get(path.file), &request.1, self.budget.limits().script_bytes)?;
+                let source =
+                    read_source(self.host, self.sources.get(path.file), &request.1, self.budget.limits().script_bytes)?;
                 let resolved = source.path().map(PathBuf::from).unwrap_or_default();
                 let file = *expansion.by_path.entry(resolved).or_insert_with(|| self.sources.add(source));
                 expansion.by_request.insert(request.clone(), file);
@@ -123,7 +126,8 @@ impl Includer<'_, '_> {
         lines(self.sources.get(file).text(), from).find_map(|(start, line)| {
             let typed = &line[leading_blanks(line)..];
             self.directives.iter().find_map(|directive| {
-                let argument = typed.strip_prefix(directive.as_str())?.trim_start_matches([' ', '\t']).strip_prefix('"')?;
+                let argument =
+                    typed.strip_prefix(directive.as_str())?.trim_start_matches([' ', '\t']).strip_prefix('"')?;
                 let (path, after) = argument.split_once('"')?;
                 let after = &after[leading_blanks(after)..];
                 let (end, path_start) = (start + line.len(), start + line.len() - argument.len());
@@ -148,11 +152,16 @@ pub(crate) fn take_defines(script: FileId, sources: &mut Sources<'_>, problems: 
         let header = Span::new(script, start..start + line.len());
         let name = line["define".len()..].split('#').next().unwrap_or_default().trim_matches([' ', '\t']);
         let length = define_length(&text[start..]);
-        let end = length.map_or(text.len(), |length| lines(text, start + length).next().map_or(text.len(), |(at, rest)| at + rest.len()));
+        let end = length.map_or(text.len(), |length| {
+            lines(text, start + length).next().map_or(text.len(), |(at, rest)| at + rest.len())
+        });
         if !is_word(name) {
-            problems.push(Problem::new(Code::Syntax, "`define` needs exactly one word, the function's name").at(header));
+            problems
+                .push(Problem::new(Code::Syntax, "`define` needs exactly one word, the function's name").at(header));
         } else if length.is_none() {
-            problems.push(Problem::new(Code::Syntax, format!("`define` {} has no unindented `end`", quoted(name))).at(header));
+            problems.push(
+                Problem::new(Code::Syntax, format!("`define` {} has no unindented `end`", quoted(name))).at(header),
+            );
         } else {
             blocks.push(Span::new(script, start..end));
         }

@@ -159,7 +159,8 @@ impl Assembler<'_, '_> {
     }
 
     fn read_unknown(&mut self, start: usize, mut words: Words, forms: &[Form], was_lost: bool) -> Fallible<()> {
-        let starts_declaration = ["function", "export", "type", "macro", "file_template"].iter().any(|k| words.keyword.is(k));
+        let starts_declaration =
+            ["function", "export", "type", "macro", "file_template"].iter().any(|k| words.keyword.is(k));
         if starts_declaration && self.reader.unit == Unit::Library {
             self.abandon_declaration();
             return self.read_words(start, words);
@@ -196,7 +197,11 @@ impl Assembler<'_, '_> {
 
     fn read_directive(&mut self, keyword: &'static str, start: usize, words: &mut Words) -> Fallible<()> {
         let is_exported = keyword == "export";
-        let keyword = if is_exported { ["function", "type"][usize::from(words.peek(0).is_some_and(|word| word.is("type")))] } else { keyword };
+        let keyword = if is_exported {
+            ["function", "type"][usize::from(words.peek(0).is_some_and(|word| word.is("type")))]
+        } else {
+            keyword
+        };
         let mut result = if is_exported { words.expect("function") } else { Ok(()) };
         let mut name = Word::default();
         if matches!(keyword, "function" | "type" | "macro") {
@@ -239,7 +244,11 @@ impl Assembler<'_, '_> {
             let name = Word { text: typed.trim_matches('"').into(), span: self.reader.span(&path), quoted: true };
             self.reader.owner = Some(("file", name.text.clone()));
             let (path, each) = (self.reader.text_with_holes(path), parts.next().map(|each| self.read_loop(each)));
-            self.open(span, ("file", name.text.clone()), Declaration::File(ast::FileBlock { name, path, each, body: Vec::new() }));
+            self.open(
+                span,
+                ("file", name.text.clone()),
+                Declaration::File(ast::FileBlock { name, path, each, body: Vec::new() }),
+            );
             return Ok(());
         }
         for part in parts {
@@ -273,7 +282,8 @@ impl Assembler<'_, '_> {
             self.reader.report(problem);
         }
         // Stand-ins keep the `end` of a broken opener, and the uses of its variables, from being errors too.
-        let mut variables = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).skip(1);
+        let mut variables =
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).skip(1);
         let mut variable = || Word { text: variables.next().unwrap_or_default().into(), span, quoted: false };
         match keyword {
             _ if runs_to_the_end => self.finish_declaration(),
@@ -309,7 +319,8 @@ impl Assembler<'_, '_> {
                 return self.nest(span, StatementKind::For(each, Vec::new()));
             }
             Rule::else_line => {
-                let condition = line.into_inner().next().map(|test| self.reader.next_expr(&mut test.into_inner(), span));
+                let condition =
+                    line.into_inner().next().map(|test| self.reader.next_expr(&mut test.into_inner(), span));
                 return self.add_arm(span, condition);
             }
             rule => {
@@ -317,7 +328,9 @@ impl Assembler<'_, '_> {
                 match rule {
                     Rule::write => StatementKind::Write(self.reader.next_expr(parts, span)),
                     Rule::error => StatementKind::Error(self.reader.next_expr(parts, span)),
-                    Rule::let_line => StatementKind::Let(self.reader.next_word(parts), self.reader.next_expr(parts, span)),
+                    Rule::let_line => {
+                        StatementKind::Let(self.reader.next_word(parts), self.reader.next_expr(parts, span))
+                    }
                     Rule::change => self.read_change(span, parts)?,
                     _ => {
                         let condition = Some(self.reader.next_expr(parts, span));
@@ -356,7 +369,8 @@ impl Assembler<'_, '_> {
 
     fn add_arm(&mut self, span: Span, condition: Option<ast::Expr>) -> Fallible<()> {
         let Some((Statement { kind: StatementKind::If(arms), .. }, _)) = self.nested.last_mut() else {
-            return Err(syntax_error(span, "`else` stands in no `if`").help("one `end` closes the whole chain, after its last arm"));
+            return Err(syntax_error(span, "`else` stands in no `if`")
+                .help("one `end` closes the whole chain, after its last arm"));
         };
         let Some(last) = arms.last_mut().filter(|last| last.condition.is_some()) else {
             return Err(syntax_error(span, "this `if` already has its final `else`"));
@@ -387,7 +401,9 @@ impl Assembler<'_, '_> {
             // Blocks past the limit are dropped, so that nothing later walks a deep tree.
             _ if self.nested.len() >= MAX_NESTING => {}
             StatementKind::For(_, body) => *body = inner,
-            StatementKind::If(arms) => arms.last_mut().into_iter().zip([inner]).for_each(|(arm, inner)| arm.body = inner),
+            StatementKind::If(arms) => {
+                arms.last_mut().into_iter().zip([inner]).for_each(|(arm, inner)| arm.body = inner)
+            }
             _ => {}
         }
         self.body.push(statement);
@@ -398,9 +414,13 @@ impl Assembler<'_, '_> {
     fn abandon_declaration(&mut self) {
         let Some((span, _)) = self.declaration else { return };
         let keyword = self.reader.owner.as_ref().map_or("", |(keyword, _)| keyword);
-        let mut problems = vec![unclosed(span, keyword).help("each `if` and `for` inside it needs an `end` of its own too")];
+        let mut problems =
+            vec![unclosed(span, keyword).help("each `if` and `for` inside it needs an `end` of its own too")];
         for (statement, _) in self.nested.iter().take(MAX_NESTING) {
-            problems.push(unclosed(statement.span, if matches!(statement.kind, StatementKind::If(_)) { "if" } else { "for" }));
+            problems.push(unclosed(
+                statement.span,
+                if matches!(statement.kind, StatementKind::If(_)) { "if" } else { "for" },
+            ));
         }
         problems.into_iter().for_each(|problem| self.reader.report(problem));
         self.finish_declaration();

@@ -34,14 +34,20 @@ impl Reader<'_> {
             let (span, typed) = (self.span(&part), part.as_str());
             match (part.as_rule(), typed) {
                 (Rule::unclosed, _) => {
-                    let what = if typed.starts_with('`') { "backtick literal is never closed" } else { "string is not closed on its line" };
+                    let what = if typed.starts_with('`') {
+                        "backtick literal is never closed"
+                    } else {
+                        "string is not closed on its line"
+                    };
                     return syntax_error(span, format!("this {what}")).maybe_help(pasting_mistake(text));
                 }
                 (Rule::plain_string, _) if form.is_none() => {
                     let is_broken = |at: &usize| Grammar::parse(Rule::hole, &typed[*at..typed.len() - 1]).is_err();
-                    let mut holes = typed.match_indices("${").map(|(at, _)| at).filter(|&at| !typed[..at].ends_with('\\'));
+                    let mut holes =
+                        typed.match_indices("${").map(|(at, _)| at).filter(|&at| !typed[..at].ends_with('\\'));
                     let found = holes.by_ref().take(MAX_NESTING).find(is_broken);
-                    hole_in_string = hole_in_string.or(found.map(|at| (part.as_span().start() + at, &typed[at..typed.len() - 1])));
+                    hole_in_string =
+                        hole_in_string.or(found.map(|at| (part.as_span().start() + at, &typed[at..typed.len() - 1])));
                 }
                 (Rule::bracket, "(" | "[" | "{") if open.len() == MAX_NESTING => return too_deep(span, "brackets"),
                 (Rule::bracket, "(" | "[" | "{") => open.push(part),
@@ -61,7 +67,9 @@ impl Reader<'_> {
                 let message = format!("this `{}` is not closed, or what it holds is not a value", bracket.as_str());
                 syntax_error(self.span(bracket), message)
             }
-            _ if found.is_empty() => syntax_error(self.span_of(start..start + text.len()), format!("{} is incomplete", quoted(text))),
+            _ if found.is_empty() => {
+                syntax_error(self.span_of(start..start + text.len()), format!("{} is incomplete", quoted(text)))
+            }
             _ => self.unexpected(start + at, found, &format!("the `{keyword}` line")),
         };
         problem.maybe_help(pasting_mistake(text)).maybe_help(help)
@@ -91,7 +99,8 @@ impl Reader<'_> {
             "+" | "-" | "*" | "/" | "==" => Some("inside a list or a map, put a call or a sum in parentheses"),
             _ => None,
         };
-        syntax_error(self.span_of(start..start + found.len()), format!("unexpected {} in {place}", quoted(found))).maybe_help(help)
+        syntax_error(self.span_of(start..start + found.len()), format!("unexpected {} in {place}", quoted(found)))
+            .maybe_help(help)
     }
 }
 
@@ -127,12 +136,24 @@ pub(crate) fn pasting_mistake(line: &str) -> Option<&'static str> {
     let line = line.lines().next().unwrap_or_default();
     Some(match line {
         _ if line.contains('\0') => "the file holds NUL bytes, as UTF-16 does; save it as UTF-8",
-        _ if line.trim_start().starts_with("```") => "this is a Markdown code fence; remove the fence lines around the text",
-        _ if line.contains(['“', '”', '„', '‘', '’']) => "this line has curly quotes, which quote nothing; a string takes straight ones: \"text\"",
-        _ if line.contains(['\u{a0}', '\u{202f}', '\u{2007}']) => "this line has a no-break space, which is not a blank; type a plain space",
-        _ if line.contains(|c: char| !c.is_ascii() && c.is_whitespace()) => "this line has a Unicode space, which is not a blank; type a plain space",
-        _ if line.contains(['\u{200b}', '\u{2060}', '\u{feff}']) => "this line has an invisible zero-width character; delete it",
-        _ if line.contains('\r') => "this line has a carriage return with no line feed; save the file with LF or CRLF line ends",
+        _ if line.trim_start().starts_with("```") => {
+            "this is a Markdown code fence; remove the fence lines around the text"
+        }
+        _ if line.contains(['“', '”', '„', '‘', '’']) => {
+            "this line has curly quotes, which quote nothing; a string takes straight ones: \"text\""
+        }
+        _ if line.contains(['\u{a0}', '\u{202f}', '\u{2007}']) => {
+            "this line has a no-break space, which is not a blank; type a plain space"
+        }
+        _ if line.contains(|c: char| !c.is_ascii() && c.is_whitespace()) => {
+            "this line has a Unicode space, which is not a blank; type a plain space"
+        }
+        _ if line.contains(['\u{200b}', '\u{2060}', '\u{feff}']) => {
+            "this line has an invisible zero-width character; delete it"
+        }
+        _ if line.contains('\r') => {
+            "this line has a carriage return with no line feed; save the file with LF or CRLF line ends"
+        }
         _ => return None,
     })
 }

@@ -94,7 +94,10 @@ impl Reader<'_> {
     /// Reads operands joined by operators of rank `loosest` or tighter.
     fn chain(&mut self, pieces: &mut Pieces<'_>, loosest: u8, span: Span, depth: Depth) -> Expr {
         let upcoming = |pieces: &mut Pieces<'_>| {
-            pieces.peek().filter(|piece| piece.as_rule() == Rule::infix).and_then(|piece| Operator::from_symbol(piece.as_str()))
+            pieces
+                .peek()
+                .filter(|piece| piece.as_rule() == Rule::infix)
+                .and_then(|piece| Operator::from_symbol(piece.as_str()))
         };
         let mut left = self.operand(pieces, span, depth);
         while let Some(rank) = upcoming(pieces).map(Operator::rank).filter(|&rank| rank >= loosest) {
@@ -128,8 +131,12 @@ impl Reader<'_> {
         let span = self.span(&pair);
         let kind = match pair.as_rule() {
             Rule::number => return self.number(&pair),
-            Rule::constant_list | Rule::constant_map if depth == MAX_NESTING => return self.invalid(too_deep(span, "brackets")),
-            Rule::constant_list => ExprKind::List(pair.into_inner().map(|item| self.constant(item, depth + 1)).collect()),
+            Rule::constant_list | Rule::constant_map if depth == MAX_NESTING => {
+                return self.invalid(too_deep(span, "brackets"));
+            }
+            Rule::constant_list => {
+                ExprKind::List(pair.into_inner().map(|item| self.constant(item, depth + 1)).collect())
+            }
             Rule::constant_map => {
                 let parts = pair.into_inner().enumerate().map(|(index, part)| match index % 2 {
                     0 => Expr { span, kind: ExprKind::Text(self.word(&part).text) },
@@ -147,7 +154,9 @@ impl Reader<'_> {
         match Number::parse(pair.as_str()) {
             Some(Number::Int(int)) => Expr { span, kind: ExprKind::Int(int) },
             Some(Number::Float(float)) => Expr { span, kind: ExprKind::Float(float) },
-            None => self.invalid(syntax_error(span, format!("the number {} does not fit 64 bits", quoted(pair.as_str())))),
+            None => {
+                self.invalid(syntax_error(span, format!("the number {} does not fit 64 bits", quoted(pair.as_str()))))
+            }
         }
     }
 

@@ -148,7 +148,9 @@ fn read_details(words: &mut Words, modifiers: &[&str], capture: &mut Capture) ->
 /// Reads `a | b*`, in which blanks around `|` are optional.
 fn read_type(words: &mut Words, capture: &mut Capture) -> Fallible<()> {
     let mut wants_name = true;
-    while let Some(word) = words.peek(0).filter(|word| !word.quoted && (wants_name || word.text.starts_with('|'))).cloned() {
+    while let Some(word) =
+        words.peek(0).filter(|word| !word.quoted && (wants_name || word.text.starts_with('|'))).cloned()
+    {
         words.next();
         let mut span = word.span;
         for (index, name) in word.text.split('|').enumerate() {

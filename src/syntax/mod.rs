@@ -42,7 +42,14 @@ pub(crate) enum Unit {
 }
 
 /// Parses `text[bytes]`. The result holds whatever could be read, also when there are errors.
-pub(crate) fn parse(file: FileId, text: &str, bytes: Range<usize>, unit: Unit, classic: bool, problems: &mut Problems) -> ast::File {
+pub(crate) fn parse(
+    file: FileId,
+    text: &str,
+    bytes: Range<usize>,
+    unit: Unit,
+    classic: bool,
+    problems: &mut Problems,
+) -> ast::File {
     let mut reader = Reader { file, offset: bytes.start, text: &text[bytes], unit, classic, owner: None, problems };
     match Grammar::parse(Rule::library, reader.text) {
         Ok(lines) => ast::File { is_define: unit == Unit::Define, ..blocks::assemble(&mut reader, lines) },

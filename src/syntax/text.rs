@@ -41,7 +41,9 @@ impl Reader<'_> {
             for (index, piece) in line.into_inner().enumerate() {
                 let text = piece.as_str();
                 match piece.as_rule() {
-                    Rule::template_text if index == 0 => push_text(&mut parts, &text[leading_blanks(text).min(margin)..]),
+                    Rule::template_text if index == 0 => {
+                        push_text(&mut parts, &text[leading_blanks(text).min(margin)..])
+                    }
                     Rule::template_text => push_text(&mut parts, text),
                     _ => parts.push(self.hole(piece, None, Depth::default())),
                 }

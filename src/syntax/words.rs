@@ -94,7 +94,10 @@ impl Words {
     }
 
     pub fn unexpected(&self, word: &Word) -> Problem {
-        self.malformed(word.span, format!("unexpected {} on a line that starts with `{}`", quoted(&word.text), self.keyword.text))
+        self.malformed(
+            word.span,
+            format!("unexpected {} on a line that starts with `{}`", quoted(&word.text), self.keyword.text),
+        )
     }
 
     pub fn malformed(&self, span: Span, message: impl Into<String>) -> Problem {

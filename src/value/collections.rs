@@ -42,7 +42,10 @@ impl<'a> List<'a> {
         Ok(Self { items: VecDeque::with_capacity(capacity), depth: 1, lease })
     }
 
-    pub fn collect(items: impl IntoIterator<Item = Fallible<Value<'a>>>, budget: &'a Budget<'a>) -> Fallible<Value<'a>> {
+    pub fn collect(
+        items: impl IntoIterator<Item = Fallible<Value<'a>>>,
+        budget: &'a Budget<'a>,
+    ) -> Fallible<Value<'a>> {
         let items = items.into_iter();
         let mut list = Self::with_capacity(items.size_hint().0, budget)?;
         for item in items {

@@ -7,7 +7,7 @@ mod text;
 
 use std::rc::Rc;
 
-pub(crate) use collections::{Key, List, Map};
+pub(crate) use collections::{List, Map};
 pub(crate) use operators::{Fault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Mark, Marking, Text};

@@ -26,7 +26,8 @@ pub(crate) enum Operator {
 use Operator::{Add, And, AtLeast, AtMost, Divide, Equal, Greater, Less, Multiply, NotEqual, Or, Remainder, Subtract};
 
 impl Operator {
-    pub const ALL: [Self; 13] = [Or, And, Equal, NotEqual, Less, Greater, AtMost, AtLeast, Add, Subtract, Multiply, Divide, Remainder];
+    pub const ALL: [Self; 13] =
+        [Or, And, Equal, NotEqual, Less, Greater, AtMost, AtLeast, Add, Subtract, Multiply, Divide, Remainder];
     pub const SYMBOLS: [&'static str; 13] = ["or", "and", "==", "!=", "<", ">", "<=", ">=", "+", "-", "*", "/", "%"];
 
     pub fn from_symbol(symbol: &str) -> Option<Self> {
@@ -69,13 +70,19 @@ impl Operator {
     }
 
     /// Applies the operator. `right` is evaluated only if it is needed.
-    pub fn apply<'a>(self, left: Value<'a>, right: impl FnOnce() -> Fallible<Value<'a>>, budget: &'a Budget<'a>) -> Fallible<Value<'a>> {
+    pub fn apply<'a>(
+        self,
+        left: Value<'a>,
+        right: impl FnOnce() -> Fallible<Value<'a>>,
+        budget: &'a Budget<'a>,
+    ) -> Fallible<Value<'a>> {
         budget.step()?;
         if matches!(self, Or | And) {
             return Ok(Value::Bool(if left.is_truthy() == (self == Or) { self == Or } else { right()?.is_truthy() }));
         }
         let right = right()?;
-        let mismatch = |left: &Value<'_>| run_error(self.mismatch(&format!("{} and {}", left.describe(), right.describe())));
+        let mismatch =
+            |left: &Value<'_>| run_error(self.mismatch(&format!("{} and {}", left.describe(), right.describe())));
         match (self, left, &right) {
             (Equal | NotEqual, left, _) => Ok(Value::Bool(left.equals(&right, budget)? == (self == Equal))),
             (Less | Greater | AtMost | AtLeast, left, _) => {
@@ -226,12 +233,17 @@ impl Value<'_> {
     pub fn equals(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {
         budget.step()?;
         let all = |pairs: &mut dyn Iterator<Item = (&Self, &Self)>| {
-            pairs.map(|(left, right)| left.equals(right, budget)).find(|equal| !matches!(equal, Ok(true))).unwrap_or(Ok(true))
+            pairs
+                .map(|(left, right)| left.equals(right, budget))
+                .find(|equal| !matches!(equal, Ok(true)))
+                .unwrap_or(Ok(true))
         };
         match (self, other) {
             (Self::Nil, Self::Nil) => Ok(true),
             (Self::Bool(left), Self::Bool(right)) => Ok(left == right),
-            (Self::List(left), Self::List(right)) if left.len() == right.len() => all(&mut left.iter().zip(right.iter())),
+            (Self::List(left), Self::List(right)) if left.len() == right.len() => {
+                all(&mut left.iter().zip(right.iter()))
+            }
             (Self::Map(left), Self::Map(right)) if left.len() == right.len() => {
                 let entries = || left.iter().zip(right.iter());
                 let has_same_keys = entries().all(|((left, _), (right, _))| {

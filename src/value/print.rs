@@ -54,7 +54,9 @@ impl Writer<'_, '_> {
             Value::Float(float) => self.push(ryu_js::Buffer::new().format(*float)),
             Value::Text(text) => self.string(text.as_str()),
             Value::List(list) => self.collection(["[", "]"], &mut list.iter().map(|item| (None, item)), level),
-            Value::Map(map) => self.collection(["{", "}"], &mut map.iter().map(|(key, item)| (Some(key.as_str()), item)), level),
+            Value::Map(map) => {
+                self.collection(["{", "}"], &mut map.iter().map(|(key, item)| (Some(key.as_str()), item)), level)
+            }
         }
     }
 

@@ -61,7 +61,9 @@ impl<'a> Text<'a> {
         match self {
             _ if bytes.len() == self.as_str().len() => Ok(self.clone()),
             Self::Borrowed(text, Marking::Output) => Ok(Self::output(&text[bytes])),
-            Self::Borrowed(text, marking) if *marking == Marking::Script || (bytes.start > 0 && bytes.end < text.len()) => {
+            Self::Borrowed(text, marking)
+                if *marking == Marking::Script || (bytes.start > 0 && bytes.end < text.len()) =>
+            {
                 Ok(Self::script(&text[bytes]))
             }
             _ => Self::build(budget, |buffer| buffer.push_slice(self, bytes)),
@@ -76,7 +78,11 @@ impl<'a> Text<'a> {
             Self::Borrowed(text, Marking::Script) => visit(&text[bytes], Mark::Script),
             Self::Borrowed(text, Marking::Quoted) => {
                 let last = text.len() - 1;
-                let runs = [Run::new(0..1, Mark::Delimiter), Run::new(1..last, Mark::Script), Run::new(last..last + 1, Mark::Delimiter)];
+                let runs = [
+                    Run::new(0..1, Mark::Delimiter),
+                    Run::new(1..last, Mark::Script),
+                    Run::new(last..last + 1, Mark::Delimiter),
+                ];
                 visit_runs(text, &runs, bytes, &mut visit)
             }
             Self::Owned(buffer) if buffer.runs.is_empty() => visit(&buffer.text[bytes], Mark::Output),
@@ -106,7 +112,12 @@ impl<'a> Text<'a> {
     }
 }
 
-fn visit_runs(text: &str, runs: &[Run], bytes: Range<usize>, visit: &mut dyn FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
+fn visit_runs(
+    text: &str,
+    runs: &[Run],
+    bytes: Range<usize>,
+    visit: &mut dyn FnMut(&str, Mark) -> Fallible<()>,
+) -> Fallible<()> {
     let mut at = bytes.start;
     let overlapping = &runs[runs.partition_point(|run| run.end <= at)..];
     for run in overlapping.iter().take_while(|run| run.start < bytes.end) {
@@ -161,7 +172,12 @@ pub(crate) struct Buffer<'a> {
 impl<'a> Buffer<'a> {
     #[inline]
     pub fn new(budget: &'a Budget<'a>, escapes_html: bool) -> Self {
-        Self { text: String::new(), runs: Vec::new(), policy: Policy::new(budget, escapes_html), lease: Lease::new(budget) }
+        Self {
+            text: String::new(),
+            runs: Vec::new(),
+            policy: Policy::new(budget, escapes_html),
+            lease: Lease::new(budget),
+        }
     }
 
     pub fn budget(&self) -> &'a Budget<'a> {
@@ -243,7 +259,8 @@ impl<'a> Buffer<'a> {
             Some(last) if last.end == start && last.mark == mark => last.end = self.text.len(),
             _ => {
                 if self.runs.len() == self.runs.capacity() {
-                    let capacity = self.lease.grow_capacity(self.runs.capacity(), self.runs.len() + 1, size_of::<Run>())?;
+                    let capacity =
+                        self.lease.grow_capacity(self.runs.capacity(), self.runs.len() + 1, size_of::<Run>())?;
                     self.runs.reserve_exact(capacity - self.runs.len());
                 }
                 self.runs.push(Run::new(start..self.text.len(), mark));

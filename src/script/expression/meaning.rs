@@ -34,7 +34,9 @@ impl<'a> Meaning<'a> {
 
     pub fn number(&self, typed: &str) -> Fallible<Value<'a>> {
         self.budget.spend_on_bytes(typed.len());
-        Number::parse(typed).map(Value::from).ok_or_else(|| run_error(format!("{} does not fit 64 bits", quoted(typed))))
+        Number::parse(typed)
+            .map(Value::from)
+            .ok_or_else(|| run_error(format!("{} does not fit 64 bits", quoted(typed))))
     }
 
     pub fn spelling(&self, expression: &Expression) -> Fallible<Text<'a>> {
@@ -75,7 +77,9 @@ impl<'a> Meaning<'a> {
                 if operator.kind == TokenKind::Word { Ok(Value::Bool(!operand.is_truthy())) } else { negate(&operand) }
             }
             Compound::Infix(before, last) if self.is_computable(expression) => {
-                let links = before.iter().map(|(operand, operator)| (operand, Operator::from_symbol(&self.text[operator.clone()])));
+                let links = before
+                    .iter()
+                    .map(|(operand, operator)| (operand, Operator::from_symbol(&self.text[operator.clone()])));
                 self.compute(&links.chain([(last, None)]).collect::<Vec<_>>())
             }
             _ => self.spelling(expression).map(Value::Text),
@@ -88,7 +92,8 @@ impl<'a> Meaning<'a> {
         let Some(loosest) = before.iter().filter_map(|(_, operator)| operator.map(Operator::rank)).min() else {
             return self.value(last);
         };
-        let mut groups: Peekable<_> = links.split_inclusive(|(_, operator)| operator.map(Operator::rank) == Some(loosest)).peekable();
+        let mut groups: Peekable<_> =
+            links.split_inclusive(|(_, operator)| operator.map(Operator::rank) == Some(loosest)).peekable();
         let mut result = groups.peek().map_or(Ok(Value::Nil), |first| self.compute(first))?;
         while let (Some([.., (_, Some(operator))]), Some(right)) = (groups.next(), groups.peek()) {
             result = operator.apply(result, || self.compute(right), self.budget)?;
@@ -111,15 +116,18 @@ impl<'a> Meaning<'a> {
             Compound::Parens(inner) => self.is_computable(inner),
             Compound::Prefix(operator, operand) => self.slice(*operator) != "~" && self.is_computable(operand),
             Compound::Infix(before, last) => {
-                let is_known = |operator: &std::ops::Range<usize>| Operator::from_symbol(&self.text[operator.clone()]).is_some();
-                before.iter().all(|(operand, operator)| is_known(operator) && self.is_computable(operand)) && self.is_computable(last)
+                let is_known =
+                    |operator: &std::ops::Range<usize>| Operator::from_symbol(&self.text[operator.clone()]).is_some();
+                before.iter().all(|(operand, operator)| is_known(operator) && self.is_computable(operand))
+                    && self.is_computable(last)
             }
         }
     }
 
     fn spell(&self, expression: &Expression, out: &mut Buffer<'_>) -> Fallible<()> {
         self.budget.step()?;
-        let push = |pieces: &[&str], out: &mut Buffer<'_>| pieces.iter().try_for_each(|piece| out.push(piece, self.mark));
+        let push =
+            |pieces: &[&str], out: &mut Buffer<'_>| pieces.iter().try_for_each(|piece| out.push(piece, self.mark));
         let enclose = |open, items: &[Expression], between, close, out: &mut Buffer<'_>| {
             push(&[open], out)?;
             for (index, item) in items.iter().enumerate() {

@@ -176,14 +176,20 @@ impl<'a> Parser<'a> {
 
     fn entry(&mut self, at: usize, depth: usize) -> Parsed<(Token, Expression)> {
         let key = self.lexer.token(at);
-        let is_key = key.kind == TokenKind::Word || (key.kind == TokenKind::String && !self.lexer.slice(key).starts_with('`'));
+        let is_key =
+            key.kind == TokenKind::Word || (key.kind == TokenKind::String && !self.lexer.slice(key).starts_with('`'));
         let Some(colon) = self.lexer.take_splitting(key.end, ":").filter(|_| is_key) else {
             return Ok(self.fail(if is_key { key.end } else { at }));
         };
         Ok(self.nested(self.lexer.upcoming(colon).token.start, depth)?.map(wrap(|item| (key, item))))
     }
 
-    fn items<T>(&mut self, mut at: usize, close: &str, mut item: impl FnMut(&mut Self, usize) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn items<T>(
+        &mut self,
+        mut at: usize,
+        close: &str,
+        mut item: impl FnMut(&mut Self, usize) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         loop {
             let mut next = self.lexer.upcoming(at).token;

@@ -1,11 +1,17 @@
 //! The command line: a thin edge that reads arguments, calls the engine and prints what it gives.
 
 mod check;
+mod completions;
 mod diff;
+mod docs;
+mod fmt;
+mod init;
+mod libraries;
 mod progress;
 mod run;
 mod shared;
 mod terminal;
+mod test;
 mod watch;
 
 use std::ffi::OsString;
@@ -19,10 +25,10 @@ use crate::{Code, Error};
 
 const EXAMPLES: &str = "\
 Examples:
-  capy init notes                       start a library, with an example
-  capy run notes/lib.capy todo.notes    print what a script gives
-  capy run app.postgres --out app.sql   find the library by the script's extension
-  capy mcp notes/lib.capy               serve one library to an agent
+  capy init menu                       start a library, with an example
+  capy run menu/lib.capy site.menu     print what a script gives
+  capy run app.postgres --out app.sql  find the library by the script's extension
+  capy mcp menu/lib.capy               serve one library to an agent
 
 The exit status is 0 on success, 1 for a fault in the input and 2 for wrong usage.";
 
@@ -44,6 +50,19 @@ enum Command {
     Run(run::Options),
     /// Validate a library and list what it defines, or validate scripts without running them
     Check(check::Options),
+    /// Start a library, with an example and its expected output
+    Init(init::Options),
+    /// Run the examples beside a library
+    Test(test::Options),
+    /// Format libraries
+    Fmt(fmt::Options),
+    /// Print a library's reference, in Markdown
+    Docs(docs::Options),
+    /// Show the libraries that can be used by name
+    #[command(subcommand, after_help = libraries::EXAMPLES)]
+    Lib(libraries::Command),
+    /// Print a completion script for a shell
+    Completions(completions::Options),
 }
 
 /// Runs the command that `arguments` spell, without the program's name, and gives its exit status.
@@ -59,5 +78,15 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
     match command {
         Command::Run(options) => run::run(&options, shared),
         Command::Check(options) => check::run(&options, shared),
+        Command::Init(options) => init::run(&options, shared),
+        Command::Test(options) => test::run(&options, shared),
+        Command::Fmt(options) => fmt::run(&options, shared),
+        Command::Docs(options) => docs::run(&options, shared),
+        Command::Lib(command) => libraries::run(&command, shared),
+        Command::Completions(options) => completions::run(&options, shared),
     }
+}
+
+fn exit_code(is_success: bool) -> ExitCode {
+    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -51,7 +51,7 @@ pub(super) struct Options {
 /// What a run has made, and what it was made from.
 struct Finished {
     library: Library,
-    script: Option<PathBuf>,
+    script: PathBuf,
     output: Output,
 }
 
@@ -98,6 +98,8 @@ impl Options {
         script: &Path,
         inputs: Option<&Inputs>,
     ) -> Result<Finished, Error> {
+        // Standard input may be a file, which is then the script.
+        let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();
         let (source, script) = (library.source(&shared.limits(Limits::COMMAND_LINE))?, shared.script_source(script)?);
         let host = shared.host(&[&source, &script]);
         let host: Arc<dyn Host> = match inputs {
@@ -106,7 +108,6 @@ impl Options {
         };
         let library = shared.load(source, host)?;
         shared.warn(library.load_warnings());
-        let path = script.path().map(Path::to_owned);
         let mut output = library.job().args(self.args.clone()).progress(progress::spinner()).run(script)?;
         shared.warn(&output.warnings);
         if self.prints() {
@@ -128,7 +129,7 @@ impl Options {
             shared.warn(&[Diagnostic { severity: crate::Severity::Warning, ..Diagnostic::error(Code::Lint, message) }]);
         }
         let mut plan = Plan::default();
-        library.sources().iter().filter_map(Source::path).chain(script.as_deref()).for_each(|path| plan.protect(path));
+        library.sources().iter().filter_map(Source::path).chain([script.as_path()]).for_each(|path| plan.protect(path));
         let out = self.out.as_deref().filter(|_| !self.prints());
         let printed =
             plan.add_output(output, Destination { out, out_dir: self.out_dir.as_deref(), folder: Path::new("") })?;

@@ -103,7 +103,7 @@ fn declared_type(program: &Program, id: TypeId) -> [String; 3] {
 }
 
 /// One line in which nothing is read as Markdown.
-fn text(raw: &str) -> String {
+pub(crate) fn text(raw: &str) -> String {
     let line = raw.split_whitespace().collect::<Vec<_>>().join(" ");
     let marker = line.bytes().take_while(u8::is_ascii_digit).count();
     let mut escaped = String::with_capacity(line.len());
@@ -124,7 +124,7 @@ fn code(raw: &str) -> String {
     format!("{fence}{pad}{line}{pad}{fence}")
 }
 
-fn fenced(raw: &str) -> String {
+pub(crate) fn fenced(raw: &str) -> String {
     let fence = "`".repeat(longest_backtick_run(raw).max(2) + 1);
     let lines = raw.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), " ");
     format!("{fence}text\n{lines}\n{fence}")

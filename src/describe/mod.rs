@@ -2,7 +2,7 @@
 
 mod brief;
 mod info;
-mod markdown;
+pub(crate) mod markdown;
 mod notation;
 mod rules;
 

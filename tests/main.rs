@@ -2,5 +2,9 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
 
+#[cfg(unix)]
+mod cli;
 mod conformance;
+#[cfg(unix)]
+mod docs;
 mod support;

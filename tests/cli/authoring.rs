@@ -1,0 +1,67 @@
+//! `capy init`, `capy docs` and `capy fmt`.
+
+use insta::assert_snapshot;
+use pulldown_cmark::{Event, Parser};
+
+use super::{SAY, say, transcript};
+use crate::support::Sandbox;
+
+#[test]
+fn init_makes_a_tested_and_formatted_library() {
+    assert_snapshot!(transcript(
+        &Sandbox::new(),
+        "capy init menu
+         capy test menu/lib.capy && capy fmt --check menu
+         capy run menu/examples/site.menu
+         capy init \"Ann's v1.0\" | tee log && sed -n 's/^next: //p' log | sh
+         capy init"
+    ));
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let sandbox = Sandbox::new().with("a/lib.capy", "mine").with("b/examples/site.expected", "mine");
+    let before = sandbox.tree("");
+    assert_snapshot!(transcript(&sandbox, "capy init a\ncapy init b\nln -s elsewhere lib.capy && capy init"));
+    assert_eq!(sandbox.tree(""), before);
+}
+
+#[test]
+fn docs_give_the_reference_with_the_examples() {
+    let sandbox = say().with("examples/quoting.work", "say ```\n# <b>\n").with("examples/bad.work", "shout\n");
+    sandbox.write("examples/bad.error", "shout");
+    let library = capy::Library::from_file(sandbox.path("lib.capy")).unwrap();
+    assert_eq!(sandbox.run("docs . --brief").succeeds().trim_end(), library.brief().trim_end());
+
+    let markdown = sandbox.run("docs lib.capy").succeeds();
+    assert_snapshot!(markdown.strip_prefix(&library.markdown()).unwrap());
+    assert!(Parser::new(&markdown).any(|event| event == Event::Text("say ```\n# <b>\n".into())), "{markdown}");
+}
+
+#[test]
+fn fmt_rewrites_checks_and_filters() {
+    let messy = "function hi\nwrite  1+2\nend";
+    let sandbox =
+        say().with("sub/messy.capy", messy).with("examples/script.capy", "say  hi").with(".git/old.capy", messy);
+    sandbox.write("windows.capy", format!("\u{feff}{}", SAY.replace('\n', "\r\n")));
+    assert_snapshot!(transcript(
+        &sandbox,
+        "capy fmt --check .
+         capy fmt - < sub/messy.capy
+         capy fmt --check - < lib.capy
+         capy fmt . && cat sub/messy.capy
+         capy fmt --check .
+         mkdir empty && capy fmt empty"
+    ));
+    assert!(sandbox.read("windows.capy").ends_with("\r\n"));
+}
+
+#[test]
+fn fmt_leaves_a_broken_library_alone_and_goes_on() {
+    let sandbox = Sandbox::new().with("a.capy", "function  open\nwrite `text\n").with("b.capy", "extension   txt");
+    assert!(sandbox.run("fmt a.capy b.capy").fails().contains("a.capy:2"));
+    assert_eq!(
+        sandbox.tree("").into_values().collect::<Vec<_>>(),
+        ["function  open\nwrite `text\n", "extension txt\n"]
+    );
+}

@@ -1,0 +1,53 @@
+//! Libraries by name and by a script's extension, and the bundled ones.
+
+use insta::assert_snapshot;
+
+use super::{SAY, shell, transcript};
+use crate::support::Sandbox;
+
+/// A library that says who it is.
+fn called(name: &str) -> String {
+    format!(
+        "description \"The {name} one. It says little.\"\n{SAY}file_template\n    write \"{name}: ${{body}}\"\nend\n"
+    )
+}
+
+#[test]
+fn capy_libs_is_searched_in_order() {
+    let sandbox = Sandbox::new().with("a/memo.capy", called("first")).with("b/memo/lib.capy", called("second"));
+    let sandbox = sandbox.with("b/note/lib.capy", called("note")).with("b/note/examples/hi.note", "say hi\n");
+    let sandbox = sandbox.with("b/wrong.capy", "function").with("app.memo", "say hi\n");
+    assert_snapshot!(transcript(
+        &sandbox,
+        "CAPY_LIBS=a:absent:b capy lib list | grep -v bundled | tr -s ' '
+         CAPY_LIBS=a:b capy lib which memo
+         CAPY_LIBS=b:a capy lib which memo
+         CAPY_LIBS=b capy lib which nott
+         CAPY_LIBS=a capy lib show memo | cmp - a/memo.capy
+         CAPY_LIBS=b capy lib show note --example
+         CAPY_LIBS=b capy lib show note --example bye
+         CAPY_LIBS=a:b capy run note app.memo
+         CAPY_LIBS=a:b capy run app.memo"
+    ));
+}
+
+#[test]
+fn a_script_finds_the_nearest_library_of_its_extension() {
+    let sandbox = Sandbox::new().with("libs/memo.capy", called("path")).with("here/lib.capy", called("beside"));
+    let sandbox = sandbox.with("near/memo.capy", called("near")).with("memo/lib.capy", called("folder"));
+    let scripts = [
+        ("here/a.memo", "path"),
+        ("here/a.other", "beside"),
+        ("here/examples/a.other", "beside"),
+        ("near/a.memo", "near"),
+        ("memo/examples/a.memo", "folder"),
+    ];
+    for (script, library) in scripts {
+        sandbox.write(script, "say hi\n");
+        assert_eq!(
+            shell(&sandbox, &format!("CAPY_LIBS=libs capy run {script}")).succeeds(),
+            format!("{library}: hi\n")
+        );
+    }
+    assert_eq!(shell(&sandbox, "cd memo/examples && capy run a.memo").succeeds(), "folder: hi\n");
+}

@@ -7,4 +7,5 @@ mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
+mod review;
 mod support;

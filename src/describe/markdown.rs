@@ -102,19 +102,8 @@ fn declared_type(program: &Program, id: TypeId) -> [String; 3] {
     [format!("### {}", code(&declared.name)), text(rules.description), facts.join("\n")]
 }
 
-/// One line in which nothing is read as Markdown.
 pub(crate) fn text(raw: &str) -> String {
-    let line = raw.split_whitespace().collect::<Vec<_>>().join(" ");
-    let marker = line.bytes().take_while(u8::is_ascii_digit).count();
-    let mut escaped = String::with_capacity(line.len());
-    for (at, character) in line.char_indices() {
-        let starts_block = at == marker && "-+=.)".contains(character);
-        if starts_block || "\\`*_[]<>&#|~$".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(if character.is_control() { char::REPLACEMENT_CHARACTER } else { character });
-    }
-    escaped
+    crate::helpers::markdown_text(raw).collect()
 }
 
 fn code(raw: &str) -> String {

@@ -13,7 +13,7 @@ pub(super) fn as_string(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<(
 }
 
 /// These quotes protect nothing in markup, so they are escaped along with any script text that they hold.
-fn mark_of_whole(text: &Text<'_>) -> Mark {
+pub(super) fn mark_of_whole(text: &Text<'_>) -> Mark {
     if text.has_script_text() { Mark::Script } else { Mark::Output }
 }
 

@@ -5,11 +5,13 @@ mod encode;
 mod host;
 mod inflect;
 mod lists;
+mod markdown;
 mod numbers;
 mod strings;
 mod yaml;
 
 pub(crate) use host::Outside;
+pub(crate) use markdown::markdown_text;
 
 use crate::diagnostic::Fallible;
 use crate::limits::Budget;
@@ -120,6 +122,7 @@ pub(crate) static HELPERS: &[Helper] = &[
     render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)),
     render("asString", &[TEXT], encode::as_string),
     render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.str(0))),
+    render("escapeMarkdown", &[Printed], markdown::escape),
     render("safe", &[Printed], |args, out| out.push_output(args.str(0))),
     render("shellQuote", &[Printed], |args, out| encode::enclose(args.text(0), "'", "'\\''", out)),
     render("sqlString", &[Printed], |args, out| encode::enclose(args.text(0), "'", "''", out)),

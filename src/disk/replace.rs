@@ -18,8 +18,8 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn replace(&mut self, target: &Target, text: &str) -> io::Result<()> {
-        if target.is_device() {
-            return fs::write(&target.path, text);
+        if target.is_stream {
+            return fs::File::options().append(true).open(&target.path)?.write_all(text.as_bytes());
         }
         let (Some(folder), Some(name)) = (target.path.parent(), target.path.file_name()) else {
             return Err(io::ErrorKind::InvalidFilename.into());

@@ -9,22 +9,22 @@ use std::path::{Component, Path, PathBuf, is_separator};
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 4095;
 
+/// Names for the open files of this process. One may lead to a log that holds other text, so it is never replaced.
+const DESCRIPTORS: &[&str] = &["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
 pub(super) struct Target {
-    /// The folder that the write is confined to. Like `path` it is absolute and free of links, and need not exist.
+    /// The folder that the write is confined to. Like the path of a file it is free of links, and need not exist.
     pub root: PathBuf,
     pub path: PathBuf,
-    /// What is there now: a regular file, or a device that the operator named.
+    /// The regular file that is there now.
     pub existing: Option<Metadata>,
+    /// Whether it is a device or a descriptor that the operator named, and so is added to in place.
+    pub is_stream: bool,
 }
 
 impl Target {
-    pub fn is_device(&self) -> bool {
-        self.existing.as_ref().is_some_and(is_character_device)
-    }
-
-    /// The content of the regular file that is there now.
     pub fn read(&self) -> io::Result<Option<Vec<u8>>> {
-        self.existing.as_ref().filter(|metadata| metadata.is_file()).map(|_| fs::read(&self.path)).transpose()
+        self.existing.as_ref().map(|_| fs::read(&self.path)).transpose()
     }
 
     pub fn holds(&self, text: &str) -> bool {
@@ -41,9 +41,10 @@ pub(super) struct Resolver {
 
 impl Resolver {
     pub fn anywhere(&mut self, path: &Path) -> io::Result<Target> {
-        let path = self.file(path)?;
-        let existing = inspect(&path, is_character_device)?;
-        Ok(Target { root: path.parent().unwrap_or(&path).to_owned(), path, existing })
+        let is_stream = DESCRIPTORS.iter().any(|name| path.starts_with(name)) || is_character_device(path);
+        let path = if is_stream { path.to_owned() } else { self.file(path)? };
+        let existing = if is_stream { None } else { inspect(&path)? };
+        Ok(Target { root: path.parent().unwrap_or(&path).to_owned(), path, existing, is_stream })
     }
 
     pub fn under(&mut self, root: &Path, relative: &Path) -> io::Result<Target> {
@@ -54,7 +55,7 @@ impl Resolver {
         if !path.starts_with(&root) || path == root {
             return Err(io::Error::other("a symbolic link leads out of the output folder"));
         }
-        Ok(Target { existing: inspect(&path, |_| false)?, root, path })
+        Ok(Target { existing: inspect(&path)?, root, path, is_stream: false })
     }
 
     fn file(&mut self, path: &Path) -> io::Result<PathBuf> {
@@ -96,10 +97,10 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// What is at `path`. It must be nothing, a regular file, or something that `is_allowed`.
-fn inspect(path: &Path, is_allowed: fn(&Metadata) -> bool) -> io::Result<Option<Metadata>> {
+/// What is at `path`. It must be nothing or a regular file.
+fn inspect(path: &Path) -> io::Result<Option<Metadata>> {
     match path.metadata() {
-        Ok(metadata) if metadata.is_file() || is_allowed(&metadata) => Ok(Some(metadata)),
+        Ok(metadata) if metadata.is_file() => Ok(Some(metadata)),
         Ok(metadata) if metadata.is_dir() => Err(io::Error::other("it is a folder")),
         Ok(_) => Err(io::Error::other("it is not a regular file")),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -108,11 +109,11 @@ fn inspect(path: &Path, is_allowed: fn(&Metadata) -> bool) -> io::Result<Option<
 }
 
 #[cfg(unix)]
-fn is_character_device(metadata: &Metadata) -> bool {
-    std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type())
+fn is_character_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()))
 }
 
 #[cfg(not(unix))]
-fn is_character_device(_: &Metadata) -> bool {
+fn is_character_device(_: &Path) -> bool {
     false
 }

@@ -87,6 +87,15 @@ fn inputs_are_never_replaced() {
 }
 
 #[test]
+fn an_open_descriptor_is_added_to_and_not_replaced() {
+    let sandbox = say().with("log", "before\n");
+    let run = "capy run lib.capy hello.txt --out";
+    let lines = format!("{run} /dev/stderr 2>> log && {run} /dev/fd/3 3>> log && {run} /dev/fd/3 3>&1 | cat >> log");
+    shell(&sandbox, &lines).succeeds();
+    assert_eq!(sandbox.read("log"), "before\nhello\nhello\nhello\n");
+}
+
+#[test]
 fn a_replaced_file_keeps_its_mode_and_an_unchanged_one_is_left_alone() {
     let sandbox = say().with("out.sh", "old\n");
     let path = sandbox.path("out.sh");

@@ -14,7 +14,7 @@ pub(super) fn write(text: &mut String, source: &str, depth: usize, line: Pair<'_
         let (rule, span) = (part.as_rule(), part.as_span());
         let is_whole =
             matches!(rule, Rule::string | Rule::plain_string | Rule::backtick | Rule::bare_word | Rule::bare_path);
-        if span.start() < read || !(is_whole || matches!(rule, Rule::infix | Rule::comment)) {
+        if span.start() < read || !(is_whole || rule == Rule::infix) {
             continue;
         }
         writer.syntax(&source[read..span.start()]);
@@ -22,7 +22,7 @@ pub(super) fn write(text: &mut String, source: &str, depth: usize, line: Pair<'_
         if is_whole {
             writer.token(part.as_str());
         } else {
-            writer.spaced(part.as_str().trim_end_matches(BLANKS));
+            writer.spaced(part.as_str());
         }
     }
     writer.syntax(&source[read..end]);
@@ -49,11 +49,14 @@ enum Gap {
 }
 
 impl Writer<'_> {
-    /// Writes the text between literals: keywords, names, numbers and punctuation.
-    fn syntax(&mut self, text: &str) {
-        for (at, character) in text.char_indices() {
-            let token = &text[at..at + character.len_utf8()];
+    /// Writes the text between literals: keywords, names, numbers, punctuation and the comments inside brackets.
+    fn syntax(&mut self, mut text: &str) {
+        while let Some(character) = text.chars().next() {
+            let length = if character == '#' { text.find('\n').unwrap_or(text.len()) } else { character.len_utf8() };
+            let token;
+            (token, text) = text.split_at(length);
             match character {
+                '#' => self.spaced(token.trim_end_matches(BLANKS)),
                 ' ' | '\t' => self.turn(Gap::Nothing, Gap::Blank),
                 '\n' if matches!(self.gap, Gap::Break | Gap::EmptyLine) => self.gap = Gap::EmptyLine,
                 '\n' => self.gap = Gap::Break,

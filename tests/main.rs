@@ -7,5 +7,6 @@ mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
+mod mcp;
 mod review;
 mod support;

@@ -9,6 +9,7 @@ mod init;
 mod libraries;
 mod progress;
 mod run;
+mod serving;
 mod shared;
 mod terminal;
 mod test;
@@ -63,6 +64,8 @@ enum Command {
     Lib(libraries::Command),
     /// Print a completion script for a shell
     Completions(completions::Options),
+    #[command(flatten)]
+    Serving(serving::Command),
 }
 
 /// Runs the command that `arguments` spell, without the program's name, and gives its exit status.
@@ -84,6 +87,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Docs(options) => docs::run(&options, shared),
         Command::Lib(command) => libraries::run(&command, shared),
         Command::Completions(options) => completions::run(&options, shared),
+        Command::Serving(command) => serving::run(command, shared),
     }
 }
 

@@ -1,11 +1,40 @@
 //! Serves libraries over the Model Context Protocol.
+//!
+//! [`Server`] is the handler, and [`stdio`] one way to reach it. A tool call goes through four steps: the general or the
+//! locked tools turn its inputs into a `Call`, the engine performs it, `delivery` words or writes the result, and
+//! `record` keeps it if the operator asked for that.
 
+mod cache;
+mod call;
 mod changes;
+mod config;
+mod delivery;
+mod general;
+mod loaded;
+mod locked;
+mod progress;
+mod record;
+mod reload;
+mod replay;
+mod server;
 mod shutdown;
 pub mod stdio;
+mod tape;
 pub mod tool;
-#[allow(dead_code)]
+mod typed;
 pub(crate) mod watch;
+mod workers;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use changes::ListChanges;
+pub use config::{Config, Reporter};
+pub use replay::{Difference, replay};
+pub use server::Server;
 pub use shutdown::Shutdown;
+pub use workers::Workers;
+
+/// No lock here guards anything that a panic could leave half changed, so a poisoned one is as good as any.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use super::lock;
 
 /// A save is over once the files have been left alone for this long.
 const QUIET: Duration = Duration::from_millis(60);
@@ -26,7 +28,7 @@ impl Watcher {
         let watched = files.clone();
         let (changed, changes) = mpsc::sync_channel(1);
         let backend = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            let files = watched.lock().unwrap_or_else(PoisonError::into_inner);
+            let files = lock(&watched);
             // After an error any file may have changed.
             if event.map_or(true, |event| concerns(&event, &files)) {
                 let _ = changed.try_send(());
@@ -49,7 +51,7 @@ impl Watcher {
                 }
             }
         }
-        *self.files.lock().unwrap_or_else(PoisonError::into_inner) = files;
+        *lock(&self.files) = files;
         for unwanted in self.folders.difference(&folders) {
             // The watch of a deleted folder is gone already.
             let _ = self.backend.unwatch(unwanted);
@@ -72,6 +74,12 @@ impl Watcher {
 fn concerns(event: &Event, files: &[PathBuf]) -> bool {
     let touches = |path: &PathBuf| files.iter().any(|file| file.starts_with(path));
     event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(touches)
+}
+
+/// `path` with its links resolved, as far as it exists.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    path.canonicalize().ok().or_else(|| nearest_folder(&path).map(|(folder, rest)| folder.join(rest))).unwrap_or(path)
 }
 
 /// The deepest folder above `file` that exists, resolved, and the path from there.

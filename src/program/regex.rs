@@ -15,7 +15,7 @@ pub(crate) struct Regex {
     pub source: String,
     pub hir: Hir,
     compiled: meta::Regex,
-    size: usize,
+    pub size: usize,
 }
 
 impl Regex {

@@ -20,7 +20,7 @@ const KEPT_CAPACITY: usize = 1 << 20;
 
 /// What a line of input asks of the server.
 #[derive(Debug)]
-pub enum Line {
+pub(super) enum Line {
     /// Nothing: it is blank, or a malformed notification, which the protocol forbids answering.
     Ignored,
     /// An error reply, with the request's id if that could be read.
@@ -33,8 +33,7 @@ pub enum Line {
     Notice(Box<ClientJsonRpcMessage>),
 }
 
-/// Decodes one line of input. It does no IO and takes any bytes, so a fuzzer can call it.
-pub fn decode_line(line: &[u8], max_bytes: usize) -> Line {
+pub(super) fn decode_line(line: &[u8], max_bytes: usize) -> Line {
     let too_long = line.len() > max_bytes;
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     if too_long {

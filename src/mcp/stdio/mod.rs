@@ -9,21 +9,20 @@ mod line;
 mod outbox;
 mod session;
 
-use std::io::{self, BufReader};
-use std::sync::Arc;
-use std::thread;
+use std::io::{self, BufReader, Read, Write};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use std::{mem, thread};
 
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-pub use line::{Line, decode_line};
 use outbox::Outbox;
 use session::Session;
 
-use super::{ListChanges, Shutdown};
+use super::{ListChanges, Server, Shutdown, Workers, lock};
 
 /// How long aborted calls get to clean up and answer.
 const ABORT_GRACE: Duration = Duration::from_secs(1);
@@ -37,11 +36,13 @@ pub struct Options {
     pub max_open_calls: usize,
     /// The handler's changes, to be passed on to a legacy client.
     pub changes: ListChanges,
+    /// The threads on which the handler does the work of a call. Given them, a whole call runs there.
+    pub workers: Option<Arc<Workers>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_message: 16 << 20, max_open_calls: 32, changes: ListChanges::default() }
+        Self { max_message: 16 << 20, max_open_calls: 32, changes: ListChanges::default(), workers: None }
     }
 }
 
@@ -58,8 +59,19 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
 /// A request's `context.ct` is cancelled when the client cancels it, `shutdown` aborts or standard output breaks. The
 /// handler should then return soon; its answer is dropped if the client cancelled.
 pub async fn serve<H: ServerHandler>(handler: H, options: Options, shutdown: Shutdown) -> io::Result<()> {
+    serve_on(io::stdin(), io::stdout(), handler, options, shutdown).await
+}
+
+/// [`serve`] on any pair of streams.
+pub async fn serve_on<H: ServerHandler>(
+    input: impl Read + Send + 'static,
+    output: impl Write + Send + 'static,
+    handler: H,
+    options: Options,
+    shutdown: Shutdown,
+) -> io::Result<()> {
     let handler = Arc::new(handler);
-    let outbox = Outbox::open(io::stdout(), shutdown.abort.clone())?;
+    let outbox = Outbox::open(output, shutdown.abort.clone())?;
     let (notices, received) = mpsc::channel(16);
     let service = rmcp::service::serve_directly(handler.clone(), Notices { received, outbox: outbox.clone() }, None);
 
@@ -70,7 +82,7 @@ pub async fn serve<H: ServerHandler>(handler: H, options: Options, shutdown: Shu
     let reader = session.clone();
     thread::Builder::new()
         .name("mcp-reader".into())
-        .spawn(move || reader.read(BufReader::with_capacity(64 << 10, io::stdin())))?;
+        .spawn(move || reader.read(BufReader::with_capacity(64 << 10, input)))?;
 
     shutdown.drain.cancelled().await;
     tokio::select! {
@@ -79,6 +91,27 @@ pub async fn serve<H: ServerHandler>(handler: H, options: Options, shutdown: Shu
     }
     legacy.abort();
     Ok(())
+}
+
+/// All that `server` writes in answer to one protocol line, or to several. It takes any bytes, for a fuzzer.
+#[doc(hidden)]
+pub fn answer_line(server: &Server, line: &[u8]) -> io::Result<Vec<u8>> {
+    #[derive(Clone, Default)]
+    struct Collected(Arc<Mutex<Vec<u8>>>);
+
+    impl Write for Collected {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            lock(&self.0).write(bytes)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let (input, output) = (io::Cursor::new(line.to_vec()), Collected::default());
+    block_on(serve_on(input, output.clone(), server.clone(), server.stdio_options(), Shutdown::default()))??;
+    Ok(mem::take(&mut *lock(&output.0)))
 }
 
 /// What rmcp's loop sees of the connection: everything but the client's requests and their replies.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::BufRead;
 use std::mem;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use rmcp::model::{
@@ -19,7 +19,8 @@ use tokio_util::task::TaskTracker;
 
 use super::line::{Line, decode_line, read_line};
 use super::outbox::Outbox;
-use super::{Options, Shutdown};
+use super::{Options, Shutdown, Workers};
+use crate::mcp::lock;
 
 /// Unanswered lines are charged in units of this many bytes, at least one each.
 const BACKLOG_UNIT: usize = 32 << 10;
@@ -35,6 +36,7 @@ pub(super) struct Session<H> {
     outbox: Outbox,
     shutdown: Shutdown,
     runtime: Handle,
+    workers: Option<Arc<Workers>>,
     max_message: usize,
     tasks: TaskTracker,
     /// The requests in flight, by the number of their line: a careless client may use one id twice.
@@ -63,6 +65,7 @@ impl<H: ServerHandler> Session<H> {
             outbox,
             shutdown,
             runtime: Handle::current(),
+            workers: options.workers.clone(),
             max_message: options.max_message,
             tasks: TaskTracker::new(),
             open: Mutex::default(),
@@ -77,6 +80,7 @@ impl<H: ServerHandler> Session<H> {
     pub fn read(self: Arc<Self>, mut input: impl BufRead) {
         let _drain_at_end = self.shutdown.drain.clone().drop_guard();
         let mut line = Vec::new();
+        let mut last_query = None;
         for number in 0.. {
             if !read_line(&mut input, &mut line, self.max_message).unwrap_or(false) {
                 break;
@@ -86,7 +90,15 @@ impl<H: ServerHandler> Session<H> {
                 Line::Refused(id, error) => {
                     self.outbox.reply(ServerJsonRpcMessage::error(error, id), [self.admit(line.len()), None]);
                 }
-                Line::Request(id, request) => self.start(number, id, request, self.admit(line.len())),
+                Line::Request(id, request) => {
+                    if !is_call(&request) {
+                        last_query = Some(number);
+                    } else if last_query.take().is_some_and(|query| lock(&self.open).contains_key(&query)) {
+                        // A call must not overtake the handshake that was piped in before it.
+                        let _ = self.runtime.block_on(self.runtime.spawn(async {}));
+                    }
+                    self.start(number, id, request, self.admit(line.len()));
+                }
                 Line::Cancel(id) => self.cancel(&id),
                 Line::Notice(message) => drop(self.notices.blocking_send(*message)),
             }
@@ -121,14 +133,15 @@ impl<H: ServerHandler> Session<H> {
             ClientRequest::SubscriptionsListenRequest(_) => self.shutdown.drain.child_token(),
             _ => self.shutdown.abort.child_token(),
         };
-        self.open().insert(number, (id.clone(), cancelled.clone()));
+        lock(&self.open).insert(number, (id.clone(), cancelled.clone()));
+        let workers = self.workers.as_ref().filter(|_| is_call(&request));
         let session = self.clone();
         let answer = async move {
             let (result, turn) = match session.turn(&request, &cancelled).await {
                 Ok(turn) => (session.handle(id.clone(), request, cancelled).await, Some(turn)),
                 Err(error) => (Err(error), None),
             };
-            if session.open().remove(&number).is_some() {
+            if lock(&session.open).remove(&number).is_some() {
                 let reply = match result {
                     Ok(result) => ServerJsonRpcMessage::response(result, id),
                     Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
@@ -136,7 +149,11 @@ impl<H: ServerHandler> Session<H> {
                 session.outbox.reply(reply, [room, turn]);
             }
         };
-        self.tasks.spawn_on(answer, &self.runtime);
+        let answer = self.tasks.track_future(answer);
+        match workers {
+            Some(workers) => workers.drive(self.runtime.clone(), answer),
+            None => drop(self.runtime.spawn(answer)),
+        }
     }
 
     async fn turn(
@@ -174,14 +191,14 @@ impl<H: ServerHandler> Session<H> {
 
     /// Stops the request and forgets it, so that it gets no reply.
     fn cancel(&self, id: &RequestId) {
-        for (_, (_, cancelled)) in self.open().extract_if(|_, (open, _)| open == id) {
+        for (_, (_, cancelled)) in lock(&self.open).extract_if(|_, (open, _)| open == id) {
             cancelled.cancel();
         }
     }
+}
 
-    fn open(&self) -> MutexGuard<'_, HashMap<u64, (RequestId, CancellationToken)>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn is_call(request: &ClientRequest) -> bool {
+    matches!(request, ClientRequest::CallToolRequest(_))
 }
 
 fn stopping() -> ErrorData {

@@ -1,0 +1,59 @@
+//! A library together with all that went into it, which is what a cache, a reload and a record each need.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Config;
+use super::tape::{Read, Recorder};
+use crate::{Cancel, Error, Host, Library, Source, SystemHost};
+
+/// Who chose a library, which decides how far it is trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    /// A caller sent its text or named its path.
+    Caller,
+    /// It is in `CAPY_LIBS`, so it may import from its own folder.
+    Installed,
+    /// It is bundled or named on the command line, so it may also write the hidden paths that it spells out.
+    Trusted,
+}
+
+/// One attempt to compile a library.
+pub(super) struct Loaded {
+    pub origin: Origin,
+    pub source: Source<'static>,
+    pub imports: Vec<Read>,
+    pub library: Result<Library, Error>,
+    host: Arc<dyn Host>,
+}
+
+impl Loaded {
+    pub fn new(source: Source<'static>, origin: Origin, config: &Config, cancel: Cancel) -> Arc<Self> {
+        let own_folder = source.folder().filter(|_| origin != Origin::Caller);
+        let host = Arc::new(own_folder.into_iter().fold(config.host(), SystemHost::workspace));
+        let recorder = Recorder::new(host.clone(), config.limits.memory_bytes.max(config.limits.library_bytes));
+        let builder = Library::builder().classic(config.classic).limits(config.limits).host(recorder.clone());
+        let library = builder.cancel(cancel).load(source.clone());
+        Arc::new(Self { origin, source, imports: recorder.finish(), library, host })
+    }
+
+    pub fn library(&self) -> Result<&Library, Error> {
+        self.library.as_ref().map_err(Error::clone)
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.library.as_ref().ok().map(Library::id)
+    }
+
+    /// Whether compiling `source` now would give the same library. Contents are compared, as times can lie.
+    pub fn is_current(&self, source: &Source<'_>, origin: Origin) -> bool {
+        let own = &self.source;
+        (self.origin, own.name(), own.path(), own.text()) == (origin, source.name(), source.path(), source.text())
+            && self.imports.iter().all(|import| import.holds(&*self.host))
+    }
+
+    /// The files that it imports, or tried to.
+    pub fn imported_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.imports.iter().filter_map(Read::path)
+    }
+}

@@ -1,0 +1,45 @@
+//! The real server, driven over its standard streams.
+
+mod client;
+mod general;
+mod life;
+mod locked;
+mod paths;
+mod protocol;
+mod records;
+mod reload;
+
+const BUTTON: &str = "extension html
+
+function button
+    arg literal \"button\"
+    arg capture label any
+    write `<button>${label}</button>
+`
+end
+";
+
+/// `spin` takes hours, unless a limit or a cancellation ends it.
+const SLOW: &str = r#"
+function say
+    arg capture text tail
+    write text
+end
+export function spin
+    let many = split (replace " " "......... ........." (indent 100 ".")) "."
+    for a in many
+        for b in many
+            for c in many
+                for d in many
+                    set context.last d
+                end
+            end
+        end
+    end
+end
+"#;
+
+/// A library whose one statement, `say`, writes `word`.
+fn saying(word: &str) -> String {
+    format!("function say\n    write \"{word}\"\nend\n")
+}

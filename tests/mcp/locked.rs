@@ -169,6 +169,13 @@ fn the_full_reference_is_a_resource() {
 }
 
 #[test]
+fn open_holes_are_shown_at_start() {
+    let sandbox =
+        Sandbox::new().with("sh.capy", "extension sh\nfunction say\n arg capture t tail\n write `echo ${t}`\nend\n");
+    Client::start(&sandbox, "sh.capy").complaint("sh.capy:4:");
+}
+
+#[test]
 fn what_cannot_be_served_is_refused_at_start() {
     let export = |name: &str, header: &str| format!("export function {name}\n{header}\nend\n");
     let sandbox = Sandbox::new()

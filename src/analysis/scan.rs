@@ -94,8 +94,14 @@ impl<'p> Scanner<'_, 'p> {
         ends: &mut Places<'p>,
     ) -> Bounded<()> {
         let (outer, first) = (std::mem::replace(&mut self.hole, site.span), self.faults.len());
-        deeper(self, |this| &mut this.graph.fuel, |this| this.read(text, start, escapes, ends))?;
+        let mut reached = Places::new();
+        deeper(self, |this| &mut this.graph.fuel, |this| this.read(text, start, escapes, &mut reached))?;
         self.hole = outer;
+        if let Some(objection) = reached.iter().find_map(|end| end.objection_to_more()).filter(|_| site.runs_on) {
+            let free = self.graph.leaves(text)?.into_iter().filter(|leaf| leaf.piece.is_free());
+            self.faults.extend(free.filter_map(|leaf| Some((leaf.piece.origin?, (objection, None)))));
+        }
+        reached.into_iter().for_each(|end| add(ends, end));
         self.graph.fuel.spend(32 * (self.faults.len() - first))?;
         for (origin, fault) in self.faults.drain(first..) {
             self.findings.entry((site, origin)).or_insert(fault);
@@ -164,7 +170,8 @@ impl<'p> Scanner<'_, 'p> {
             }
             Node::Collection(_) => {
                 for leaf in self.graph.leaves(node)? {
-                    self.land(leaf.piece.torn(), start, escapes)?;
+                    // A printed list puts quotes around each string.
+                    self.land(Piece { has_delimiters: !escapes, ..leaf.piece.torn() }, start, escapes)?;
                 }
                 reached.push(start.after("x"));
             }

@@ -163,6 +163,9 @@ fn yaml_takes_a_value_only_where_a_scalar_starts() {
         ("a: ${sqlString x}", "YAML"),
         ("a: echo ${toYAML x}", middle),
         ("a: b, ${toYAML x}", middle),
+        ("a: ${toYAML x}:latest", "the start of a longer YAML scalar"),
+        ("a: ${toYAML x} ${1}", "the start of a longer YAML scalar"),
+        ("a: ${toYAML x} # b", ""),
         ("a: \"b: ${toYAML x}\"", middle),
         ("a: b # c: ${toYAML x}", "a comment"),
         ("- a: |\n    b: ${toYAML x}", "a YAML block scalar"),
@@ -253,4 +256,19 @@ fn a_script_may_not_name_the_element_or_attribute_that_holds_its_text() {
     assert_eq!(places("tag", "<${upper n}>${x}</${n}>"), [""; 0]);
     assert_eq!(places("int", "<h${n}>${x}</h${n}>"), [""; 0]);
     assert_eq!(places("ident", "<a data-${n}=\"${x}\">"), [""; 0]);
+}
+
+#[test]
+fn a_name_that_may_be_empty_leaves_an_unquoted_attribute_waiting() {
+    let template = "<p class=${x} title=\"${env \"A\"}\">";
+    assert_places("html", "pattern \"^[a-z]+$\"", &[(template, "")]);
+    assert_places("html", "pattern \"^[a-z]*$\"", &[(template, "an unquoted attribute")]);
+    assert_places("html", "any", &[("<p class=${kebabCase x} title=\"${x}\">", "an unquoted attribute")]);
+}
+
+#[test]
+fn a_printed_list_has_quotes_that_only_the_escape_mode_escapes() {
+    let template = "<p title=\"${[(escapeHtml x)]}\">";
+    assert_places("html", "any", &[(template, "")]);
+    assert_places("html\nescape none", "any", &[(template, "an attribute with its own quotes")]);
 }

@@ -60,8 +60,8 @@ impl Frame {
         Self { owner, escapes, slots: vec![EMPTY; body.slots] }
     }
 
-    fn hole(&self, span: Span, is_bare_any: bool, of: NodeId) -> Node<'static> {
-        Node::Hole { site: Site { span, owner: self.owner, is_bare_any }, escapes: self.escapes, of }
+    fn hole(&self, site: Site, of: NodeId) -> Node<'static> {
+        Node::Hole { site: Site { owner: self.owner, ..site }, escapes: self.escapes, of }
     }
 }
 
@@ -77,7 +77,7 @@ impl<'p> Builder<'_, 'p> {
             self.bind(each, &mut frame)?;
         }
         let path = self.expr(&file.path, &mut frame)?;
-        let path = self.graph.add(frame.hole(file.name.span, false, path));
+        let path = self.graph.add(frame.hole(Site { span: file.name.span, ..Site::default() }, path));
         frame.escapes = self.graph.program.escapes_html_in(path_end);
         let text = self.block(&file.body.statements, &mut frame)?;
         self.graph.sinks.extend([Sink::Path(path), Sink::File { text, path_end: path_end.to_owned(), is_whole_path }]);
@@ -167,13 +167,13 @@ impl<'p> Builder<'_, 'p> {
 
     fn template(&mut self, parts: &'p [Part], frame: &mut Frame) -> Bounded<NodeId> {
         let mut written = Vec::with_capacity(parts.len());
-        for part in parts {
+        for (index, part) in parts.iter().enumerate() {
             self.graph.fuel.spend(4)?;
             written.push(match part {
                 Part::Text(text) => self.graph.literal(text),
-                Part::Hole(span, expr) => self.hole(*span, expr, frame)?,
+                Part::Hole(span, expr) => self.hole(*span, expr, &parts[index + 1..], frame)?,
                 Part::Continued(span, expr, continuation) => {
-                    let value = self.hole(*span, expr, frame)?;
+                    let value = self.hole(*span, expr, &[], frame)?;
                     let value =
                         self.graph.add(Node::Indent(continuation.indent.len().try_into().unwrap_or(u8::MAX), value));
                     if continuation.is_alone {
@@ -189,7 +189,7 @@ impl<'p> Builder<'_, 'p> {
         Ok(self.graph.sequence(written))
     }
 
-    fn hole(&mut self, span: Span, expr: &'p Expr, frame: &mut Frame) -> Bounded<NodeId> {
+    fn hole(&mut self, span: Span, expr: &'p Expr, after: &[Part], frame: &mut Frame) -> Bounded<NodeId> {
         let is_bare_any = match (expr, frame.owner) {
             (Expr::CaptureText(index), Owner::Function(id)) => {
                 self.graph.program.functions[id].captures[*index].builtin() == Some(Builtin::Any)
@@ -197,7 +197,7 @@ impl<'p> Builder<'_, 'p> {
             _ => false,
         };
         let value = self.expr(expr, frame)?;
-        Ok(self.graph.add(frame.hole(span, is_bare_any, value)))
+        Ok(self.graph.add(frame.hole(Site { span, is_bare_any, runs_on: runs_on(after), ..Site::default() }, value)))
     }
 
     fn each(&mut self, exprs: impl IntoIterator<Item = &'p Expr>, frame: &mut Frame) -> Bounded<Vec<NodeId>> {
@@ -276,5 +276,16 @@ impl<'p> Builder<'_, 'p> {
         let text = self.block(&body.statements, &mut frame)?;
         self.macros.insert(key, text);
         Ok(text)
+    }
+}
+
+fn runs_on(after: &[Part]) -> bool {
+    let [Part::Text(text), later @ ..] = after else { return false };
+    let rest = text.trim_start_matches(' ');
+    match rest.as_bytes() {
+        [] => !text.is_empty() && !later.is_empty(),
+        [b'\n' | b',' | b']' | b'}', ..] | [b':'] | [b':', b' ' | b'\n', ..] => false,
+        [b'#', ..] => rest.len() == text.len(),
+        _ => true,
     }
 }

@@ -56,6 +56,14 @@ fn admitted_by_take(take: &Take) -> Chars {
     }
 }
 
+/// Whether patterns check the capture and all let `""` pass. With nothing in `a=${x} b="..."`, `b` is the value of `a`.
+fn admits_empty_text(program: &Program, capture: &Capture) -> bool {
+    let mut patterns = program.lineage(capture.declared()).filter_map(|declared| declared.pattern.as_ref()).peekable();
+    capture.builtin().is_none_or(|builtin| admitted_by_take(&Take::Builtin(builtin)) == Chars::ALL)
+        && patterns.peek().is_some()
+        && patterns.all(|pattern| pattern.hir.properties().minimum_len() == Some(0))
+}
+
 fn is_decoded(take: &Take) -> bool {
     matches!(take, Take::Builtin(Builtin::String | Builtin::Any | Builtin::Expr))
 }
@@ -76,7 +84,9 @@ impl<'p> Graph<'p> {
             let between = self.literal(&repeat.join);
             (text, value) = (self.joined(text, between), self.list(value));
         }
-        if capture.is_optional() && capture.default.as_ref().is_none_or(|preset| preset.value.is_empty()) {
+        let may_be_absent =
+            capture.is_optional() && capture.default.as_ref().is_none_or(|preset| preset.value.is_empty());
+        if may_be_absent || admits_empty_text(self.program, capture) {
             (text, value) = (self.choice(vec![text, EMPTY]), self.choice(vec![value, EMPTY]));
         }
         Meanings { text, value }

@@ -118,6 +118,8 @@ pub(super) struct Site {
     pub owner: Owner,
     /// Whether the hole is nothing but the name of an `any` capture.
     pub is_bare_any: bool,
+    /// Whether the text after it adds to its value, as in `${image}:latest`.
+    pub runs_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

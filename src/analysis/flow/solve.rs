@@ -90,7 +90,8 @@ impl<'p> Graph<'p> {
     }
 
     fn applied(&mut self, of: NodeId, effect: Effect) -> Bounded<Vec<NodeId>> {
-        let mut found = Vec::new();
+        let may_drop_all = matches!(effect, Effect::Rewrite { keep, .. } if keep != Chars::ALL);
+        let mut found = Vec::from_iter(may_drop_all.then_some(EMPTY));
         let mut literals = matches!(effect, Effect::Quote(_)).then_some(Chars::NONE);
         let mut pieces = Vec::new();
         for leaf in self.leaves(of)? {

@@ -88,6 +88,7 @@ impl<'p> Place<'p> {
         match (piece.quoting.filter(|_| !piece.is_escaped), self) {
             (Some(Quoting::Json | Quoting::SqlIdent), _) => self.after("\"x\""),
             (Some(Quoting::SqlString | Quoting::Shell), _) => self.after("'x'"),
+            (Some(Quoting::Yaml), Self::Yaml(yaml)) if piece.is_free() => Self::Yaml(yaml.after_free_value()),
             (_, Self::Markup(markup)) => Self::Markup(markup.after_piece(piece, program)),
             _ => self.after("x"),
         }
@@ -106,6 +107,11 @@ impl<'p> Place<'p> {
                 "a helper has cut or rewritten quotes or tags of the library's: apply it before they are added",
             ),
         }
+    }
+
+    /// Why the word that ends here may not run on.
+    pub fn objection_to_more(self) -> Option<Objection> {
+        if let Self::Yaml(yaml) = self { yaml.objection_to_more() } else { None }
     }
 
     /// Whether the library's own text, in no known order, could lead out of this place.

@@ -3,6 +3,8 @@
 use super::{COMMENT_ADVICE, Objection, object};
 use crate::analysis::piece::{Piece, Quoting};
 
+const ADVICE: &str = "write the whole value with `toYAML`, which adds quotes where they are needed";
+
 /// Deeper indents and brackets are not told apart, which keeps the number of places small.
 const MAX_INDENT: u8 = 64;
 const MAX_BRACKETS: u8 = 8;
@@ -24,6 +26,8 @@ enum At {
     /// An anchor or a tag, after which the value starts.
     Property,
     Plain,
+    /// After free text that is plain or quoted, as the script has it.
+    AfterValue,
     PlainBlank,
     Colon,
     Quoted(u8),
@@ -41,6 +45,16 @@ enum At {
 impl Yaml {
     pub(super) fn after(self, text: &str) -> Self {
         text.bytes().fold(self, Self::step)
+    }
+
+    pub(super) fn after_free_value(self) -> Self {
+        let after = self.after("x");
+        if after.at == At::Plain { Self { at: At::AfterValue, ..after } } else { after }
+    }
+
+    /// For text on the line that goes on from here: it would break the file whenever the value got quotes.
+    pub(super) fn objection_to_more(self) -> Option<Objection> {
+        object("the start of a longer YAML scalar", ADVICE).filter(|_| self.at == At::AfterValue)
     }
 
     fn step(self, byte: u8) -> Self {
@@ -111,15 +125,14 @@ impl Yaml {
 
     /// For free text.
     pub(super) fn objection(self, piece: Piece) -> Option<Objection> {
-        let advice = "write the whole value with `toYAML`, which adds quotes where they are needed";
         let fits = !piece.is_escaped && matches!(piece.quoting, Some(Quoting::Yaml | Quoting::Json));
         match self.at {
             At::Block { least, is_line_start: true } if self.indent < least && fits => None,
             At::LineStart | At::ValueStart if fits => None,
-            At::LineStart | At::ValueStart => object("YAML", advice),
+            At::LineStart | At::ValueStart => object("YAML", ADVICE),
             At::Comment => object("a comment", COMMENT_ADVICE),
-            At::Block { .. } => object("a YAML block scalar", advice),
-            _ => object("the middle of a YAML scalar", advice),
+            At::Block { .. } => object("a YAML block scalar", ADVICE),
+            _ => object("the middle of a YAML scalar", ADVICE),
         }
     }
 }

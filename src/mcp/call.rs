@@ -1,5 +1,6 @@
 //! A tool call once its inputs are understood: the same thing in both modes, and in a replay.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rmcp::model::JsonObject;
@@ -25,15 +26,22 @@ pub(super) enum Task<'a> {
 
 pub(super) enum Product {
     Report(String),
-    Output(Output),
+    Output(Box<Output>),
 }
 
 impl Task<'_> {
-    pub fn perform(self, library: &Library, job: Job<'_>) -> Result<Product, Error> {
+    pub fn perform(&self, library: &Library, job: &Job<'_>) -> Result<Product, Error> {
         match self {
             Self::Check => Ok(Product::Report(json!(library.report()).to_string())),
-            Self::Script(script) => job.run(script).map(Product::Output),
-            Self::Function { name, arguments } => job.call(&name, &arguments).map(Product::Output),
+            Self::Script(script) => job.run(script.clone()).map(Box::new).map(Product::Output),
+            Self::Function { name, arguments } => job.call(name, arguments).map(Box::new).map(Product::Output),
+        }
+    }
+
+    pub fn script_path(&self) -> Option<&Path> {
+        match self {
+            Self::Script(script) => script.path(),
+            _ => None,
         }
     }
 }

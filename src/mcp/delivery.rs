@@ -28,7 +28,8 @@ pub(super) fn inline(product: Product, config: &Config) -> Result<Vec<String>, E
     let blocks = match product {
         Product::Report(report) => vec![report],
         Product::Output(output) if output.files.is_empty() => vec![output.main.unwrap_or_default()],
-        Product::Output(Output { main, main_path, files, .. }) => {
+        Product::Output(output) => {
+            let Output { main, main_path, files, .. } = *output;
             let headed = |path: &OutputPath, text| format!("{path}\n{text}");
             let main = main.map(|text| match &main_path {
                 Some(path) => headed(path, text),

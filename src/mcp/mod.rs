@@ -1,14 +1,15 @@
 //! Serves libraries over the Model Context Protocol.
 //!
-//! [`Server`] is the handler, and [`stdio`] one way to reach it. A tool call goes through four steps: the general or the
-//! locked tools turn its inputs into a `Call`, the engine performs it, `delivery` words or writes the result, and
-//! `record` keeps it if the operator asked for that.
+//! [`Server`] is the handler, and [`stdio`] one way to reach it. `dispatch` takes a tool call through four steps: the
+//! `general` or the `locked` tools turn its inputs into a `Call`, the engine performs it, `delivery` returns or writes
+//! the output, and `record` keeps it if the operator asked for that.
 
 mod cache;
 mod call;
 mod changes;
 mod config;
 mod delivery;
+mod dispatch;
 mod general;
 mod loaded;
 mod locked;

@@ -80,17 +80,23 @@ pub(super) struct File {
 }
 
 impl Record {
-    /// The record of a call that is about to run, or that was refused. Its reads and its result are filled in later.
-    pub fn begin(tool: &str, arguments: &JsonObject, call: &Result<Call<'_>, Error>, config: &Config) -> Self {
-        let inputs = match call.as_ref().map(|call| &call.task) {
+    /// `call` is the bare arguments if they were refused.
+    pub fn new(
+        tool: &str,
+        call: Result<&Call<'_>, &JsonObject>,
+        reads: Vec<Read>,
+        product: &Result<Product, Error>,
+        config: &Config,
+    ) -> Self {
+        let inputs = match call.map(|call| &call.task) {
             Ok(Task::Check) => Inputs::Check,
             Ok(Task::Script(script)) => Inputs::Script(script.into()),
             Ok(Task::Function { name, arguments }) => {
                 Inputs::Function { name: name.clone(), arguments: arguments.clone() }
             }
-            Err(_) => Inputs::Refused(arguments.clone()),
+            Err(arguments) => Inputs::Refused(arguments.clone()),
         };
-        let call = call.as_ref().ok();
+        let call = call.ok();
         let library = call.map(|call| Recipe {
             id: call.library.id().map(Into::into),
             classic: config.classic,
@@ -106,10 +112,19 @@ impl Record {
             inputs,
             out: call.and_then(|call| call.out).map(Into::into),
             limits: config.limits,
-            reads: Vec::new(),
-            outcome: Outcome::Cancelled,
+            reads,
+            outcome: product.into(),
             delivery: None,
         }
+    }
+
+    pub fn delivered(self, blocks: &Result<Vec<String>, Error>) -> Self {
+        let delivery = match (blocks, &self.outcome) {
+            (Ok(blocks), _) => self.out.as_ref().map(|_| blocks.concat()),
+            (Err(_), Outcome::Error(_) | Outcome::Cancelled) => None,
+            (Err(error), _) => Some(error.to_string()),
+        };
+        Self { delivery, ..self }
     }
 
     /// Writes the library's texts first, so that a record that exists is complete.

@@ -1,28 +1,23 @@
 //! The handler that every transport serves.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, JsonObject, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    Resource, ResourceContents, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::call::{Call, Product, Task};
-use super::delivery::{self, Destination};
+use super::dispatch::{Dispatcher, Mode};
 use super::general::{self, General};
 use super::progress::{Pulse, with_progress};
-use super::record::{self, Record};
 use super::reload::LiveMenu;
-use super::tape::Recorder;
-use super::workers::cancelled;
-use super::{Config, ListChanges, Workers, locked, stdio, tool};
+use super::{Config, ListChanges, Workers, locked, record, stdio, tool};
 use crate::diagnostic::quoted;
-use crate::{Code, Error, Host, Job, Library, catalog};
+use crate::{Code, Error, Job, Library, catalog};
 
 const REFERENCE_URI: &str = "capy://reference/";
 const MARKDOWN: &str = "text/markdown";
@@ -37,20 +32,10 @@ const MARKDOWN: &str = "text/markdown";
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Server(Arc<State>);
-
-struct State {
-    config: Config,
-    mode: Mode,
-    /// What scripts can reach. The folder of a served library is not part of it.
-    host: Arc<dyn Host>,
+pub struct Server {
+    dispatcher: Arc<Dispatcher>,
     workers: Arc<Workers>,
     changes: ListChanges,
-}
-
-enum Mode {
-    General(General),
-    Locked(LiveMenu),
 }
 
 impl Server {
@@ -59,43 +44,44 @@ impl Server {
         config.check_folders()?;
         let changes = ListChanges::default();
         let mode = if config.libraries.is_empty() {
-            Mode::General(General::new(&config))
+            Mode::General(Box::new(General::new(&config)))
         } else {
             Mode::Locked(LiveMenu::start(&config, changes.clone())?)
         };
         config.record.as_deref().map(record::prepare_folder).transpose()?;
         let workers = Workers::new(config.max_calls).map_err(|error| Error::new(Code::Io, error.to_string()))?;
-        Ok(Self(Arc::new(State { host: Arc::new(config.host()), config, mode, workers: Arc::new(workers), changes })))
+        let dispatcher = Arc::new(Dispatcher { host: Arc::new(config.host()), config, mode });
+        Ok(Self { dispatcher, workers: Arc::new(workers), changes })
     }
 
     /// Its settings.
     pub fn config(&self) -> &Config {
-        &self.0.config
+        &self.dispatcher.config
     }
 
     /// The threads on which its calls run.
     pub fn workers(&self) -> &Workers {
-        &self.0.workers
+        &self.workers
     }
 
     /// The signal that a library has been reloaded.
     pub fn changes(&self) -> &ListChanges {
-        &self.0.changes
+        &self.changes
     }
 
     /// The settings with which [`stdio::serve`] suits it.
     pub fn stdio_options(&self) -> stdio::Options {
         stdio::Options {
-            max_message: self.0.config.max_message(),
-            max_open_calls: self.0.workers.capacity(),
-            changes: self.0.changes.clone(),
-            workers: Some(self.0.workers.clone()),
+            max_message: self.dispatcher.config.max_message(),
+            max_open_calls: self.workers.capacity(),
+            changes: self.changes.clone(),
+            workers: Some(self.workers.clone()),
         }
     }
 
     /// The served libraries or, if none was named, the installed and bundled ones. It may read folders.
     pub fn library_names(&self) -> Vec<String> {
-        match &self.0.mode {
+        match &self.dispatcher.mode {
             Mode::General(_) => catalog::list().into_iter().map(|entry| entry.name).collect(),
             Mode::Locked(menu) => menu.get().libraries.iter().map(|served| served.name.clone()).collect(),
         }
@@ -104,7 +90,7 @@ impl Server {
     /// A served library by its name or, if none was named, whatever a `library` input may be. It may compile.
     pub fn library(&self, input: &str) -> Result<Library, Error> {
         let unknown = || Error::new(Code::Input, format!("no library called {} is served", quoted(input)));
-        match &self.0.mode {
+        match &self.dispatcher.mode {
             Mode::General(general) => general.library(input, &Pulse::default())?.library.clone(),
             Mode::Locked(menu) => menu.get().library(input).ok_or_else(unknown)?.library.clone(),
         }
@@ -112,7 +98,7 @@ impl Server {
 
     /// A job with the workspace and the grants that a caller's script has.
     pub fn job<'a>(&self, library: &'a Library) -> Job<'a> {
-        library.job().host(self.0.host.clone())
+        library.job().host(self.dispatcher.host.clone())
     }
 
     /// Answers a query that may read or compile, without waiting behind the calls.
@@ -123,89 +109,10 @@ impl Server {
     }
 }
 
-impl State {
-    fn call(&self, name: &str, arguments: &JsonObject, pulse: &Pulse) -> Result<CallToolResult, ErrorData> {
-        let unknown = |tools: &[rmcp::model::Tool]| tool::unknown(name, tools.iter().map(|tool| &*tool.name));
-        let call = match &self.mode {
-            Mode::General(general) => {
-                let tool = general.tools.iter().find(|tool| tool.name == name);
-                general.prepare(tool.ok_or_else(|| unknown(&general.tools))?, arguments, pulse)
-            }
-            Mode::Locked(menu) => {
-                let menu = menu.get();
-                menu.prepare(menu.tool(name).ok_or_else(|| unknown(&menu.tools))?, arguments)
-            }
-        };
-        let Some(folder) = &self.config.record else {
-            return Ok(result(call.and_then(|call| self.perform(call, self.host.clone(), pulse, |_| {}))));
-        };
-
-        let mut record = Record::begin(name, arguments, &call, &self.config);
-        let recorder = Recorder::new(self.host.clone(), self.config.limits.memory_bytes);
-        let mut has_product = false;
-        let mut note =
-            |product: &Result<Product, Error>| (record.outcome, has_product) = (product.into(), product.is_ok());
-        let blocks = match call {
-            Ok(call) => self.perform(call, recorder.clone(), pulse, note),
-            Err(refusal) => {
-                note(&Err(refusal.clone()));
-                Err(refusal)
-            }
-        };
-        record.reads = recorder.finish();
-        record.delivery = match &blocks {
-            Ok(blocks) => record.out.as_ref().map(|_| blocks.concat()),
-            Err(error) => has_product.then(|| error.to_string()),
-        };
-        let mut result = result(blocks);
-        if let Err(error) = record.save(folder) {
-            result.content.insert(0, ContentBlock::text(format!("{error}\nThe call has run. Its result follows.\n")));
-            result.is_error = Some(true);
-        }
-        Ok(result)
-    }
-
-    /// Runs a call and delivers its product, which `observe` sees first.
-    fn perform(
-        &self,
-        Call { library: loaded, task, out }: Call<'_>,
-        host: Arc<dyn Host>,
-        pulse: &Pulse,
-        observe: impl FnOnce(&Result<Product, Error>),
-    ) -> Result<Vec<String>, Error> {
-        let script_path = match &task {
-            Task::Script(script) => script.path().map(PathBuf::from),
-            _ => None,
-        };
-        let product =
-            loaded.library().and_then(|library| task.perform(library, pulse.attach(library.job().host(host))));
-        observe(&product);
-        match (product?, out.zip(self.config.allow_write.as_deref())) {
-            _ if pulse.stop.is_cancelled() => Err(cancelled()),
-            (Product::Output(output), Some((out, root))) => {
-                let menu = match &self.mode {
-                    Mode::General(_) => None,
-                    Mode::Locked(menu) => Some(menu.get()),
-                };
-                let (script, served) = (script_path.as_deref(), menu.as_ref().map_or(&[][..], |menu| &menu.files));
-                Destination { root, out, library: &loaded, script, served }.write(&output, &self.config)
-            }
-            (product, _) => delivery::inline(product, &self.config),
-        }
-    }
-}
-
-fn result(blocks: Result<Vec<String>, Error>) -> CallToolResult {
-    match blocks {
-        Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()),
-        Err(error) => tool::failure(error.to_string()),
-    }
-}
-
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_resources().enable_tools();
-        match self.0.mode {
+        match self.dispatcher.mode {
             Mode::General(_) => tool::server_info(capabilities.build(), general::INSTRUCTIONS),
             Mode::Locked(_) => {
                 let capabilities = capabilities.enable_resources_list_changed().enable_tool_list_changed();
@@ -220,7 +127,7 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        Ok(ListToolsResult::with_all_items(match &self.0.mode {
+        Ok(ListToolsResult::with_all_items(match &self.dispatcher.mode {
             Mode::General(general) => general.tools.clone(),
             Mode::Locked(menu) => menu.get().tools.clone(),
         }))
@@ -231,9 +138,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (state, arguments) = (self.0.clone(), request.arguments.unwrap_or_default());
-        let call = |pulse| self.0.workers.run(&context.ct, move || state.call(&request.name, &arguments, &pulse));
-        with_progress(&context, call).await.unwrap_or_else(|error| Ok(result(Err(error)))).map(Into::into)
+        let (dispatcher, arguments) = (self.dispatcher.clone(), request.arguments.unwrap_or_default());
+        let call = |pulse| self.workers.run(&context.ct, move || dispatcher.call(&request.name, &arguments, &pulse));
+        with_progress(&context, call).await.unwrap_or_else(|error| Ok(tool::failure(error.to_string()))).map(Into::into)
     }
 
     async fn list_resources(
@@ -267,11 +174,11 @@ impl ServerHandler for Server {
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        self.0.changes.filter()
+        self.changes.filter()
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
-        self.0.changes.listen(subscription).await
+        self.changes.listen(subscription).await
     }
 }
 

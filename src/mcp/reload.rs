@@ -139,6 +139,10 @@ impl Reloader {
         }
         let saved = saved?;
         if saved.id() != old.libraries[index].loaded.id() {
+            // An empty library is valid, but an empty file is what a slow or failed save leaves.
+            if saved.source.text().is_empty() {
+                return Err(Error::new(Code::Io, format!("`{}` is empty", saved.source.name())));
+            }
             let mut libraries = old.libraries.clone();
             libraries[index].loaded = saved.clone();
             let menu = Menu::new(libraries, files, &self.config)?;

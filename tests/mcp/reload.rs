@@ -64,6 +64,7 @@ fn a_broken_save_keeps_the_last_good_library_and_says_why() {
     let mut client = Client::start(&sandbox, "main.capy");
     let saves = [
         ("fuction f", "main.capy:1:1"),
+        ("", "is empty"),
         ("export function main\nend", "both be the tool"),
         ("import new/a.capy", "new/a.capy"),
     ];

@@ -86,7 +86,6 @@ impl<'a> Failure<'a> {
         );
         let problem = Problem::new(Code::NoMatch, format!("unknown statement {}", quoted(typed)));
 
-        let word = self.lexer.text[self.first.start..].split([' ', '\t', '\n']).next().unwrap_or(typed);
         let meant_among = |typed| {
             nearest(
                 typed,
@@ -97,7 +96,7 @@ impl<'a> Failure<'a> {
                     .filter_map(|function| Some(function.keyword()?.text.as_str())),
             )
         };
-        let meant = meant_among(word).or_else(|| meant_among(typed));
+        let meant = meant_among(self.first_word()).or_else(|| meant_among(typed));
         let meant_function = allowed()
             .chain(functions())
             .find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text.as_str()) == meant));
@@ -113,6 +112,28 @@ impl<'a> Failure<'a> {
             } else {
                 format!("expected {expected}")
             })
+    }
+
+    /// The statement up to its first blank.
+    fn first_word(&self) -> &'a str {
+        self.lexer.text[self.first.start..].split([' ', '\t', '\n']).next().unwrap_or_default()
+    }
+
+    /// A pattern such as `NAME = VALUE` takes any word, so a misspelt keyword fails only at the token after it.
+    fn misspelt_keyword(&self) -> Option<String> {
+        let (functions, word) = (&self.script.program.functions, self.first_word());
+        let statements = functions.iter().filter(|function| !function.is_fragment);
+        let keywords = || statements.clone().filter_map(|function| Some(function.keyword()?.text.as_str()));
+        let is_early = self.found.start <= self.lexer.token(self.first.start + word.len()).start;
+        if !is_early || keywords().any(|keyword| keyword.split(' ').next() == Some(word)) {
+            return None;
+        }
+        let unknown = format!("no statement has the keyword {}", quoted(word));
+        let had_keyword = self.expected.iter().any(|(candidate, _)| functions[*candidate].keyword().is_some());
+        match nearest(word, keywords()).filter(|meant| !had_keyword || *meant != self.lexer.slice(self.first)) {
+            Some(meant) => Some(format!("{unknown}; did you mean `{meant}`?")),
+            None => (!had_keyword && keywords().next().is_some()).then_some(unknown),
+        }
     }
 
     fn unexpected_token(&self) -> Problem {
@@ -135,6 +156,7 @@ impl<'a> Failure<'a> {
             }
         };
         let problem = Problem::new(Code::NoMatch, message)
+            .maybe_help(self.misspelt_keyword())
             .suggest(typed, self.expected.iter().flat_map(|(_, expected)| self.words(*expected)));
         let candidates = distinct(self.expected.iter().map(|(candidate, _)| *candidate)).take(FORMS_SHOWN);
         let problem =

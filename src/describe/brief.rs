@@ -192,7 +192,11 @@ pub(super) fn legend(program: &Program) -> Vec<String> {
         (true, "One statement per line."),
         (any_capture(&|capture| !rules::must_be_given(capture)), "[x] is optional."),
         (any_capture(&|capture| capture.repeat.is_some()), "x... repeats."),
-        (any_capture(&|capture| capture.role != Role::Positional), "Flags and key=value go last, in any order."),
+        (any_capture(&|capture| capture.is_positional), "Values go in order; the last ones may be key=value."),
+        (
+            any_capture(&|capture| capture.role != Role::Positional && !capture.is_positional),
+            "Flags and key=value go last, in any order.",
+        ),
         (any_capture(&|capture| capture.default.is_some()), "A default follows its type."),
         (has_quoted_literal, "Type 'x' without the quotes."),
         (any_block(&|block| matches!(block, Block::Indented { .. })), "BODY: indented statements on the next lines."),

@@ -85,6 +85,10 @@ impl Notation<'_> {
             Role::Positional if name.as_str() == kind => format!("<{name}{default}>{more}"),
             Role::Positional if self.is_terse => format!("<{name}:{kind}{default}>{more}"),
             Role::Positional => format!("<{name}: {kind}{default}>{more}"),
+            Role::Option if self.is_terse && capture.is_positional => {
+                let shape = format!("{key}:{kind}{more}{default}");
+                if capture.is_required { format!("<{shape}>") } else { shape }
+            }
             Role::Option => {
                 let key = if capture.is_positional { format!("[{key}=]") } else { format!("{key}=") };
                 if self.is_terse {

@@ -167,7 +167,12 @@ impl<'c> Checker<'c> {
             ..Capture::default()
         };
         capture.is_trusted = capture.builtin() == Some(Builtin::Expr);
-        if self.classic && capture.builtin() == Some(Builtin::Any) {
+        capture.is_json = capture.declared().is_some_and(|id| types[id].variables.is_some());
+        if let Some(default) = written.default.as_ref().filter(|_| capture.is_json) {
+            let message = format!("arg `{}`: a type with `variables` takes no `default`", capture.name);
+            self.error(Code::Declaration, default.span, message);
+        }
+        if self.classic && capture.builtin() == Some(Builtin::Any) && !capture.is_json {
             capture.shape = Shape::Tokens { take: Take::Builtin(Builtin::Expr), declared: None };
         }
         capture.repeat = self.repeat(written, &capture);

@@ -45,9 +45,11 @@ impl<'c> Checker<'c> {
         for id in walk.order {
             if let Some(base) = types[id].base {
                 types[id].take = types[base].take.clone();
+                types[id].variables = types[id].variables.take().or_else(|| types[base].variables.clone());
             }
             self.owner = ("type", &written[id].name.text);
             self.check_bounds(&written[id], &types[id]);
+            self.check_variables(&written[id], id, &mut types);
         }
         Ok((types, kinds))
     }
@@ -67,6 +69,7 @@ impl<'c> Checker<'c> {
             max: bound(&written.max),
             declares: written.declares.as_ref().map(|declares| self.declares(declares, kinds)),
             refers: written.refers.as_ref().map(|refers| self.refers(refers, kinds)),
+            variables: written.variables.as_ref().map(|variables| self.refers(variables, kinds)),
             ..Type::default()
         };
         if let Some(base) = &written.base {
@@ -140,6 +143,24 @@ impl<'c> Checker<'c> {
                 last,
                 format!("no number is both at least {low} (`min`) and at most {high} (`max`)"),
             );
+        }
+    }
+
+    fn check_variables(&mut self, written: &ast::Type, id: usize, types: &mut [Type]) {
+        if types[id].variables.is_none() {
+            return;
+        }
+        let span = written.variables.as_ref().map_or(written.name.span, |variables| variables.kind.span);
+        let mut lineage = std::iter::successors(Some(&types[id]), |declared| declared.base.map(|base| &types[base]));
+        if lineage.any(|declared| declared.declares.is_some() || declared.refers.is_some()) {
+            self.error(Code::Declaration, span, "a type with `variables` cannot have `declares` or `refers`");
+        }
+        match types[id].take {
+            Take::Atom => types[id].take = Take::Builtin(Builtin::Any),
+            Take::Builtin(builtin) if builtin.is_scalar() || builtin == Builtin::Any => {}
+            _ => {
+                self.error(Code::Declaration, span, "`variables` needs no base, or `string`, `int`, `float` or `bool`")
+            }
         }
     }
 

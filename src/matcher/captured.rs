@@ -4,7 +4,7 @@ use super::Script;
 use super::tree::{Arg, Form, Tree};
 use crate::diagnostic::Fallible;
 use crate::program::{Builtin, Capture, Preset, Role};
-use crate::script::expression::Meaning;
+use crate::script::expression::{Expression, Meaning};
 use crate::script::lexer::{TokenKind, leading_blanks};
 use crate::syntax::margin;
 use crate::value::{List, Mark, Marking, Text, Value};
@@ -22,7 +22,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     #[inline]
-    fn meaning(&self, capture: &Capture) -> Meaning<'a> {
+    pub fn meaning(&self, capture: &Capture) -> Meaning<'a> {
         let mark = if capture.is_trusted { Mark::Output } else { Mark::Script };
         Meaning { text: self.script.text, mark, budget: self.script.budget }
     }
@@ -30,6 +30,26 @@ impl<'t, 'a> Captured<'t, 'a> {
     /// For a function-typed capture this is its source, since only evaluation gives its output.
     #[inline]
     pub fn text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+        match self.data(capture, arg) {
+            Some(data) => self.meaning(capture).json(&data),
+            None => self.plain_text(capture, arg),
+        }
+    }
+
+    /// What a capture took, if its type has `variables`.
+    #[inline]
+    pub fn data(&self, capture: &Capture, arg: Arg) -> Option<Expression> {
+        match arg.form {
+            _ if !capture.is_json => None,
+            Form::Absent | Form::Items(_) => None,
+            Form::Compound(index) => Some(self.tree.expression(index).clone()),
+            _ => Some(Expression::Atom(self.script.lexer().token(arg.bytes().start))),
+        }
+    }
+
+    /// The text that a capture would have without `variables`.
+    #[inline]
+    pub fn plain_text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
             Form::Plain | Form::Number | Form::Keyword | Form::Calls(_) | Form::Verbatim => Ok(meaning.as_typed(typed)),
@@ -75,6 +95,8 @@ impl<'t, 'a> Captured<'t, 'a> {
     pub fn value(&self, capture: &'a Capture, arg: Arg) -> Fallible<Value<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
+            Form::Absent | Form::Items(_) => self.assembled_value(capture, arg),
+            _ if capture.is_json => self.text(capture, arg).map(Value::Text),
             Form::Plain => Ok(meaning.as_typed(typed).into()),
             Form::String => meaning.decoded(typed).map(Value::Text),
             Form::Number => meaning.number(typed),

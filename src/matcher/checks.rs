@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::explain::place_name;
-use super::names::{Names, ScopeId};
+use super::names::{Names, Reference, ScopeId};
 use super::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 use super::{Captured, Matcher, Script};
 use crate::describe::signature;
 use crate::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
 use crate::limits::descend;
 use crate::program::{Builtin, Capture, Function, FunctionId, Type};
+use crate::script::expression::Expression;
 use crate::script::lexer::{Comments, Lexer, TokenKind};
 use crate::source::Span;
 use crate::value::Number;
@@ -167,7 +168,14 @@ impl<'a> Visit<'_, 'a> {
 
     fn capture(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
         let captured = Captured::new(self.script, self.tree);
-        let text = captured.text(capture, arg)?;
+        if let Some(data) = captured.data(capture, arg) {
+            self.variables(capture, &data, scopes[1])?;
+            // The rules of the type cannot be held against a value that is not known.
+            if captured.meaning(capture).is_variable(self.script.lexer().token(arg.bytes().start)) {
+                return Ok(());
+            }
+        }
+        let text = captured.plain_text(capture, arg)?;
         let (is_default, subject) = (arg.form == Form::Absent, subject(capture, text.as_str()));
         let span = self.script.span(if is_default { node.bytes() } else { arg.bytes() });
         let is_spelled = matches!(arg.form, Form::Absent | Form::Number);
@@ -204,6 +212,25 @@ impl<'a> Visit<'_, 'a> {
                 .maybe_help(crate::syntax::pasting_mistake(subject))
         });
         self.names.excuse(subject)
+    }
+
+    /// Files the names in a value of a type with `variables`, and checks its literals.
+    fn variables(&mut self, capture: &Capture, data: &Expression, scope: ScopeId) -> Fallible<()> {
+        let Some(refers) = self.script.program.lineage(capture.declared()).find_map(|it| it.variables.as_ref()) else {
+            return Ok(());
+        };
+        let meaning = Captured::new(self.script, self.tree).meaning(capture);
+        data.each_literal_or_name(&mut |token| {
+            let span = self.script.span(token.bytes());
+            if meaning.is_variable(token) {
+                return self.names.refer(Reference { name: meaning.slice(token).into(), span, refers, scope });
+            }
+            match meaning.check_literal(token) {
+                Err(problem) if !problem.is_fatal() => self.problems.report(span, || problem),
+                checked => checked?,
+            }
+            Ok(())
+        })
     }
 
     /// The first rule that `subject` breaks, those of a type's base first, with the type that has it.

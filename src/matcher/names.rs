@@ -79,6 +79,12 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
+    pub fn refer(&mut self, reference: Reference<'a>) -> Fallible<()> {
+        self.lease.grow(2 * size_of::<Reference<'_>>() + reference.name.len())?;
+        self.references.push(reference);
+        Ok(())
+    }
+
     /// Files a capture that has passed its checks, if its type declares or refers.
     pub fn note(
         &mut self,
@@ -180,7 +186,9 @@ impl<'a> Names<'a> {
         let elsewhere = of_kind().filter(|((.., name), _)| name == part).map(|(_, it)| it.span).min();
         let problem =
             elsewhere.into_iter().fold(problem, |problem, span| problem.label(span, "this one is in another block"));
+        let mut variables = self.script.program.types.iter().filter_map(|declared| declared.variables.as_ref());
         problem
+            .maybe_help(variables.any(|refers| std::ptr::eq(refers, reference.refers)).then_some("text needs quotes"))
             .suggest(part, known())
             .maybe_help(known().next().map(|_| format!("known here: {}", listed(known().map(quoted), "and"))))
     }

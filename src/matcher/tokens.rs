@@ -38,7 +38,11 @@ impl<'a> Matcher<'a> {
         let capture = target.capture();
         let separator =
             capture.repeat.as_ref().and_then(|repeat| repeat.sep.tokens.first()).map(|token| token.as_str());
+        let is_name = first.kind == TokenKind::Word && !matches!(self.lexer.slice(first), "true" | "false" | "null");
         let parsed = match take {
+            Take::Builtin(builtin) if capture.is_json && (is_name || *builtin == Builtin::Any) => {
+                self.expressions.data(first.start)?
+            }
             Take::Builtin(Builtin::Any | Builtin::Expr) => {
                 self.expressions.expression(first.start, target.own_stops())?
             }

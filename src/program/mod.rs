@@ -184,6 +184,8 @@ pub(crate) struct Type {
     pub max: Option<(Number, CompactString)>,
     pub declares: Option<Declares>,
     pub refers: Option<Refers>,
+    /// What the paths in its values name. Unlike the other rules, this one is copied from its base.
+    pub variables: Option<Refers>,
 }
 
 pub(crate) struct Declares {
@@ -200,6 +202,7 @@ pub(crate) enum Reach {
     Within(Vec<FunctionId>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Refers {
     /// One kind, or several for a dotted reference such as `table.column`.
     pub path: Vec<KindId>,

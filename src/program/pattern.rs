@@ -37,6 +37,8 @@ pub(crate) struct Capture {
     pub is_last: bool,
     /// Whether its characters count as output and escape markup escaping, as those of an `expr` do.
     pub is_trusted: bool,
+    /// Whether its type has `variables`, so that its text and its value are JSON.
+    pub is_json: bool,
     /// The variable that keeps its value, if that is costly to work out.
     pub slot: Option<usize>,
 }

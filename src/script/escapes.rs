@@ -23,6 +23,19 @@ pub(crate) fn escape(after_backslash: &str) -> Option<(char, usize)> {
     Some(decoded.map_or((first, 1), |character| (character, digits + 1)))
 }
 
+/// The first escape in a string token that would only lose its backslash, as `\d` does.
+pub(crate) fn first_unknown(mut typed: &str) -> Option<&str> {
+    loop {
+        typed = &typed[typed.find('\\')?..];
+        let (character, length) = escape(&typed[1..])?;
+        let (spelled, rest) = typed.split_at(1 + length);
+        if spelled[1..].chars().eq([character]) && !"\\\"'`/".contains(character) {
+            return Some(spelled);
+        }
+        typed = rest;
+    }
+}
+
 /// Resolves the escapes in `text[bytes]`. The characters that they make get the mark `made`.
 #[inline]
 pub(crate) fn decode<'a>(

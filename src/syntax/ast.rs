@@ -62,6 +62,7 @@ pub(crate) struct Type {
     pub max: Option<Word>,
     pub declares: Option<Declares>,
     pub refers: Option<Refers>,
+    pub variables: Option<Refers>,
 }
 
 #[derive(Debug)]

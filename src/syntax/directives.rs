@@ -36,6 +36,7 @@ pub(crate) const TYPE_LINES: &[Form] = &[
     ("max", "max NUMBER"),
     ("declares", "declares KIND [local | within FUNCTION...]"),
     ("refers", "refers KIND [or WORD...]"),
+    ("variables", "variables KIND"),
     ("group_open", "group_open WORD"),
     ("group_close", "group_close WORD"),
     ("description", "description WORD..."),
@@ -74,6 +75,7 @@ pub(super) fn read_type_line(keyword: &str, words: &mut Words, declared: &mut as
             let within = if !is_local && words.take("within") { words.one_or_more()? } else { Vec::new() };
             declared.declares = Some(Declares { kind, is_local, within });
         }
+        "variables" => declared.variables = Some(Refers { kind: words.one()?, built_in: Vec::new() }),
         "refers" => {
             let kind = words.one()?;
             let built_in = if words.take("or") { words.one_or_more()? } else { Vec::new() };

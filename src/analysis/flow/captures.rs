@@ -2,7 +2,7 @@
 
 use super::{Collection, EMPTY, Graph, NodeId, PLAIN};
 use crate::analysis::chars::Chars;
-use crate::analysis::piece::Piece;
+use crate::analysis::piece::{Piece, Quoting};
 use crate::program::{Builtin, Capture, FunctionId, Program, Role, Take, TypeId};
 
 /// What a capture's name means inside a `write`, and everywhere else.
@@ -94,6 +94,12 @@ impl<'p> Graph<'p> {
 
     fn one_item(&mut self, function: FunctionId, capture: &'p Capture, admitted: Option<Chars>) -> Meanings {
         let (program, builtin, declared) = (self.program, capture.builtin(), capture.declared());
+        if capture.is_json {
+            let origin = Some(self.origin(&capture.name, Some((function, capture.span))));
+            let piece = Piece { origin, chars: Chars::ALL, is_marked: true, ..Piece::default() };
+            let json = self.piece(Piece { quoting: Some(Quoting::Json), ..piece });
+            return Meanings { text: json, value: json };
+        }
         // The classic dialect lets a path stand for a scalar, and a path may have any string as an index.
         let takes_paths = program.is_classic && declared.is_none() && builtin.is_some_and(Builtin::is_scalar);
         if matches!(builtin, Some(Builtin::Int | Builtin::Float | Builtin::Bool)) && !takes_paths {

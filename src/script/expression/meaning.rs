@@ -174,7 +174,7 @@ impl<'a> Meaning<'a> {
         }
     }
 
-    fn slice(&self, token: Token) -> &'a str {
+    pub fn slice(&self, token: Token) -> &'a str {
         &self.text[token.bytes()]
     }
 }

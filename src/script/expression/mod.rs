@@ -1,5 +1,6 @@
 //! The expressions that `expr` and `any` captures take. They are data: nothing in one can name anything.
 
+mod json;
 mod meaning;
 mod parser;
 

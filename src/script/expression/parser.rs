@@ -23,13 +23,15 @@ pub(crate) struct Parser<'a> {
     file: FileId,
     lease: Lease<'a>,
     remembered: Option<HashMap<usize, Option<(Expression, usize)>>>,
+    /// Whether only literals, lists, objects and paths are being read.
+    is_data: bool,
     /// The furthest offset at which something inside a bracket went wrong.
     pub furthest_failure: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(lexer: Lexer<'a>, file: FileId, budget: &'a Budget<'a>) -> Self {
-        Self { lexer, file, lease: Lease::new(budget), remembered: None, furthest_failure: 0 }
+        Self { lexer, file, lease: Lease::new(budget), remembered: None, is_data: false, furthest_failure: 0 }
     }
 
     /// Gives back what the expressions read so far have cost, once they are dropped.
@@ -43,6 +45,14 @@ impl<'a> Parser<'a> {
         self.chain(at, stops, 0)
     }
 
+    /// A value with no operators or calls. The steps of its paths touch, so `a [1]` is two values.
+    pub fn data(&mut self, at: usize) -> Parsed<Expression> {
+        self.is_data = true;
+        let parsed = self.nested(at, 0);
+        self.is_data = false;
+        parsed
+    }
+
     /// A word and its steps, unless the word is `true`, `false` or `null`.
     pub fn path(&mut self, head: Token, depth: usize) -> Parsed<Expression> {
         if head.kind != TokenKind::Word || matches!(self.lexer.slice(head), "true" | "false" | "null") {
@@ -52,6 +62,15 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, at: usize, depth: usize) -> Parsed<Expression> {
+        if self.is_data {
+            let token = self.lexer.token(at);
+            let is_computed = matches!(self.lexer.slice(token), "not" | "-" | "~" | "(");
+            let parsed = if is_computed { self.fail(token.start) } else { self.operand(at, depth)? };
+            // A step that cannot be read must not pass for the next value.
+            return Ok(
+                parsed.and_then(|it| if self.lexer.text[it.1..].starts_with('[') { self.fail(it.1) } else { Some(it) })
+            );
+        }
         if depth < REMEMBERED_DEPTH {
             return self.chain(at, Stops::default(), depth);
         }
@@ -144,7 +163,12 @@ impl<'a> Parser<'a> {
     fn step(&mut self, at: usize, depth: Option<usize>) -> Parsed<Step> {
         let token = self.lexer.token(at);
         Ok(match (self.lexer.slice(token), depth) {
-            _ if !token.is_content() => None,
+            _ if !token.is_content() || (self.is_data && token.start > at) => None,
+            ("[", _) if self.is_data => {
+                let index = Some(self.lexer.token(token.end));
+                let index = index.filter(|index| matches!(index.kind, TokenKind::Int | TokenKind::String));
+                index.and_then(|index| Some((Step::Index(Expression::Atom(index)), self.lexer.take(index.end, "]")?)))
+            }
             (".", _) => {
                 let field = self.lexer.token(token.end);
                 (field.kind == TokenKind::Word).then_some((Step::Field(field), field.end))

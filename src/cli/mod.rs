@@ -14,6 +14,7 @@ mod shared;
 mod terminal;
 mod test;
 mod watch;
+mod wrapping;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -62,6 +63,8 @@ enum Command {
     /// Show the libraries that can be used by name
     #[command(subcommand, after_help = libraries::EXAMPLES)]
     Lib(libraries::Command),
+    #[command(flatten)]
+    Wrapping(wrapping::Command),
     /// Print a completion script for a shell
     Completions(completions::Options),
     #[command(flatten)]
@@ -86,6 +89,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Fmt(options) => fmt::run(&options, shared),
         Command::Docs(options) => docs::run(&options, shared),
         Command::Lib(command) => libraries::run(&command, shared),
+        Command::Wrapping(command) => wrapping::run(command, shared),
         Command::Completions(options) => completions::run(&options, shared),
         Command::Serving(command) => serving::run(command, shared),
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use clap::{Args, Subcommand};
 
 use super::shared::parse_size;
+use super::wrapping::ServeWrapped;
 use super::{Shared, diff, terminal};
 use crate::disk::Stale;
 use crate::mcp::{self, Config, Difference, Server, Shutdown, stdio};
@@ -18,6 +19,7 @@ Examples:
   capy mcp ops.capy                        serve one library, and let callers bring no other
   capy mcp --allow-write gen               serve capy_check, capy_run and capy_run_file, which may write below gen
   claude mcp add ops -- capy mcp ops.capy  give Claude Code the library's tools
+  capy mcp --wrap -- mcp-server-memory     serve another server's tools as one that takes a script
 
 The workspace is the current folder, unless --workspace is given or it is / or the home folder.";
 
@@ -34,6 +36,8 @@ pub enum Command {
     Mcp {
         #[command(flatten)]
         server: ServerArgs,
+        #[command(flatten)]
+        wrapped: Box<ServeWrapped>,
     },
     /// Run a recorded call again and show any difference
     #[command(after_help = REPLAY_EXAMPLES)]
@@ -87,7 +91,10 @@ impl ServerArgs {
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
     match command {
-        Command::Mcp { server } => serve(server.config(shared).or_current_folder()),
+        Command::Mcp { server, wrapped } if wrapped.is_requested() => {
+            wrapped.run(shared, server.config(shared).max_result)
+        }
+        Command::Mcp { server, .. } => serve(server.config(shared).or_current_folder()),
         Command::Replay { record } => replay(&record, shared),
     }
 }

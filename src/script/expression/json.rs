@@ -25,7 +25,10 @@ impl<'a> Meaning<'a> {
         match token.kind {
             TokenKind::String => first_unknown(typed).map_or(Ok(()), |escape| {
                 let help = r#"write a backslash as \\; the other escapes are \n \t \r \" \xHH \uHHHH and \UHHHHHHHH"#;
-                Err(Problem::new(Code::Check, format!("{} is not an escape", quoted(escape))).help(help))
+                let needs_digits = escape.ends_with(['x', 'u', 'U']);
+                let fault =
+                    if needs_digits { "needs the hex digits of one whole character" } else { "is not an escape" };
+                Err(Problem::new(Code::Check, format!("{} {fault}", quoted(escape))).help(help))
             }),
             _ => self.value(&Expression::Atom(token)).map(drop),
         }

@@ -4,7 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { describe, test } from "node:test";
-import { beside, call, callFails, fails, isRunning, journal, mock, scratch, start, succeeds, until } from "./support.mjs";
+import {
+  beside, call, callFails, fails, isRunning, journal, mock, scratch, start, succeeds, until,
+} from "./support.mjs";
 
 const SECRET = "s3cr3t-value";
 const withSecret = ["--env", `API_TOKEN=${SECRET}`];
@@ -153,7 +155,8 @@ describe("no process outlives Capy", { concurrency: 2 }, () => {
     });
   }
 
-  const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "mock", arguments: { script: "hang" } } };
+  const params = { name: "mock", arguments: { script: "hang" } };
+  const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params };
   for (const signal of ["SIGINT", "SIGTERM"]) {
     for (const [command, input, method, ...faults] of [
       [["wrap"], "", "initialize", "ignore=initialize"],

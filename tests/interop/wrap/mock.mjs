@@ -89,8 +89,9 @@ function answer(method, params) {
 // Every process here ends by itself after a minute, so that a failed check leaves nothing behind.
 const STUBBORN = "process.on('SIGTERM', () => {}); setTimeout(() => {}, 60000)";
 const pids = [process.pid];
-if (faults.has("child")) pids.push(spawn(process.execPath, ["-e", STUBBORN], { stdio: "inherit" }).pid);
-if (faults.has("detached")) pids.push(spawn(process.execPath, ["-e", STUBBORN], { stdio: "ignore", detached: true }).pid);
+const startChild = (options) => pids.push(spawn(process.execPath, ["-e", STUBBORN], options).pid);
+if (faults.has("child")) startChild({ stdio: "inherit" });
+if (faults.has("detached")) startChild({ stdio: "ignore", detached: true });
 if (faults.has("stubborn")) {
   process.on("SIGTERM", () => {});
   setInterval(() => process.exit(), 60000);

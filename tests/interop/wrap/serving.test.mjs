@@ -28,7 +28,11 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
       const { tools } = await client.listTools();
       assert.deepEqual(tools.map((tool) => [tool.name, tool.inputSchema.required]), [["my_tools", ["script"]]]);
       assert.match(tools[0].description, /move_file .*source.*destination[^]*oldText|oldText[^]*move_file/);
-      const result = await run('w = write_file "a" "text"\nx = read_text_file "a"\nc = write_file "b" x\nread_text_file "b"');
+      const result = await run(`
+        written = write_file "a" "text"
+        text = read_text_file "a"
+        copied = write_file "b" text
+        read_text_file "b"`);
       assert.deepEqual(texts(result), ["text"]);
       assert.equal(readFileSync(join(folder, "b"), "utf8"), "text");
     });
@@ -64,7 +68,8 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
       await until("the server has ended", () => !log.pids().some(isRunning));
     });
 
-    for (const [kind, server] of Object.entries({ legacy: mock(), modern: ["--", process.execPath, beside("modern.mjs")] })) {
+    const servers = { legacy: mock(), modern: ["--", process.execPath, beside("modern.mjs")] };
+    for (const [kind, server] of Object.entries(servers)) {
       test(`follows the changes of a ${kind} server`, async (context) => {
         const { changes, run } = await connect(context, server);
         assert.equal((await run("fresh")).isError, true);

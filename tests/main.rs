@@ -10,4 +10,5 @@ mod conformance;
 mod docs;
 mod mcp;
 mod review;
+mod engine;
 mod support;

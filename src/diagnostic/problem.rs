@@ -115,6 +115,10 @@ impl Label {
         source_line.push_str(&super::wording::visible(&whole[start..bytes.start]));
         let before = source_line.len();
         source_line.push_str(&super::wording::visible(&whole[bytes.start..underlined_end]));
+        if bytes.start == line.end {
+            // The end of a line needs a character to point at.
+            source_line.push(' ');
+        }
         let underlined = before..source_line.len();
         source_line.push_str(&super::wording::visible(&whole[underlined_end..end]));
         source_line.push_str(if end < line.end { "…" } else { "" });

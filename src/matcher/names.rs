@@ -117,9 +117,7 @@ impl<'a> Names<'a> {
                 }
             };
             match self.declarations.entry((scope, declares.kind, name)) {
-                Entry::Vacant(entry) => {
-                    drop(entry.insert(Declaration { span, inside: (own != around).then_some(own) }))
-                }
+                Entry::Vacant(entry) => _ = entry.insert(Declaration { span, inside: (own != around).then_some(own) }),
                 Entry::Occupied(first) => problems.report(span, || {
                     let message = format!(
                         "the {} {} is declared twice",

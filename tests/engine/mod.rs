@@ -1,0 +1,6 @@
+//! The engine through its Rust API.
+
+mod api;
+mod diagnostics;
+mod hostile;
+mod properties;

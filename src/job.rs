@@ -31,7 +31,8 @@ pub struct Job<'l> {
     arguments: Vec<String>,
     cancel: Option<Cancel>,
     progress: Option<Box<dyn Fn(u64) + 'l>>,
-    wants_coverage: bool,
+        wants_coverage: bool,
+    ends_process: bool,
 }
 
 /// What is to be read: a script, or the inputs of one statement.
@@ -57,7 +58,7 @@ impl<'l> Job<'l> {
             arguments: Vec::new(),
             cancel: None,
             progress: None,
-            wants_coverage: false,
+            wants_coverage: false, ends_process: false,
         }
     }
 
@@ -89,6 +90,11 @@ impl<'l> Job<'l> {
     /// Fills in [`Output::functions_used`].
     pub fn coverage(self, wants_coverage: bool) -> Self {
         Self { wants_coverage, ..self }
+    }
+
+        /// Says that the process ends after this run, which frees a large context faster than dropping it would.
+    pub fn ends_process(self, ends_process: bool) -> Self {
+        Self { ends_process, ..self }
     }
 
     /// Runs a script. Nothing is written: the result holds every file.
@@ -133,7 +139,7 @@ impl<'l> Job<'l> {
             (None, vec![false; if self.wants_coverage { program.functions.len() } else { 0 }]);
         prepared.read(problems, |matcher, node| {
             if self.wants_coverage {
-                note_functions(program, &matcher.tree, node, &mut is_used);
+                note_functions(&matcher.tree, node, &mut is_used);
             }
             if run_error.is_none() && !matcher.problems.has_errors() {
                 match expansion.statement(&matcher.tree, node) {
@@ -146,7 +152,7 @@ impl<'l> Job<'l> {
         if problems.has_errors() {
             return Ok(Output::default());
         }
-        let mut output = run_error.map_or_else(|| expansion.finish(), Err)?;
+        let mut output = run_error.map_or_else(|| expansion.finish(!self.ends_process), Err)?;
         output.included = sources.own().iter().skip(1).filter_map(|source| source.path().map(PathBuf::from)).collect();
         output.functions_used = program
             .functions
@@ -243,10 +249,10 @@ impl<'a> Prepared<'a> {
     }
 }
 
-fn note_functions(program: &Program, tree: &Tree, root: NodeId, is_used: &mut [bool]) {
+fn note_functions(tree: &Tree, root: NodeId, is_used: &mut [bool]) {
     let mut pending = vec![root];
     while let Some(node) = pending.pop().map(|id| tree.node(id)) {
         is_used[node.function()] = true;
-        pending.extend(tree.args(node, &program.functions[node.function()]).iter().flat_map(|&arg| tree.calls(arg)));
+        pending.extend(tree.args(node).iter().flat_map(|&arg| tree.calls(arg)));
     }
 }

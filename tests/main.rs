@@ -8,7 +8,7 @@ mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
+mod engine;
 mod mcp;
 mod review;
-mod engine;
 mod support;

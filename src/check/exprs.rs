@@ -57,7 +57,7 @@ impl Checker<'_> {
             }
             ExprKind::Map(entries) => {
                 let entries = entries.iter().map(|(key, item)| (self.expr(key, inner).0, self.expr(item, inner).0));
-                (Expr::Map(entries.collect()), Kind::Map)
+                (map_of(entries.collect()), Kind::Map)
             }
             ExprKind::Enclosed(name) if self.takes_no_arguments(name) => return self.call(name, expr.span, &[], place),
             ExprKind::Name(name) | ExprKind::Enclosed(name) => return self.name(name, expr.span, place),
@@ -173,6 +173,16 @@ impl Checker<'_> {
         }
         lowered
     }
+}
+
+/// Puts plain keys in order now, so that no run has to.
+fn map_of(mut entries: Vec<(Expr, Expr)>) -> Expr {
+    let is_plain = entries.iter().all(|(key, _)| matches!(key, Expr::Text(_)));
+    if is_plain {
+        entries.sort_by(|(left, _), (right, _)| left.as_text().cmp(right.as_text()));
+    }
+    let is_sorted = is_plain && entries.is_sorted_by(|(left, _), (right, _)| left.as_text() < right.as_text());
+    Expr::Map(entries, is_sorted)
 }
 
 /// The blanks that start a line. The dash of a YAML item counts as one, since the item's later lines stand past it.

@@ -62,11 +62,13 @@ impl<'c> Checker<'c> {
         function.block = self.block(written, &function.captures);
         set_stops(&mut function);
         function.has_calls = function.captures.iter().any(|capture| !capture.alternatives().is_empty());
-        function.has_checks = function.has_calls || function.captures.iter().any(has_checks);
+        function.checked =
+            (0..function.captures.len()).filter(|&index| has_checks(&function.captures[index])).collect();
         function.body = self.body(&written.body, &function.captures);
         if self.classic {
             classic::put_writes_first(&mut function.body);
         }
+        super::liveness::release_variables(&mut function.body);
         function
     }
 
@@ -294,7 +296,10 @@ impl<'c> Checker<'c> {
 }
 
 fn has_checks(capture: &Capture) -> bool {
-    capture.declared().is_some() || capture.builtin() == Some(Builtin::Int) || capture.default.is_some()
+    capture.declared().is_some()
+        || capture.builtin() == Some(Builtin::Int)
+        || (capture.default.is_some() && capture.builtin().is_some_and(Builtin::is_scalar))
+        || !capture.alternatives().is_empty()
 }
 
 fn set_stops(function: &mut Function) {

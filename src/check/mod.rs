@@ -10,6 +10,7 @@ mod cycles;
 mod exprs;
 mod functions;
 mod imports;
+mod liveness;
 mod merge;
 mod scope;
 mod statements;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use crate::program::{Builtin, Capture, Declares, Function, Program, Reach, Refers, Take, TypeId};
-use crate::script::lexer::{is_word, number_length};
+use crate::script::lexer::{is_number, is_word};
 
 #[derive(Default)]
 pub(super) struct Rules<'p> {
@@ -96,7 +96,7 @@ impl<'p> Rules<'p> {
 
 /// A value as a script must type it.
 pub(super) fn spelled<'v>(take: &Take, value: &'v str) -> Cow<'v, str> {
-    let is_number = || number_length(value.as_bytes()) == Some(value.len());
+    let is_number = || is_number(value);
     let needs_quotes = match take {
         _ if value.is_empty() => true,
         Take::Builtin(Builtin::String) => true,

@@ -1,42 +1,63 @@
 //! Computes the value of an expression.
 
 use super::{Call, Expander, Frame};
-use crate::diagnostic::Fallible;
+use crate::diagnostic::{Fallible, Problem};
 use crate::helpers::{Action, Args, Helper};
 use crate::matcher::Captured;
-use crate::matcher::tree::Form;
-use crate::program::Shape;
+use crate::matcher::tree::{Arg, Form};
+use crate::program::Capture;
 use crate::program::body::{Expr, Given};
-use crate::value::{Buffer, List, Map, Text, Value, negate};
+use crate::value::{Buffer, Key, List, Map, Text, Value, negate};
 
 /// No helper has more parameters.
 const MOST_ARGUMENTS: usize = 3;
 
 impl<'a> Expander<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         match expr {
             Expr::Text(text) => Ok(Value::output(text)),
-            Expr::Int(int) => Ok(Value::Int(*int)),
-            Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
             Expr::CaptureText(index) => self.capture_text(*index, frame),
             Expr::CaptureValue(index) => {
-                frame.call.map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base))
+                frame.call.as_ref().map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base))
             }
+            Expr::Path(_, head, steps) => self.path(head, steps, frame),
             _ => self.compute(expr, frame),
         }
+    }
+
+    /// Fixed keys are followed by reference, so that only the value at their end is copied.
+    #[inline(never)]
+    fn path(&mut self, head: &'a Expr, mut steps: &'a [Expr], frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+        self.budget.spend(steps.len());
+        let own;
+        let mut reached = match head {
+            Expr::Given(Given::Context) => &self.context,
+            Expr::Variable(slot) => &self.variables[frame.base + slot],
+            _ => {
+                own = self.compute(head, frame)?;
+                &own
+            }
+        };
+        while let (Value::Map(map), [Expr::Text(key), rest @ ..]) = (reached, steps) {
+            (reached, steps) = (map.get(key).unwrap_or(&Value::Nil), rest);
+        }
+        let reached = reached.clone();
+        if steps.is_empty() { Ok(reached) } else { self.follow(reached, steps, frame) }
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, start: Value<'a>, steps: &'a [Expr], frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+        steps.iter().try_fold(start, |value, step| value.get(&self.value(step, frame)?, self.budget).cloned())
     }
 
     fn compute(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         let budget = self.budget;
         budget.step()?;
         match expr {
-            Expr::Path(_, head, steps) => {
-                budget.spend(steps.len());
-                steps
-                    .iter()
-                    .try_fold(self.value(head, frame)?, |value, step| value.get(self.value(step, frame)?, budget))
-            }
+            Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
+            Expr::LastUse(slot) => Ok(std::mem::take(&mut self.variables[frame.base + slot])),
+            Expr::Int(int) => Ok(Value::Int(*int)),
             Expr::Call(helper, arguments) => {
                 self.with_arguments(helper, arguments, frame, |arguments| match helper.action {
                     Action::Compute(compute) => compute(arguments),
@@ -53,7 +74,12 @@ impl<'a> Expander<'a> {
             Expr::Template(parts) => self.build(|expander, out| expander.write_parts(parts, frame, out)),
             Expr::Macro(id, arguments) => self.build(|expander, out| expander.write_macro(*id, arguments, frame, out)),
             Expr::List(items) => List::collect(items.iter().map(|item| self.value(item, frame)), budget),
-            Expr::Map(entries) => {
+            Expr::Map(entries, true) => {
+                let entries =
+                    entries.iter().map(|(key, item)| Ok((Key::Borrowed(key.as_text()), self.value(item, frame)?)));
+                Map::of_sorted(entries, budget).map(Value::from)
+            }
+            Expr::Map(entries, false) => {
                 let mut map = Map::with_capacity(entries.len(), budget)?;
                 for (key, item) in entries {
                     map.insert(self.value(key, frame)?.into_text(budget)?.into(), self.value(item, frame)?)?;
@@ -68,9 +94,7 @@ impl<'a> Expander<'a> {
             Expr::Bool(bool) => Ok(Value::Bool(*bool)),
             Expr::Float(float) => Ok(Value::Float(*float)),
             Expr::Nil => Ok(Value::Nil),
-            Expr::Text(_) | Expr::Int(_) | Expr::Variable(_) | Expr::CaptureText(_) | Expr::CaptureValue(_) => {
-                self.value(expr, frame)
-            }
+            Expr::Text(_) | Expr::Path(..) | Expr::CaptureText(_) | Expr::CaptureValue(_) => self.value(expr, frame),
         }
     }
 
@@ -81,7 +105,7 @@ impl<'a> Expander<'a> {
         out.into_text().map(Value::Text)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_arguments<T>(
         &mut self,
         helper: &Helper,
@@ -98,33 +122,33 @@ impl<'a> Expander<'a> {
         call(&Args { values: &values[..arguments.len()], budget: self.budget, outside: &self.outside })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn capture_text(&mut self, index: usize, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
-        let Some(call) = frame.call else { return Ok(Value::Nil) };
-        match &call.function.captures[index] {
-            capture if matches!(capture.shape, Shape::Calls(_)) => self.capture_value(index, call, frame.base),
-            capture => {
-                Captured::new(self.script, call.tree).text(capture, call.tree.arg(call.node, index)).map(Value::Text)
-            }
+        let Some(call) = &frame.call else { return Ok(Value::Nil) };
+        match (&call.function.captures[index], call.args[index]) {
+            (_, Arg { form: Form::Calls(_), .. }) => self.capture_value(index, call, frame.base),
+            (capture, arg) => Captured::new(&self.script, call.tree).text(capture, arg).map(Value::Text),
         }
     }
 
-    #[inline]
-    pub(super) fn capture_value(&mut self, index: usize, call: Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
-        let (capture, arg) = (&call.function.captures[index], call.tree.arg(call.node, index));
-        let kept = capture.slot.map(|slot| &mut self.variables[base + slot]);
-        if let Some(kept) =
-            kept.as_ref().filter(|kept| !matches!(kept, Value::Nil) || matches!(arg.form, Form::Calls(_)))
-        {
-            return Ok((**kept).clone());
-        }
-        let value = Captured::new(self.script, call.tree).value(capture, arg);
-        match (&value, kept) {
-            (Ok(value), Some(kept)) => *kept = value.clone(),
-            (Err(_), _) if arg.form != Form::Absent => self.blamed = Some(self.script.span(arg.bytes())),
-            _ => {}
-        }
-        value.map_err(|problem| problem.within(format_args!("the value of `{}`", capture.name)))
+    #[inline(never)]
+    pub(super) fn capture_value(&mut self, index: usize, call: &Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
+        let (capture, arg) = (&call.function.captures[index], call.args[index]);
+        let captured = Captured::new(&self.script, call.tree);
+        let value = match capture.slot.map(|slot| &mut self.variables[base + slot]) {
+            None => captured.value(capture, arg),
+            Some(kept @ Value::Nil) if !matches!(arg.form, Form::Calls(_)) => {
+                captured.value(capture, arg).inspect(|value| *kept = value.clone())
+            }
+            Some(kept) => Ok(kept.clone()),
+        };
+        value.map_err(|problem| self.blame_capture(problem, capture, arg))
+    }
+
+    #[cold]
+    fn blame_capture(&mut self, problem: Problem, capture: &Capture, arg: Arg) -> Problem {
+        self.blamed = (arg.form != Form::Absent).then(|| self.script.span(arg.bytes()));
+        problem.within(format_args!("the value of `{}`", capture.name))
     }
 
     fn given(&mut self, given: Given, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {

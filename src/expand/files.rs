@@ -12,7 +12,10 @@ use crate::value::{Buffer, Value};
 const BYTES_PER_FILE: usize = 1024;
 
 impl Expansion<'_> {
-    pub fn finish(self) -> Fallible<Output> {
+    pub fn finish(self, frees_values: bool) -> Fallible<Output> {
+        if !frees_values {
+            std::mem::forget(self.expander.context.clone());
+        }
         let Self { mut expander, out, children } = self;
         let program = expander.script.program;
         let mut paths = Paths::new(expander.script.sources);

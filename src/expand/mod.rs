@@ -59,6 +59,8 @@ struct Frame<'f, 'a> {
 struct Call<'f, 'a> {
     tree: &'f Tree,
     node: &'f Node,
+    args: &'f [Arg],
+
     function: &'a Function,
     parent: Option<&'f Parent<'f, 'a>>,
 }
@@ -79,7 +81,7 @@ impl Call<'_, '_> {
     }
 
     fn part(&self, part: BlockPart) -> Arg {
-        self.tree.arg(self.node, part.index(self.function))
+        self.args[part.index(self.function)]
     }
 }
 
@@ -126,7 +128,8 @@ impl<'a> Expander<'a> {
         siblings: Option<&mut List<'a>>,
     ) -> Fallible<()> {
         let node = tree.node(id);
-        let call = Call { tree, node, function: &self.script.program.functions[node.function()], parent };
+        let function = &self.script.program.functions[node.function()];
+        let call = Call { tree, node, args: tree.args(node), function, parent };
         let mut frame = Frame { call: Some(call), base: self.allot(call.function.body.slots)?, ..Frame::default() };
         match siblings {
             None => self.call(call, &mut frame, false, out)?,
@@ -143,7 +146,7 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(
         &mut self,
         call: Call<'_, 'a>,
@@ -194,7 +197,7 @@ impl<'a> Expander<'a> {
 
     fn part(&mut self, part: Arg, parent: &Parent<'_, 'a>, records: Option<&mut List<'a>>) -> Fallible<Text<'a>> {
         if part.form == Form::Verbatim {
-            return crate::matcher::Captured::new(self.script, parent.call.tree).verbatim(part);
+            return crate::matcher::Captured::new(&self.script, parent.call.tree).verbatim(part);
         }
         let mut out = Buffer::new(self.budget, self.escapes_html);
         self.statements(parent.call.tree, part, Some(parent), &mut out, records)?;
@@ -204,7 +207,7 @@ impl<'a> Expander<'a> {
     /// Evaluates a call's function-typed captures into their variables.
     fn nested_calls(&mut self, call: Call<'_, 'a>, base: usize) -> Fallible<()> {
         for (index, capture) in call.function.captures.iter().enumerate() {
-            let arg = call.tree.arg(call.node, index);
+            let arg = call.args[index];
             let (Shape::Calls(_), Some(slot)) = (&capture.shape, capture.slot) else { continue };
             if arg.form == Form::Absent && capture.role != crate::program::Role::Positional {
                 continue;

@@ -52,11 +52,11 @@ impl<'a> Expander<'a> {
             record.insert(Text::output(name).into(), value)?;
         }
         for (index, capture) in call.function.captures.iter().enumerate() {
-            let value = match self.capture_value(index, call, base) {
+            let value = match self.capture_value(index, &call, base) {
                 // Nothing has asked for this value yet, so `1 / 0` is not an error and stands as it is spelled.
                 Err(problem) if !problem.is_fatal() => {
                     self.blamed = None;
-                    Captured::new(self.script, call.tree).text(capture, call.tree.arg(call.node, index))?.into()
+                    Captured::new(&self.script, call.tree).text(capture, call.args[index])?.into()
                 }
                 value => value?,
             };

@@ -18,6 +18,7 @@ struct Target<'a> {
 }
 
 impl<'a> Expander<'a> {
+        #[inline(never)]
     pub(super) fn change(
         &mut self,
         verb: Verb,
@@ -31,7 +32,7 @@ impl<'a> Expander<'a> {
         }
         let value = match verb {
             Verb::Delete => return target.delete(&mut self.context),
-            Verb::Set => self.replacement(&target, value, frame)?,
+            Verb::Set if matches!(value, Expr::Chain(..) | Expr::Template(_)) => self.extension(&target, value, frame)?,
             _ => self.value(value, frame)?,
         };
         let place =
@@ -66,9 +67,10 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    /// The new value of a `set`. If it extends a string, the old value is let go of first, so that a string that
-    /// grows by `set context.s (context.s + x)` is not copied each time.
-    fn replacement(&mut self, target: &Target<'a>, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+    /// The new value of a `set`. If it extends a string, the old one is let go of first, so that a string that grows by
+    /// `set context.s (context.s + x)` is not copied each time.
+    #[inline(never)]
+    fn extension(&mut self, target: &Target<'a>, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         let operands: SmallVec<[&Expr; 4]> = match value {
             Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
                 std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).collect()
@@ -112,6 +114,7 @@ impl<'a> Target<'a> {
         self.descend(context, self.steps.len(), incoming, below)
     }
 
+        #[inline(always)]
     fn descend<'v>(
         &self,
         mut place: &'v mut Value<'a>,
@@ -147,7 +150,7 @@ impl<'a> Target<'a> {
                 Value::List(list) if List::spelled_index(step).is_none() => {
                     return Err(self.no_such_item(taken, list.len()));
                 }
-                Value::List(_) | Value::Map(_) => place = place.get(step.clone(), self.budget)?,
+                Value::List(_) | Value::Map(_) => place = place.get(step, self.budget)?.clone(),
                 other => return Err(self.refuse(taken, other, "neither a map nor a list")),
             }
         }

@@ -4,6 +4,7 @@ use super::{Expander, Frame};
 use crate::diagnostic::Fallible;
 use crate::helpers::Action;
 use crate::limits::descend;
+use crate::matcher::Captured;
 use crate::program::body::{Continuation, Expr, Part};
 use crate::value::{Buffer, Text};
 
@@ -31,10 +32,12 @@ impl<'a> Expander<'a> {
     }
 
     /// Adds the printed form of `expr`. What makes a string makes it in place.
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
         match expr {
-            Expr::CaptureText(index) => self.capture_text(*index, frame)?.print(out),
+            &Expr::CaptureText(index) if let Some(call) = frame.call.as_ref().filter(|call| !call.function.has_calls) => {
+                out.push_text(&Captured::new(&self.script, call.tree).text(&call.function.captures[index], call.args[index])?)
+            }
             Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
             }

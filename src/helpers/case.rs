@@ -35,7 +35,7 @@ fn alone(mut counterpart: impl ExactSizeIterator<Item = char>, original: char) -
 
 #[inline]
 fn convert(text: &Text<'_>, bytes: Range<usize>, change: impl Fn(char) -> char, out: &mut Buffer<'_>) -> Fallible<()> {
-    each_character(text, bytes, |_, character, mark| out.push_char(change(character), mark))
+    text.each_run(bytes, |run, mark| out.push_chars(run.chars().map(&change), mark))
 }
 
 #[inline]

@@ -165,7 +165,7 @@ impl Helper {
     }
 
     /// Turns an argument into what its parameter receives.
-    #[inline]
+    #[inline(always)]
     pub fn convert<'a>(&self, index: usize, value: &mut Value<'a>, budget: &'a Budget<'a>) -> Fallible<()> {
         match (self.params[index], &*value) {
             (Param::Text | Printed | Any, Value::Text(text)) => budget.spend_on_bytes(text.as_str().len()),
@@ -173,8 +173,15 @@ impl Helper {
             | (Int, Value::Int(_))
             | (List, Value::List(_) | Value::Nil)
             | (Map, Value::Map(_) | Value::Nil) => {}
-            (Param::Text | Printed, _) => *value = std::mem::take(value).into_text(budget)?.into(),
-            (param, _) => {
+            _ => return self.coerce(index, value, budget),
+        }
+        Ok(())
+    }
+
+    fn coerce<'a>(&self, index: usize, value: &mut Value<'a>, budget: &'a Budget<'a>) -> Fallible<()> {
+        match self.params[index] {
+            Param::Text | Printed => *value = std::mem::take(value).into_text(budget)?.into(),
+            param => {
                 let int = to_int(value, budget).filter(|_| param == Int);
                 *value = Value::Int(int.ok_or_else(|| run_error(self.mismatch(index, &value.describe())))?);
             }

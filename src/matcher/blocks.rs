@@ -201,7 +201,7 @@ impl<'a> Matcher<'a> {
     fn captured_segment(&self, open: Open<'a>, segment: &Segment) -> Fallible<Option<Literal>> {
         let &Segment::Capture(index) = segment else { return Ok(None) };
         let (capture, arg) = (&open.function.captures[index], self.tree.arg(self.tree.node(open.node), index));
-        let text = Captured::new(self.script, &self.tree).text(capture, arg)?;
+        let text = Captured::new(&self.script, &self.tree).text(capture, arg)?;
         // Text that no line can hold becomes one token that nothing matches.
         let unmatchable = || Literal { text: text.as_str().into(), tokens: ["\n".into()].into() };
         Ok(Some(Literal::new(text.as_str()).unwrap_or_else(unmatchable)))

@@ -11,13 +11,13 @@ use crate::value::{List, Mark, Marking, Text, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Captured<'t, 'a> {
-    script: Script<'a>,
+    script: &'t Script<'a>,
     tree: &'t Tree,
 }
 
 impl<'t, 'a> Captured<'t, 'a> {
     #[inline]
-    pub fn new(script: Script<'a>, tree: &'t Tree) -> Self {
+    pub fn new(script: &'t Script<'a>, tree: &'t Tree) -> Self {
         Self { script, tree }
     }
 
@@ -28,12 +28,14 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     /// For a function-typed capture this is its source, since only evaluation gives its output.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
-        match self.data(capture, arg) {
-            Some(data) => self.meaning(capture).json(&data),
-            None => self.plain_text(capture, arg),
-        }
+        if capture.is_json { self.json(capture, arg) } else { self.plain_text(capture, arg) }
+    }
+
+    #[inline(never)]
+    fn json(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+        self.data(capture, arg).map_or_else(|| self.plain_text(capture, arg), |data| self.meaning(capture).json(&data))
     }
 
     /// What a capture took, if its type has `variables`.
@@ -48,7 +50,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     /// The text that a capture would have without `variables`.
-    #[inline]
+    #[inline(always)]
     pub fn plain_text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
@@ -60,6 +62,7 @@ impl<'t, 'a> Captured<'t, 'a> {
         }
     }
 
+    #[inline(never)]
     fn assembled_text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
         let (meaning, text, bytes) = (self.meaning(capture), self.script.text, arg.bytes());
         match (arg.form, &capture.default) {
@@ -91,12 +94,12 @@ impl<'t, 'a> Captured<'t, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, capture: &'a Capture, arg: Arg) -> Fallible<Value<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
             Form::Absent | Form::Items(_) => self.assembled_value(capture, arg),
-            _ if capture.is_json => self.text(capture, arg).map(Value::Text),
+            _ if capture.is_json => self.json(capture, arg).map(Value::Text),
             Form::Plain => Ok(meaning.as_typed(typed).into()),
             Form::String => meaning.decoded(typed).map(Value::Text),
             Form::Number => meaning.number(typed),
@@ -104,6 +107,7 @@ impl<'t, 'a> Captured<'t, 'a> {
         }
     }
 
+    #[inline(never)]
     fn assembled_value(&self, capture: &'a Capture, arg: Arg) -> Fallible<Value<'a>> {
         match arg.form {
             form if capture.role == Role::Flag => Ok(Value::Bool(form == Form::Flag)),

@@ -50,29 +50,37 @@ impl<'a> Checks<'a> {
 
     #[inline]
     pub fn top_level(&mut self, matcher: &mut Matcher<'a>, node: NodeId) -> Fallible<()> {
-        let mut visit =
-            Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
+        let mut visit = Visit {
+            script: &self.script,
+            tree: &matcher.tree,
+            names: &mut self.names,
+            problems: &mut matcher.problems,
+        };
         visit.statement(node, &mut self.top)
     }
 
     /// Makes the checks that need the whole script.
     pub fn finish(&mut self, matcher: &mut Matcher<'a>) -> Fallible<()> {
-        let mut visit =
-            Visit { script: self.script, tree: &matcher.tree, names: &mut self.names, problems: &mut matcher.problems };
+        let mut visit = Visit {
+            script: &self.script,
+            tree: &matcher.tree,
+            names: &mut self.names,
+            problems: &mut matcher.problems,
+        };
         visit.require(&self.script.program.required, &self.top, self.script.span(0..0));
         self.names.resolve(&matcher.failures.words, &mut matcher.problems)
     }
 }
 
 struct Visit<'v, 'a> {
-    script: Script<'a>,
+    script: &'v Script<'a>,
     tree: &'v Tree,
     names: &'v mut Names<'a>,
     problems: &'v mut Problems,
 }
 
 impl<'a> Visit<'_, 'a> {
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self, id: NodeId, siblings: &mut Siblings) -> Fallible<()> {
         let node = self.tree.node(id);
         let function = &self.script.program.functions[node.function()];
@@ -80,14 +88,15 @@ impl<'a> Visit<'_, 'a> {
             self.count(node, function, siblings);
         }
         match function.block {
-            None => self.captures(node, [siblings.scope; 2]),
+            None => self.captures(node, function, [siblings.scope; 2]),
             Some(_) => descend(siblings.depth, || self.block(node, function, siblings)),
         }
     }
 
+    #[inline(never)]
     fn block(&mut self, node: &Node, function: &'a Function, around: &Siblings) -> Fallible<()> {
         let (tree, scope) = (self.tree, self.names.open(node.function(), around.scope)?);
-        self.captures(node, [around.scope, scope])?;
+        self.captures(node, function, [around.scope, scope])?;
         let mut inside =
             Siblings { parent: Some(node.function()), scope, depth: around.depth + 1, first: HashMap::default() };
         let part = |part: BlockPart| tree.arg(node, part.index(function));
@@ -99,9 +108,7 @@ impl<'a> Visit<'_, 'a> {
         if !node.is_broken {
             self.require(&function.required, &inside, self.script.span(node.bytes()));
         }
-        tree.calls(part(BlockPart::Closer))
-            .iter()
-            .try_for_each(|&closer| self.captures(tree.node(closer), [around.scope, scope]))
+        tree.calls(part(BlockPart::Closer)).iter().try_for_each(|&closer| self.call(closer, [around.scope, scope]))
     }
 
     fn count(&mut self, node: &Node, function: &Function, siblings: &mut Siblings) {
@@ -135,38 +142,36 @@ impl<'a> Visit<'_, 'a> {
     }
 
     /// `scopes` are that of the block around the statement, and that of its own block if it has one.
-    #[inline]
-    fn captures(&mut self, node: &Node, scopes: [ScopeId; 2]) -> Fallible<()> {
-        let (tree, function) = (self.tree, &self.script.program.functions[node.function()]);
-        if !function.has_checks || node.is_broken {
-            return Ok(());
-        }
-        for (index, capture) in function.captures.iter().enumerate() {
-            match tree.arg(node, index) {
-                arg @ Arg { form: Form::Calls(_), .. } => {
-                    tree.calls(arg).iter().try_for_each(|&call| self.nested(call, scopes))?
-                }
-                Arg { form: Form::Absent, .. } if capture.default.is_none() => {}
-                arg @ Arg { form: Form::Number, .. }
+    #[inline(always)]
+    fn captures(&mut self, node: &Node, function: &'a Function, scopes: [ScopeId; 2]) -> Fallible<()> {
+        for &index in function.checked.iter().filter(|_| !node.is_broken) {
+            match (&function.captures[index], self.tree.arg(node, index)) {
+                (capture, arg @ Arg { form: Form::Number, .. })
                     if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}
-                arg if capture.declared().is_some()
-                    || arg.form == Form::Absent
-                    || capture.builtin() == Some(Builtin::Int) =>
-                {
-                    tree.items(&arg).iter().try_for_each(|&item| self.capture(node, capture, item, scopes))?;
-                }
-                _ => {}
+                (capture, arg) => self.capture(node, capture, arg, scopes)?,
             }
         }
         Ok(())
     }
 
-    fn nested(&mut self, call: NodeId, scopes: [ScopeId; 2]) -> Fallible<()> {
-        self.script.budget.step()?;
-        self.captures(self.tree.node(call), scopes)
+    fn capture(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
+        let tree = self.tree;
+        match arg.form {
+            Form::Calls(_) => tree.calls(arg).iter().try_for_each(|&call| self.call(call, scopes)),
+            Form::Items(_) => tree.items(&arg).iter().try_for_each(|&item| self.capture(node, capture, item, scopes)),
+            Form::Absent if capture.default.is_none() => Ok(()),
+            _ => self.item(node, capture, arg, scopes),
+        }
     }
 
-    fn capture(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
+    fn call(&mut self, call: NodeId, scopes: [ScopeId; 2]) -> Fallible<()> {
+        let node = self.tree.node(call);
+        self.script.budget.step()?;
+        self.captures(node, &self.script.program.functions[node.function()], scopes)
+    }
+
+    #[inline(always)]
+    fn item(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
         let captured = Captured::new(self.script, self.tree);
         if let Some(data) = captured.data(capture, arg) {
             self.variables(capture, &data, scopes[1])?;
@@ -176,41 +181,29 @@ impl<'a> Visit<'_, 'a> {
             }
         }
         let text = captured.plain_text(capture, arg)?;
-        let (is_default, subject) = (arg.form == Form::Absent, subject(capture, text.as_str()));
-        let span = self.script.span(if is_default { node.bytes() } else { arg.bytes() });
+        let subject = subject(capture, text.as_str());
+        let span = self.script.span(if arg.form == Form::Absent { node.bytes() } else { arg.bytes() });
         let is_spelled = matches!(arg.form, Form::Absent | Form::Number);
-        let kind = capture.builtin().filter(|_| is_spelled).and_then(|builtin| broken_kind(builtin, subject));
-        let Some((declared, broken)) = kind
-            .map(|rule| Ok(Some((None, Broken::Kind(rule)))))
-            .unwrap_or_else(|| self.first_broken(capture.declared(), subject))?
-        else {
-            return if self.names.are_used() {
-                self.names.note(capture, || captured.item_value(capture, arg), span, scopes, self.problems)
-            } else {
-                Ok(())
-            };
+        let mut broken = capture
+            .builtin()
+            .filter(|_| is_spelled)
+            .and_then(|builtin| broken_kind(builtin, subject))
+            .map(|rule| (None, Broken::Kind(rule)));
+        // The rules of a base come first, so the last one found is the one to report.
+        for declared in self.script.program.lineage(capture.declared().filter(|_| broken.is_none())) {
+            broken = self.broken_rule(declared, subject)?.map(|rule| (Some(declared), rule)).or(broken);
+        }
+        let Some((declared, broken)) = broken else {
+            let notes = self
+                .names
+                .are_used()
+                .then(|| self.names.note(capture, || captured.item_value(capture, arg), span, scopes, self.problems));
+            return notes.unwrap_or(Ok(()));
         };
         let function = &self.script.program.functions[node.function()];
-        self.problems.report(span, || {
-            let what = format!(
-                "{}{} is not a valid `{}`",
-                if is_default { "the default " } else { "" },
-                quoted(text.as_str()),
-                capture.type_name
-            );
-            let base = declared.map(|declared| &declared.name).filter(|name| **name != capture.type_name);
-            let rule =
-                broken.describe() + &base.map(|base| format!(", as its base `{base}` requires")).unwrap_or_default();
-            let problem =
-                Problem::new(Code::Check, format!("`{}` of `{}`: {what}: it must {rule}", capture.name, function.name));
-            let options = if let Broken::Options(declared) = broken { declared.options.as_slice() } else { &[] };
-            let description =
-                declared.map(|declared| &declared.description).filter(|description| !description.is_empty());
-            problem
-                .suggest(subject, options.iter().map(|option| option.as_str()))
-                .maybe_help(description)
-                .maybe_help(crate::syntax::pasting_mistake(subject))
-        });
+        let what =
+            || format!("{}{}", if arg.form == Form::Absent { "the default " } else { "" }, quoted(text.as_str()));
+        self.problems.report(span, || broken.explain(declared, function, capture, &what(), subject));
         self.names.excuse(subject)
     }
 
@@ -233,28 +226,26 @@ impl<'a> Visit<'_, 'a> {
         })
     }
 
-    /// The first rule that `subject` breaks, those of a type's base first, with the type that has it.
-    fn first_broken(&self, declared: Option<usize>, subject: &str) -> Fallible<Option<(Option<&'a Type>, Broken<'a>)>> {
-        let Some(declared) = declared.map(|id| &self.script.program.types[id]) else { return Ok(None) };
-        if let found @ Some(_) = self.first_broken(declared.base, subject)? {
-            return Ok(found);
-        }
+    /// The first of a type's own rules that `subject` breaks.
+    #[inline(always)]
+    fn broken_rule(&self, declared: &'a Type, subject: &str) -> Fallible<Option<Broken<'a>>> {
         self.script.budget.spend_on_bytes(subject.len());
         let order = |bound: &Number| Number::parse(subject).map(|number| number.order(*bound));
-        let broken = match declared {
+        Ok(match declared {
             Type { min: Some((min, spelled)), .. } if order(min).is_none_or(|order| order.is_lt()) => {
-                Broken::Min(spelled)
+                Some(Broken::Min(spelled))
             }
             Type { max: Some((max, spelled)), .. } if order(max).is_none_or(|order| order.is_gt()) => {
-                Broken::Max(spelled)
+                Some(Broken::Max(spelled))
             }
             Type { pattern: Some(pattern), .. } if !pattern.is_match(subject, self.script.budget)? => {
-                Broken::Pattern(&pattern.source)
+                Some(Broken::Pattern(&pattern.source))
             }
-            _ if !declared.options.is_empty() && !declared.option_set.contains(subject) => Broken::Options(declared),
-            _ => return Ok(None),
-        };
-        Ok(Some((Some(declared), broken)))
+            _ if !declared.options.is_empty() && !declared.option_set.contains(subject) => {
+                Some(Broken::Options(declared))
+            }
+            _ => None,
+        })
     }
 }
 
@@ -279,6 +270,29 @@ fn broken_kind(builtin: Builtin, spelled: &str) -> Option<&'static str> {
 }
 
 impl Broken<'_> {
+    /// `declared` is the type that has the rule, and `what` names the text that breaks it.
+    #[cold]
+    fn explain(
+        &self,
+        declared: Option<&Type>,
+        function: &Function,
+        capture: &Capture,
+        what: &str,
+        subject: &str,
+    ) -> Problem {
+        let base = declared.map(|declared| &declared.name).filter(|name| **name != capture.type_name);
+        let rule = self.describe() + &base.map(|base| format!(", as its base `{base}` requires")).unwrap_or_default();
+        let message = format!(
+            "`{}` of `{}`: {what} is not a valid `{}`: it must {rule}",
+            capture.name, function.name, capture.type_name
+        );
+        let options = if let Self::Options(declared) = self { declared.options.as_slice() } else { &[] };
+        Problem::new(Code::Check, message)
+            .suggest(subject, options.iter().map(|option| option.as_str()))
+            .maybe_help(declared.map(|declared| &declared.description).filter(|description| !description.is_empty()))
+            .maybe_help(crate::syntax::pasting_mistake(subject))
+    }
+
     fn describe(&self) -> String {
         match self {
             Self::Kind(rule) => (*rule).to_owned(),

@@ -123,7 +123,7 @@ impl<'a> Matcher<'a> {
             if !self.remembered.is_empty() {
                 self.remembered = HashMap::default();
             }
-            let next = self.lexer.upcoming(self.at);
+            let next = self.upcoming(self.at);
             if next.is_script_end() {
                 return Ok(None);
             }
@@ -261,7 +261,7 @@ impl<'a> Matcher<'a> {
             || matches!(parent, Some(Some(Block::Indented { sections, closer: own })) if sections.is_empty() && *own == Some(closer))
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, at: usize) -> Token {
         if self.latest.0 != at {
             self.latest = (at, self.lexer.token(at));
@@ -270,9 +270,10 @@ impl<'a> Matcher<'a> {
         self.latest.1
     }
 
-    #[inline]
+    #[inline(always)]
     fn upcoming(&mut self, at: usize) -> crate::script::lexer::Upcoming {
-        let next = self.lexer.upcoming(at);
+        let first = self.token(at);
+        let next = self.lexer.upcoming_from(first);
         self.script.budget.spend_on_bytes(next.token.end - at);
         next
     }

@@ -9,6 +9,7 @@ use crate::program::{Function, Role};
 use crate::script::lexer::TokenKind;
 
 impl<'a> Matcher<'a> {
+    #[inline(never)]
     pub(super) fn options(&mut self, node: NodeId, target: Target<'a>, mut at: usize) -> Fallible<Option<usize>> {
         let Target { id, function, .. } = target;
         let indices = function.positional..function.captures.len();

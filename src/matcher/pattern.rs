@@ -95,15 +95,17 @@ impl<'a> Matcher<'a> {
     }
 
     /// Where a literal ends, or else where it fails.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_literal(&mut self, literal: &Literal, at: usize) -> Result<usize, usize> {
-        literal.tokens.iter().try_fold(at, |at, expected| {
-            let token = self.token(at);
-            self.lexer.front_of(token, expected).ok_or(at)
-        })
+        let mut end = at;
+        for expected in &literal.tokens {
+            let token = self.token(end);
+            end = self.lexer.front_of(token, expected).ok_or(end)?;
+        }
+        Ok(end)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn capture(&mut self, target: Target<'a>, at: usize) -> Fallible<Option<Arg>> {
         match (&target.capture().shape, &target.capture().repeat) {
             (Shape::Tokens { take, .. }, None) => self.take(target, take, at),
@@ -112,6 +114,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Matches a function-typed capture or a list.
+    #[inline(never)]
     fn rounds(&mut self, target: Target<'a>, mut at: usize) -> Fallible<Option<Arg>> {
         let (capture, start, first) = (target.capture(), self.token(at).start, self.tree.mark());
         let mut rounds = 0;

@@ -11,7 +11,7 @@ use crate::script::lexer::{Token, TokenKind};
 use crate::script::literal::Literal;
 
 impl<'a> Matcher<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, target: Target<'a>, take: &'a Take, at: usize) -> Fallible<Option<Arg>> {
         use TokenKind::{Float, Int, String, Word};
         let token = self.token(at);
@@ -34,6 +34,7 @@ impl<'a> Matcher<'a> {
         Ok(taken.or_else(|| self.fail(at, Expected::Capture(target.id, target.index))))
     }
 
+    #[inline(never)]
     fn take_several(&mut self, target: Target<'a>, take: &'a Take, first: Token) -> Fallible<Option<Arg>> {
         let capture = target.capture();
         let separator =

@@ -24,7 +24,7 @@ pub(crate) struct Tree {
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     function: u32,
-    args: u32,
+    args: Run,
     start: u32,
     end: u32,
     /// Whether it stands for a line that could not be matched, and has only its block.
@@ -146,12 +146,13 @@ impl Tree {
 
     #[inline]
     pub fn arg(&self, node: &Node, index: usize) -> Arg {
-        self.args[node.args as usize + index]
+        self.args[node.args.0 as usize + index]
     }
 
     /// A call's captures, then the parts of its block.
-    pub fn args(&self, node: &Node, function: &Function) -> &[Arg] {
-        &self.args[node.args as usize..][..arg_count(function)]
+    #[inline]
+    pub fn args(&self, node: &Node) -> &[Arg] {
+        &self.args[node.args.range()]
     }
 
     /// The calls that a function-typed capture or a part of a block holds.
@@ -182,13 +183,19 @@ impl Tree {
     pub(super) fn add(&mut self, id: FunctionId, function: &Function, start: usize) -> NodeId {
         let (args, start) = (self.args.len(), start as u32);
         self.args.resize(args + arg_count(function), Arg::default());
-        self.nodes.push(Node { function: id as u32, args: args as u32, start, end: start, is_broken: false });
+        self.nodes.push(Node {
+            function: id as u32,
+            args: Run::new(args..self.args.len()),
+            start,
+            end: start,
+            is_broken: false,
+        });
         (self.nodes.len() - 1) as NodeId
     }
 
     #[inline]
     pub(super) fn set(&mut self, node: NodeId, index: usize, arg: Arg) {
-        self.args[self.nodes[node as usize].args as usize + index] = arg;
+        self.args[self.nodes[node as usize].args.0 as usize + index] = arg;
     }
 
     #[inline]
@@ -237,7 +244,7 @@ impl Tree {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rewind(&mut self, mark: Mark) {
         self.nodes.truncate(mark.nodes.max(self.kept.nodes));
         self.args.truncate(mark.args.max(self.kept.args));

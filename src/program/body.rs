@@ -78,10 +78,13 @@ pub(crate) enum Expr {
     Text(Box<str>),
     Template(Vec<Part>),
     List(Vec<Expr>),
-    Map(Vec<(Expr, Expr)>),
+    /// With whether its keys are plain strings in rising order.
+    Map(Vec<(Expr, Expr)>, bool),
     CaptureText(usize),
     CaptureValue(usize),
     Variable(usize),
+    /// A variable that nothing reads later. It lets go of its value, which can then be changed without a copy.
+    LastUse(usize),
     Given(Given),
     /// The span is kept for the warning about a context key that nothing writes.
     Path(Span, Box<Expr>, Vec<Expr>),
@@ -131,6 +134,12 @@ impl Part {
 }
 
 impl Expr {
+    /// The string that it is, or else the empty one.
+    #[inline]
+    pub fn as_text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
     /// Visits this expression and every one inside it.
     pub fn walk<'e>(&'e self, visit: &mut dyn FnMut(&'e Self)) {
         visit(self);
@@ -138,7 +147,7 @@ impl Expr {
         match self {
             Self::Template(parts) => parts.iter().filter_map(Part::expr).for_each(each),
             Self::List(items) | Self::Call(_, items) | Self::Macro(_, items) => items.iter().for_each(each),
-            Self::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
+            Self::Map(entries, _) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
             Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),
             Self::Chain(first, rest) => {
                 std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each)

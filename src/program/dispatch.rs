@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use compact_str::CompactString;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -13,7 +12,7 @@ use crate::script::lexer::is_punctuation;
 pub(crate) struct Dispatch {
     /// Every function that can be a statement, first to be tried first. The lists below hold indices into it.
     pub order: Vec<FunctionId>,
-    by_first_token: HashMap<CompactString, SmallVec<[u32; 4]>>,
+    by_first_token: HashMap<Box<[u8]>, SmallVec<[u32; 4]>>,
     /// Those whose pattern starts with no literal.
     open: Vec<u32>,
 }
@@ -33,7 +32,7 @@ impl Dispatch {
         for (rank, &id) in (0..).zip(&order) {
             match functions[id].keyword() {
                 Some(keyword) => {
-                    dispatch.by_first_token.entry(key(keyword.first_token()).into()).or_default().push(rank)
+                    dispatch.by_first_token.entry(key(keyword.first_token().as_bytes()).into()).or_default().push(rank)
                 }
                 None => dispatch.open.push(rank),
             }
@@ -41,11 +40,11 @@ impl Dispatch {
         Self { order, ..dispatch }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn candidates(&self, first_token: &str) -> Candidates<'_> {
         Candidates {
             order: &self.order,
-            keyed: self.by_first_token.get(key(first_token)).map_or(&[], |ranks| ranks),
+            keyed: self.by_first_token.get(key(first_token.as_bytes())).map_or(&[], |ranks| ranks),
             open: &self.open,
         }
     }
@@ -76,6 +75,6 @@ impl Iterator for Candidates<'_> {
 
 /// A literal may match only the front of a run, so punctuation is filed under its first character.
 #[inline]
-fn key(token: &str) -> &str {
-    if token.bytes().next().is_some_and(is_punctuation) { &token[..1] } else { token }
+fn key(token: &[u8]) -> &[u8] {
+    if token.first().copied().is_some_and(is_punctuation) { &token[..1] } else { token }
 }

@@ -101,8 +101,8 @@ pub(crate) struct Function {
     pub required: Vec<FunctionId>,
     /// Whether any capture is function-typed.
     pub has_calls: bool,
-    /// Whether a match has anything for the checks to look at.
-    pub has_checks: bool,
+    /// The captures in which the checks have something to look at.
+    pub checked: smallvec::SmallVec<[usize; 2]>,
     pub body: Body,
 }
 

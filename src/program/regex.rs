@@ -1,53 +1,102 @@
 //! Regular expressions in RE2 syntax.
 
-use regex_automata::meta;
-use regex_syntax::hir::Hir;
+use std::sync::OnceLock;
+
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::pool::Pool;
+use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::limits::Budget;
 
 const MAX_PATTERN_BYTES: usize = 64 << 10;
-const MAX_COMPILED_BYTES: usize = 2 << 20;
-/// How much compiled pattern makes a search cost as much again as copying its subject.
-const BYTES_PER_STATES: usize = 1 << 10;
+/// The most states that a pattern may have once its counted repetitions are written out.
+const MAX_STATES: usize = 200_000;
+const BYTES_PER_STATE: usize = 32;
+/// How many states make a search cost as much again as copying its subject.
+const STATES_PER_COPY: usize = 32;
 
 pub(crate) struct Regex {
     pub source: String,
     pub hir: Hir,
-    compiled: meta::Regex,
-    pub size: usize,
+    states: usize,
+    /// Built at the first search, since a script uses few of its library's types.
+    automaton: OnceLock<Option<Automaton>>,
+}
+
+/// Whether there is a match takes only a forward search, which needs a fraction of a whole regex engine's set-up.
+struct Automaton {
+    dfa: DFA,
+    caches: Pool<Cache, Box<dyn Fn() -> Cache + Send + Sync>>,
 }
 
 impl Regex {
     pub fn new(source: &str, budget: &Budget<'_>) -> Fallible<Self> {
-        let invalid = |reason: &dyn std::fmt::Display| {
-            Problem::new(Code::Declaration, format!("the pattern {} is invalid: {reason}", quoted(source)))
-        };
         if source.len() > MAX_PATTERN_BYTES {
-            return Err(invalid(&format_args!("it is longer than the limit of {MAX_PATTERN_BYTES} bytes")));
+            return Err(invalid(source, &format_args!("it is longer than the limit of {MAX_PATTERN_BYTES} bytes")));
         }
         let parsed = regex_syntax::ParserBuilder::new().octal(true).build().parse(&from_re2(source));
         let hir = parsed.map_err(|error| match &error {
-            regex_syntax::Error::Parse(error) => invalid(error.kind()),
-            regex_syntax::Error::Translate(error) => invalid(error.kind()),
-            other => invalid(other),
+            regex_syntax::Error::Parse(error) => invalid(source, error.kind()),
+            regex_syntax::Error::Translate(error) => invalid(source, error.kind()),
+            other => invalid(source, other),
         })?;
-        let config = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES)).auto_prefilter(false);
-        let compiled = meta::Builder::new().configure(config).build_from_hir(&hir);
-        let compiled = compiled
-            .map_err(|_| invalid(&format_args!("compiled, it passes the limit of {MAX_COMPILED_BYTES} bytes")))?;
-        let size = compiled.memory_usage();
-        budget.spend(size);
+        let states = states(&hir);
+        if states > MAX_STATES {
+            return Err(invalid(source, &format_args!("written out, it passes the limit of {MAX_STATES} states")));
+        }
+        budget.spend((source.len() + states) * BYTES_PER_STATE);
         budget.step()?;
-        Ok(Self { source: source.to_owned(), hir, compiled, size })
+        Ok(Self { source: source.to_owned(), hir, states, automaton: OnceLock::new() })
+    }
+
+    /// About the memory that it holds once it has been used.
+    #[cfg(feature = "mcp")]
+    pub fn size(&self) -> usize {
+        self.states * BYTES_PER_STATE
     }
 
     #[inline]
     pub fn is_match(&self, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
         // At worst a search visits every state for every byte, and it cannot be stopped midway.
-        budget.spend_on_bytes(text.len().saturating_mul(1 + self.size / BYTES_PER_STATES));
-        budget.step().map(|()| self.compiled.is_match(text))
+        budget.spend_on_bytes(text.len().saturating_mul(1 + self.states / STATES_PER_COPY));
+        budget.step()?;
+        let automaton = self.automaton.get_or_init(|| Automaton::new(&self.hir)).as_ref();
+        automaton.and_then(|automaton| automaton.finds(text)).ok_or_else(|| invalid(&self.source, &"it is too complex"))
     }
+}
+
+impl Automaton {
+    fn new(hir: &Hir) -> Option<Self> {
+        let config = thompson::Config::new().which_captures(WhichCaptures::None).utf8(false);
+        let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
+        let config = DFA::config().cache_capacity(256 << 10).skip_cache_capacity_check(true);
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
+        let own = dfa.clone();
+        Some(Self { dfa, caches: Pool::new(Box::new(move || own.create_cache())) })
+    }
+
+    #[inline]
+    fn finds(&self, text: &str) -> Option<bool> {
+        self.dfa.try_search_fwd(&mut self.caches.get(), &Input::new(text).earliest(true)).ok().map(|end| end.is_some())
+    }
+}
+
+fn invalid(source: &str, reason: &dyn std::fmt::Display) -> Problem {
+    Problem::new(Code::Declaration, format!("the pattern {} is invalid: {reason}", quoted(source)))
+}
+
+/// An upper estimate. The parser has bounded the depth.
+fn states(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Class(Class::Unicode(class)) => 1 + 4 * class.iter().filter(|range| !range.end().is_ascii()).count(),
+        HirKind::Repetition(repetition) => (1 + states(&repetition.sub)).saturating_mul(repetition.max.unwrap_or(repetition.min).max(1) as usize),
+        kind => kind.subs().iter().map(states).fold(1, usize::saturating_add),
+    }
+    .min(MAX_STATES + 1)
 }
 
 /// Respells what RE2 reads differently: `\d`, `\s`, `\w` and `\b` are ASCII, `\Q` quotes, a brace that starts no

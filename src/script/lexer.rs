@@ -43,12 +43,14 @@ impl Token {
 const WORD: u8 = 1;
 const DIGIT: u8 = 2;
 const PUNCTUATION: u8 = 4;
+const BLANK: u8 = 8;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
+            b' ' | b'\t' => BLANK,
             b'0'..=b'9' => DIGIT,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.. => WORD,
             b'=' | b'<' | b'>' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'?' | b':'
@@ -65,9 +67,13 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
-#[inline]
-fn run_length(bytes: &[u8], class: u8) -> usize {
-    bytes.iter().position(|&byte| !is(byte, class)).unwrap_or(bytes.len())
+/// Where the run of bytes of `class` that starts at `at` ends.
+#[inline(always)]
+fn skip(bytes: &[u8], mut at: usize, class: u8) -> usize {
+    while bytes.get(at).is_some_and(|&byte| is(byte, class)) {
+        at += 1;
+    }
+    at
 }
 
 pub(crate) fn is_punctuation(byte: u8) -> bool {
@@ -75,25 +81,27 @@ pub(crate) fn is_punctuation(byte: u8) -> bool {
 }
 
 pub(crate) fn is_word(text: &str) -> bool {
-    text.bytes().next().is_some_and(|first| is(first, WORD)) && run_length(text.as_bytes(), WORD | DIGIT) == text.len()
+    text.bytes().next().is_some_and(|first| is(first, WORD)) && skip(text.as_bytes(), 0, WORD | DIGIT) == text.len()
 }
 
-#[inline]
-pub(crate) fn number_length(bytes: &[u8]) -> Option<usize> {
-    let sign = usize::from(bytes.first() == Some(&b'-'));
-    let whole = sign + Some(run_length(&bytes[sign..], DIGIT)).filter(|&digits| digits > 0)?;
-    let fraction = if bytes.get(whole) == Some(&b'.') { run_length(&bytes[whole + 1..], DIGIT) } else { 0 };
-    Some(whole + fraction + usize::from(fraction > 0))
+pub(crate) fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
+}
+
+/// The kind and the end of the number whose first digit is at `at`.
+#[inline(always)]
+fn number(bytes: &[u8], at: usize) -> (TokenKind, usize) {
+    let whole = skip(bytes, at + 1, DIGIT);
+    match bytes.get(whole..whole + 2) {
+        Some(&[b'.', digit]) if is(digit, DIGIT) => (TokenKind::Float, skip(bytes, whole + 2, DIGIT)),
+        _ => (TokenKind::Int, whole),
+    }
 }
 
 #[inline]
 pub(crate) fn leading_blanks(text: &str) -> usize {
-    blank_length(text.as_bytes())
-}
-
-#[inline]
-fn blank_length(bytes: &[u8]) -> usize {
-    bytes.iter().position(|&byte| byte != b' ' && byte != b'\t').unwrap_or(bytes.len())
+    skip(text.as_bytes(), 0, BLANK)
 }
 
 /// The markers that start a comment in a library's scripts.
@@ -115,9 +123,12 @@ impl Comments {
     }
 
     #[inline]
+    fn may_start(&self, first: u8) -> bool {
+        self.first_bytes[usize::from(first)]
+    }
+
     pub fn start(&self, rest: &[u8]) -> bool {
-        rest.first().is_some_and(|&first| self.first_bytes[usize::from(first)])
-            && self.markers.iter().any(|marker| rest.starts_with(marker.as_bytes()))
+        self.markers.iter().any(|marker| rest.starts_with(marker.as_bytes()))
     }
 }
 
@@ -146,38 +157,47 @@ impl<'a> Lexer<'a> {
         Self { text, comments }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(&self, token: Token) -> &'a str {
         &self.text[token.bytes()]
     }
 
     /// The token at or after `at`, on the same line.
-    #[inline]
+    #[inline(never)]
     pub fn token(&self, at: usize) -> Token {
         let bytes = self.text.as_bytes();
-        let start = at + blank_length(&bytes[at..]);
-        let rest = &bytes[start..];
-        let follows = |class| start > 0 && is(bytes[start - 1], class);
-        let (kind, length) = match rest.first() {
-            None | Some(b'\n') => (TokenKind::LineEnd, 0),
-            // The rest of a split run never starts a comment.
-            Some(&first) if self.comments.start(rest) && !(is(first, PUNCTUATION) && follows(PUNCTUATION)) => {
-                (TokenKind::LineEnd, self.line_end(start) - start)
+        let start = skip(bytes, at, BLANK);
+        let (kind, end) = match bytes.get(start) {
+            None | Some(b'\n') => (TokenKind::LineEnd, start),
+            Some(&first) if self.comments.may_start(first) && self.starts_comment(start) => {
+                (TokenKind::LineEnd, self.line_end(start))
             }
-            Some(&first) if is(first, WORD) => (TokenKind::Word, run_length(rest, WORD | DIGIT)),
-            Some(b'\'') if follows(WORD | DIGIT) => (TokenKind::Apostrophe, 1),
-            Some(&quote @ (b'"' | b'\'' | b'`')) => {
-                string_length(rest, quote).map_or((TokenKind::Invalid, 1), |length| (TokenKind::String, length))
-            }
-            Some(b'(' | b')' | b'[' | b']' | b'{' | b'}') => (TokenKind::Bracket, 1),
-            Some(&first) => match number_length(rest) {
-                Some(length) if rest[..length].iter().any(|&byte| byte == b'.') => (TokenKind::Float, length),
-                Some(length) => (TokenKind::Int, length),
-                None if is(first, PUNCTUATION) => (TokenKind::Punctuation, run_length(rest, PUNCTUATION)),
-                None => (TokenKind::Invalid, 1),
-            },
+            Some(&first) if is(first, WORD) => (TokenKind::Word, skip(bytes, start + 1, WORD | DIGIT)),
+            Some(&first) if is(first, DIGIT) => number(bytes, start),
+            Some(&first) => self.symbol(first, start),
         };
-        Token { kind, start, end: start + length }
+        Token { kind, start, end }
+    }
+
+    /// The rest of a split run never starts a comment.
+    fn starts_comment(&self, at: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        self.comments.start(&bytes[at..]) && !(at > 0 && is(bytes[at - 1], PUNCTUATION) && is(bytes[at], PUNCTUATION))
+    }
+
+    /// The kind and the end of a token that starts with neither a letter nor a digit.
+    #[inline(never)]
+    fn symbol(&self, first: u8, start: usize) -> (TokenKind, usize) {
+        let bytes = self.text.as_bytes();
+        match first {
+            b'\'' if start > 0 && is(bytes[start - 1], WORD | DIGIT) => (TokenKind::Apostrophe, start + 1),
+            b'"' | b'\'' | b'`' => string_length(&bytes[start..], first)
+                .map_or((TokenKind::Invalid, start + 1), |length| (TokenKind::String, start + length)),
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' => (TokenKind::Bracket, start + 1),
+            b'-' if bytes.get(start + 1).is_some_and(|&next| is(next, DIGIT)) => number(bytes, start + 1),
+            _ if is(first, PUNCTUATION) => (TokenKind::Punctuation, skip(bytes, start + 1, PUNCTUATION)),
+            _ => (TokenKind::Invalid, start + 1),
+        }
     }
 
     /// Where the next token ends, if it is `expected`.
@@ -206,7 +226,12 @@ impl<'a> Lexer<'a> {
     /// The token at or after `at`, across line breaks, comments and empty lines.
     #[inline]
     pub fn upcoming(&self, at: usize) -> Upcoming {
-        let mut upcoming = Upcoming { token: self.token(at), line_start: None };
+        self.upcoming_from(self.token(at))
+    }
+
+    #[inline(always)]
+    pub fn upcoming_from(&self, token: Token) -> Upcoming {
+        let mut upcoming = Upcoming { token, line_start: None };
         while upcoming.token.kind == TokenKind::LineEnd && upcoming.token.end < self.text.len() {
             let line_start = upcoming.token.end + 1;
             upcoming = Upcoming { token: self.token(line_start), line_start: Some(line_start) };

@@ -131,7 +131,7 @@ impl<'a> From<List<'a>> for Value<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn make_mut<T>(shared: &mut Rc<T>, copy: impl FnOnce(&T) -> Fallible<T>) -> Fallible<&mut T> {
     if Rc::strong_count(shared) > 1 {
         *shared = Rc::new(copy(shared)?);
@@ -213,11 +213,46 @@ enum Entries<'a> {
     Many(Box<BTreeMap<Key<'a>, Value<'a>>>),
 }
 
+impl<'a> Entries<'a> {
+    /// A vector is known not to have the key.
+    fn find_or_add(&mut self, key: Key<'a>) -> &mut Value<'a> {
+        match self {
+            Self::Few(entries) => {
+                let index = entries.partition_point(|(known, _)| *known < key);
+                &mut entries.insert_mut(index, (key, Value::Nil)).1
+            }
+            Self::Many(entries) => entries.entry(key).or_default(),
+        }
+    }
+}
+
 impl<'a> Map<'a> {
     pub fn with_capacity(capacity: usize, budget: &'a Budget<'a>) -> Fallible<Self> {
         let mut lease = Lease::new(budget);
         lease.grow(Self::footprint(capacity))?;
         Ok(Self { entries: Entries::Few(Vec::with_capacity(capacity.min(FEW_ENTRIES))), depth: 1, lease })
+    }
+
+    /// A map of entries whose keys are known to rise.
+    #[inline(always)]
+    pub fn of_sorted(
+        entries: impl ExactSizeIterator<Item = Fallible<(Key<'a>, Value<'a>)>>,
+        budget: &'a Budget<'a>,
+    ) -> Fallible<Self> {
+        let (mut lease, mut depth) = (Lease::new(budget), 1);
+        lease.grow(Self::footprint(entries.len()))?;
+        let mut sorted = Vec::with_capacity(entries.len());
+        for entry in entries {
+            let entry = entry?;
+            deepen(&mut depth, entry.1.depth())?;
+            sorted.push(entry);
+        }
+        let entries = if sorted.len() > FEW_ENTRIES {
+            Entries::Many(Box::new(sorted.into_iter().collect()))
+        } else {
+            Entries::Few(sorted)
+        };
+        Ok(Self { entries, depth, lease })
     }
 
     /// Vectors and tree nodes are both about half full at worst.
@@ -253,7 +288,7 @@ impl<'a> Map<'a> {
         few.iter().map(|(key, value)| (key, value)).chain(many.into_iter().flatten())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &str) -> Option<&Value<'a>> {
         self.lease.budget().spend_on_bytes(key.len());
         match &self.entries {
@@ -269,32 +304,27 @@ impl<'a> Map<'a> {
     }
 
     /// An entry, nil if it is new, that is about to hold `incoming`, `steps` steps further down.
+    #[inline(always)]
     pub fn entry_mut(&mut self, key: Key<'a>, incoming: &Value<'_>, steps: usize) -> Fallible<&mut Value<'a>> {
         deepen(&mut self.depth, incoming.depth().saturating_add(steps as u32))?;
         self.lease.budget().spend_on_bytes(key.as_str().len());
+        let known = if let Entries::Few(entries) = &self.entries { entries.iter().position(|(known, _)| *known == key) } else { None };
+        if known.is_none() {
+            self.make_room()?;
+        }
+        Ok(match (&mut self.entries, known) {
+            (Entries::Few(entries), Some(index)) => &mut entries[index].1,
+            (entries, _) => entries.find_or_add(key),
+        })
+    }
+
+    fn make_room(&mut self) -> Fallible<()> {
         if let Entries::Few(entries) = &mut self.entries
             && entries.len() == FEW_ENTRIES
         {
             self.entries = Entries::Many(Box::new(entries.drain(..).collect()));
         }
-        match &mut self.entries {
-            Entries::Few(entries) => {
-                let index = match entries.iter().position(|(known, _)| *known == key) {
-                    Some(index) => index,
-                    None => {
-                        self.lease.cover(Self::footprint(entries.len() + 1))?;
-                        let index = entries.partition_point(|(known, _)| *known < key);
-                        entries.insert(index, (key, Value::Nil));
-                        index
-                    }
-                };
-                Ok(&mut entries[index].1)
-            }
-            Entries::Many(entries) => {
-                self.lease.cover(Self::footprint(entries.len() + 1))?;
-                Ok(entries.entry(key).or_default())
-            }
-        }
+        self.lease.cover(Self::footprint(self.len() + 1))
     }
 
     pub fn remove(&mut self, key: &str) {

@@ -7,7 +7,7 @@ mod text;
 
 use std::rc::Rc;
 
-pub(crate) use collections::{List, Map};
+pub(crate) use collections::{Key, List, Map};
 pub(crate) use operators::{Fault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Mark, Marking, Text};
@@ -89,27 +89,32 @@ impl<'a> Value<'a> {
     }
 
     /// The printed form.
-    #[inline]
+    #[inline(always)]
     pub fn into_text(self, budget: &'a Budget<'a>) -> Fallible<Text<'a>> {
         match self {
             Self::Text(text) => Ok(text),
-            Self::Nil => Ok(Text::output("")),
-            other => Text::build(budget, |buffer| other.print(buffer)),
+            other => other.printed(budget),
         }
     }
 
+    fn printed(&self, budget: &'a Budget<'a>) -> Fallible<Text<'a>> {
+        Text::build(budget, |buffer| self.print(buffer))
+    }
+
     /// Takes one step of a path. Reading never fails but for the budget.
-    #[inline]
-    pub fn get(&self, step: Self, budget: &'a Budget<'a>) -> Fallible<Self> {
-        let found = match self {
-            Self::Map(map) => map.get(step.into_text(budget)?.as_str()),
-            Self::List(list) => list.index_of(&step).and_then(|index| list.get(index)),
+    #[inline(always)]
+    pub fn get(&self, step: &Self, budget: &'a Budget<'a>) -> Fallible<&Self> {
+        let found = match (self, step) {
+            (Self::Map(map), Self::Text(key)) => map.get(key.as_str()),
+            (Self::Map(map), other) => map.get(other.printed(budget)?.as_str()),
+            (Self::List(list), _) => list.index_of(step).and_then(|index| list.get(index)),
             _ => None,
         };
-        Ok(found.cloned().unwrap_or_default())
+        Ok(found.unwrap_or(&Self::Nil))
     }
 
     /// How deep lists and maps may be nested in it.
+    #[inline]
     fn depth(&self) -> u32 {
         match self {
             Self::List(list) => list.depth(),

@@ -174,16 +174,19 @@ pub(crate) enum Number {
 
 impl Number {
     /// Reads a number as libraries and scripts spell it, if it fits 64 bits.
+    #[inline]
     pub fn parse(text: &str) -> Option<Self> {
         match text.parse() {
-            _ if !Self::is_spelled_by(text) => None,
-            Ok(int) => Some(Self::Int(int)),
-            Err(_) => text.parse().ok().filter(|float: &f64| float.is_finite() && text.contains('.')).map(Self::Float),
+            Ok(int) => (!text.starts_with('+')).then_some(Self::Int(int)),
+            Err(_) if Self::is_spelled_by(text) && text.contains('.') => {
+                text.parse().ok().filter(|float: &f64| float.is_finite()).map(Self::Float)
+            }
+            Err(_) => None,
         }
     }
 
     pub fn is_spelled_by(text: &str) -> bool {
-        crate::script::lexer::number_length(text.as_bytes()) == Some(text.len())
+        crate::script::lexer::is_number(text)
     }
 
     fn as_float(self) -> f64 {

@@ -14,7 +14,7 @@ pub(crate) enum Notation {
 }
 
 impl Value<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn print(&self, out: &mut Buffer<'_>) -> Fallible<()> {
         match self {
             Self::Nil => Ok(()),

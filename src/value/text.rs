@@ -6,6 +6,9 @@ use std::rc::Rc;
 use crate::diagnostic::Fallible;
 use crate::limits::{Budget, Lease};
 
+/// Most strings that are built are a line or two, which then take one allocation.
+const FIRST_CAPACITY: usize = 56;
+
 /// Who wrote a character, which decides whether markup escaping touches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -17,6 +20,8 @@ pub(crate) enum Mark {
 
 /// The marks of a whole borrowed string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As wide as a word, so that a value is moved as three whole words.
+#[repr(usize)]
 pub(crate) enum Marking {
     Output,
     Script,
@@ -71,22 +76,37 @@ impl<'a> Text<'a> {
     }
 
     /// Visits the stretches of `bytes` that share a mark, in order.
-    #[inline]
+    #[inline(always)]
     pub fn each_run(&self, bytes: Range<usize>, mut visit: impl FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
+        match self.mark() {
+            Some(mark) => visit(&self.as_str()[bytes], mark),
+            None => self.each_mixed_run(bytes, &mut visit),
+        }
+    }
+
+    /// The mark that all its characters have, if there is one.
+    #[inline(always)]
+    fn mark(&self) -> Option<Mark> {
         match self {
-            Self::Borrowed(text, Marking::Output) => visit(&text[bytes], Mark::Output),
-            Self::Borrowed(text, Marking::Script) => visit(&text[bytes], Mark::Script),
-            Self::Borrowed(text, Marking::Quoted) => {
+            Self::Borrowed(_, Marking::Output) => Some(Mark::Output),
+            Self::Borrowed(_, Marking::Script) => Some(Mark::Script),
+            Self::Borrowed(_, Marking::Quoted) => None,
+            Self::Owned(buffer) => buffer.runs.is_empty().then_some(Mark::Output),
+        }
+    }
+
+    fn each_mixed_run(&self, bytes: Range<usize>, visit: &mut dyn FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
+        match self {
+            Self::Borrowed(text, _) => {
                 let last = text.len() - 1;
                 let runs = [
                     Run::new(0..1, Mark::Delimiter),
                     Run::new(1..last, Mark::Script),
                     Run::new(last..last + 1, Mark::Delimiter),
                 ];
-                visit_runs(text, &runs, bytes, &mut visit)
+                visit_runs(text, &runs, bytes, visit)
             }
-            Self::Owned(buffer) if buffer.runs.is_empty() => visit(&buffer.text[bytes], Mark::Output),
-            Self::Owned(buffer) => visit_runs(&buffer.text, &buffer.runs, bytes, &mut visit),
+            Self::Owned(buffer) => visit_runs(&buffer.text, &buffer.runs, bytes, visit),
         }
     }
 
@@ -200,20 +220,20 @@ impl<'a> Buffer<'a> {
         Ok(Text::Owned(Rc::new(self)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, bytes: usize) -> Fallible<()> {
         if self.text.capacity() - self.text.len() < bytes { self.grow(bytes) } else { Ok(()) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn grow(&mut self, bytes: usize) -> Fallible<()> {
-        let needed = self.text.len().saturating_add(bytes).max(24);
+        let needed = self.text.len().saturating_add(bytes).max(FIRST_CAPACITY);
         let capacity = self.lease.grow_capacity(self.text.capacity(), needed, 1)?;
         self.text.reserve_exact(capacity - self.text.len());
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_output(&mut self, text: &str) -> Fallible<()> {
         self.reserve(text.len())?;
         self.text.push_str(text);
@@ -231,21 +251,33 @@ impl<'a> Buffer<'a> {
         self.push(character.encode_utf8(&mut [0; 4]), mark)
     }
 
-    #[inline]
+        #[inline]
+    pub fn push_chars(&mut self, mut characters: impl Iterator<Item = char>, mark: Mark) -> Fallible<()> {
+        if self.policy != Policy::Forget && mark != Mark::Output {
+            return characters.try_for_each(|character| self.push_char(character, mark));
+        }
+        characters.try_for_each(|character| self.reserve(size_of::<char>()).map(|()| self.text.push(character)))
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, text: &str, mark: Mark) -> Fallible<()> {
         match (self.policy, mark) {
             (Policy::Forget, _) | (_, Mark::Output) => self.push_output(text),
             (Policy::Escape, Mark::Script) => self.push_escaped(text),
-            (Policy::Escape, Mark::Delimiter) => self.push_output(&text.replace('`', "\"")),
+            (Policy::Escape, Mark::Delimiter) => self.push_delimiters(text),
             (Policy::Remember, _) => self.push_marked(text, mark),
         }
     }
 
+    fn push_delimiters(&mut self, quotes: &str) -> Fallible<()> {
+        quotes.chars().try_for_each(|quote| self.push_char(if quote == '`' { '"' } else { quote }, Mark::Output))
+    }
+
     pub fn push_escaped(&mut self, text: &str) -> Fallible<()> {
         let mut rest = text;
-        while let Some((at, entity)) = rest.bytes().enumerate().find_map(|(at, byte)| Some((at, entity(byte)?))) {
+        while let Some(at) = next_entity(rest.as_bytes()) {
             self.push_output(&rest[..at])?;
-            self.push_output(entity)?;
+            self.push_output(entity(rest.as_bytes()[at]))?;
             rest = &rest[at + 1..];
         }
         self.push_output(rest)
@@ -269,9 +301,12 @@ impl<'a> Buffer<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: &Text<'_>) -> Fallible<()> {
-        self.push_slice(text, 0..text.as_str().len())
+        match text.mark() {
+            Some(mark) => self.push(text.as_str(), mark),
+            None => self.push_slice(text, 0..text.as_str().len()),
+        }
     }
 
     #[inline]
@@ -302,14 +337,31 @@ impl<'a> Buffer<'a> {
 }
 
 /// What markup writes for a byte that would otherwise be syntax.
-#[inline]
-fn entity(byte: u8) -> Option<&'static str> {
+const fn entity(byte: u8) -> &'static str {
     match byte {
-        b'&' => Some("&amp;"),
-        b'<' => Some("&lt;"),
-        b'>' => Some("&gt;"),
-        b'"' => Some("&quot;"),
-        b'\'' => Some("&#39;"),
-        _ => None,
+        b'&' => "&amp;",
+        b'<' => "&lt;",
+        b'>' => "&gt;",
+        b'"' => "&quot;",
+        b'\'' => "&#39;",
+        _ => "",
     }
 }
+
+/// Most text has none, so it is passed over eight bytes to a branch.
+#[inline(always)]
+fn next_entity(bytes: &[u8]) -> Option<usize> {
+    let has_entity = |byte: &u8| HAS_ENTITY[usize::from(*byte)];
+    let is_clean = |chunk: &&[u8; 8]| !chunk.iter().fold(false, |found, byte| found | has_entity(byte));
+    let clean = 8 * bytes.as_chunks().0.iter().take_while(is_clean).count();
+    Some(clean + bytes[clean..].iter().position(has_entity)?)
+}
+
+static HAS_ENTITY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = !entity(byte as u8).is_empty();
+        byte += 1;
+    }
+    table
+};

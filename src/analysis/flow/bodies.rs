@@ -217,7 +217,7 @@ impl<'p> Builder<'_, 'p> {
             Expr::Template(parts) => self.template(parts, frame)?,
             Expr::CaptureText(index) => call.map_or(EMPTY, |call| call.captures[*index].text),
             Expr::CaptureValue(index) => call.map_or(EMPTY, |call| call.captures[*index].value),
-            Expr::Variable(slot) => frame.slots[*slot],
+            Expr::Variable(slot) | Expr::LastUse(slot) => frame.slots[*slot],
             Expr::Given(Given::Context) => self.context,
             Expr::Given(Given::Body) => body,
             Expr::Given(Given::Children) => children,
@@ -231,7 +231,7 @@ impl<'p> Builder<'_, 'p> {
                 let item = self.graph.choice(items);
                 self.graph.list(item)
             }
-            Expr::Map(entries) => {
+            Expr::Map(entries, _) => {
                 let entries = self.each(entries.iter().flat_map(|(key, value)| [key, value]), frame)?;
                 self.graph.map(&entries)
             }

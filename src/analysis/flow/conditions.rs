@@ -30,7 +30,7 @@ impl<'p> Graph<'p> {
             _ => return Ok(()),
         };
         if let Expr::Path(_, head, steps) = subject
-            && let (Expr::Variable(slot), [Expr::Text(field)]) = (&**head, &steps[..])
+            && let (Expr::Variable(slot) | Expr::LastUse(slot), [Expr::Text(field)]) = (&**head, &steps[..])
         {
             slots[*slot] = self.derive(Rule::Filter(field, test), slots[*slot]);
         }

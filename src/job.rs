@@ -31,7 +31,7 @@ pub struct Job<'l> {
     arguments: Vec<String>,
     cancel: Option<Cancel>,
     progress: Option<Box<dyn Fn(u64) + 'l>>,
-        wants_coverage: bool,
+    wants_coverage: bool,
     ends_process: bool,
 }
 
@@ -58,7 +58,8 @@ impl<'l> Job<'l> {
             arguments: Vec::new(),
             cancel: None,
             progress: None,
-            wants_coverage: false, ends_process: false,
+            wants_coverage: false,
+            ends_process: false,
         }
     }
 
@@ -92,7 +93,7 @@ impl<'l> Job<'l> {
         Self { wants_coverage, ..self }
     }
 
-        /// Says that the process ends after this run, which frees a large context faster than dropping it would.
+    /// Says that the process ends after this run, which frees a large context faster than dropping it would.
     pub fn ends_process(self, ends_process: bool) -> Self {
         Self { ends_process, ..self }
     }

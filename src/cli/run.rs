@@ -108,7 +108,12 @@ impl Options {
         };
         let library = shared.load(source, host)?;
         shared.warn(library.load_warnings());
-        let mut output = library.job().args(self.args.clone()).ends_process(!self.watch).progress(progress::spinner()).run(script)?;
+        let mut output = library
+            .job()
+            .args(self.args.clone())
+            .ends_process(!self.watch)
+            .progress(progress::spinner())
+            .run(script)?;
         shared.warn(&output.warnings);
         if self.prints() {
             output.main_path = None;

@@ -11,7 +11,9 @@ use serde::Serialize;
 
 pub(crate) use problem::{Fallible, Problem, Problems};
 pub use render::Style;
-pub(crate) use wording::{clip, count, listed, nearest, quoted, visible};
+#[cfg(feature = "cli")]
+pub(crate) use wording::visible;
+pub(crate) use wording::{clip, count, listed, nearest, quoted};
 
 /// Why a library or a script was refused: one or more diagnostics, in source order.
 ///

@@ -17,6 +17,8 @@ impl<'a> Expander<'a> {
     pub(super) fn value(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         match expr {
             Expr::Text(text) => Ok(Value::output(text)),
+            Expr::Int(int) => Ok(Value::Int(*int)),
+            Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
             Expr::CaptureText(index) => self.capture_text(*index, frame),
             Expr::CaptureValue(index) => {
                 frame.call.as_ref().map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base))
@@ -42,8 +44,7 @@ impl<'a> Expander<'a> {
         while let (Value::Map(map), [Expr::Text(key), rest @ ..]) = (reached, steps) {
             (reached, steps) = (map.get(key).unwrap_or(&Value::Nil), rest);
         }
-        let reached = reached.clone();
-        if steps.is_empty() { Ok(reached) } else { self.follow(reached, steps, frame) }
+        if steps.is_empty() { Ok(reached.clone()) } else { self.follow(reached.clone(), steps, frame) }
     }
 
     #[inline(never)]
@@ -55,9 +56,7 @@ impl<'a> Expander<'a> {
         let budget = self.budget;
         budget.step()?;
         match expr {
-            Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
             Expr::LastUse(slot) => Ok(std::mem::take(&mut self.variables[frame.base + slot])),
-            Expr::Int(int) => Ok(Value::Int(*int)),
             Expr::Call(helper, arguments) => {
                 self.with_arguments(helper, arguments, frame, |arguments| match helper.action {
                     Action::Compute(compute) => compute(arguments),
@@ -94,7 +93,12 @@ impl<'a> Expander<'a> {
             Expr::Bool(bool) => Ok(Value::Bool(*bool)),
             Expr::Float(float) => Ok(Value::Float(*float)),
             Expr::Nil => Ok(Value::Nil),
-            Expr::Text(_) | Expr::Path(..) | Expr::CaptureText(_) | Expr::CaptureValue(_) => self.value(expr, frame),
+            Expr::Text(_)
+            | Expr::Int(_)
+            | Expr::Variable(_)
+            | Expr::Path(..)
+            | Expr::CaptureText(_)
+            | Expr::CaptureValue(_) => self.value(expr, frame),
         }
     }
 

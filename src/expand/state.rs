@@ -18,7 +18,7 @@ struct Target<'a> {
 }
 
 impl<'a> Expander<'a> {
-        #[inline(never)]
+    #[inline(never)]
     pub(super) fn change(
         &mut self,
         verb: Verb,
@@ -32,7 +32,9 @@ impl<'a> Expander<'a> {
         }
         let value = match verb {
             Verb::Delete => return target.delete(&mut self.context),
-            Verb::Set if matches!(value, Expr::Chain(..) | Expr::Template(_)) => self.extension(&target, value, frame)?,
+            Verb::Set if matches!(value, Expr::Chain(..) | Expr::Template(_)) => {
+                self.extension(&target, value, frame)?
+            }
             _ => self.value(value, frame)?,
         };
         let place =
@@ -114,7 +116,7 @@ impl<'a> Target<'a> {
         self.descend(context, self.steps.len(), incoming, below)
     }
 
-        #[inline(always)]
+    #[inline(always)]
     fn descend<'v>(
         &self,
         mut place: &'v mut Value<'a>,

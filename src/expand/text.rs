@@ -35,8 +35,12 @@ impl<'a> Expander<'a> {
     #[inline(always)]
     fn write(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
         match expr {
-            &Expr::CaptureText(index) if let Some(call) = frame.call.as_ref().filter(|call| !call.function.has_calls) => {
-                out.push_text(&Captured::new(&self.script, call.tree).text(&call.function.captures[index], call.args[index])?)
+            &Expr::CaptureText(index)
+                if let Some(call) = frame.call.as_ref().filter(|call| !call.function.has_calls) =>
+            {
+                out.push_text(
+                    &Captured::new(&self.script, call.tree).text(&call.function.captures[index], call.args[index])?,
+                )
             }
             Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))

@@ -1,5 +1,7 @@
 //! Lowered statements and expressions, in which every name is an index.
 
+// `repr(u8)` gives the enums that a run matches on a plain tag, which is cheaper to read than a niche.
+
 use compact_str::CompactString;
 
 use super::Regex;
@@ -23,6 +25,7 @@ pub(crate) struct Statement {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub(crate) enum StatementKind {
     Write(Vec<Part>),
     Error(Expr),
@@ -53,6 +56,7 @@ pub(crate) struct Loop {
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub(crate) enum Part {
     Text(Box<str>),
     Hole(Span, Expr),
@@ -69,6 +73,7 @@ pub(crate) struct Continuation {
 }
 
 #[derive(Clone, Default)]
+#[repr(u8)]
 pub(crate) enum Expr {
     #[default]
     Nil,

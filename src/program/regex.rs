@@ -93,7 +93,9 @@ fn states(hir: &Hir) -> usize {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Class(Class::Unicode(class)) => 1 + 4 * class.iter().filter(|range| !range.end().is_ascii()).count(),
-        HirKind::Repetition(repetition) => (1 + states(&repetition.sub)).saturating_mul(repetition.max.unwrap_or(repetition.min).max(1) as usize),
+        HirKind::Repetition(repetition) => {
+            (1 + states(&repetition.sub)).saturating_mul(repetition.max.unwrap_or(repetition.min).max(1) as usize)
+        }
         kind => kind.subs().iter().map(states).fold(1, usize::saturating_add),
     }
     .min(MAX_STATES + 1)

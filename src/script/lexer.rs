@@ -163,8 +163,15 @@ impl<'a> Lexer<'a> {
     }
 
     /// The token at or after `at`, on the same line.
-    #[inline(never)]
+    #[inline(always)]
     pub fn token(&self, at: usize) -> Token {
+        let (kind, bytes) = self.scan(at);
+        Token { kind, start: bytes as u32 as usize, end: (bytes >> 32) as usize }
+    }
+
+    /// Gives the two offsets in one word, so that the result comes back in registers.
+    #[inline(never)]
+    fn scan(&self, at: usize) -> (TokenKind, u64) {
         let bytes = self.text.as_bytes();
         let start = skip(bytes, at, BLANK);
         let (kind, end) = match bytes.get(start) {
@@ -176,7 +183,7 @@ impl<'a> Lexer<'a> {
             Some(&first) if is(first, DIGIT) => number(bytes, start),
             Some(&first) => self.symbol(first, start),
         };
-        Token { kind, start, end }
+        (kind, start as u64 | (end as u64) << 32)
     }
 
     /// The rest of a split run never starts a comment.

@@ -308,7 +308,11 @@ impl<'a> Map<'a> {
     pub fn entry_mut(&mut self, key: Key<'a>, incoming: &Value<'_>, steps: usize) -> Fallible<&mut Value<'a>> {
         deepen(&mut self.depth, incoming.depth().saturating_add(steps as u32))?;
         self.lease.budget().spend_on_bytes(key.as_str().len());
-        let known = if let Entries::Few(entries) = &self.entries { entries.iter().position(|(known, _)| *known == key) } else { None };
+        let known = if let Entries::Few(entries) = &self.entries {
+            entries.iter().position(|(known, _)| *known == key)
+        } else {
+            None
+        };
         if known.is_none() {
             self.make_room()?;
         }

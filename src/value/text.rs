@@ -251,7 +251,7 @@ impl<'a> Buffer<'a> {
         self.push(character.encode_utf8(&mut [0; 4]), mark)
     }
 
-        #[inline]
+    #[inline]
     pub fn push_chars(&mut self, mut characters: impl Iterator<Item = char>, mark: Mark) -> Fallible<()> {
         if self.policy != Policy::Forget && mark != Mark::Output {
             return characters.try_for_each(|character| self.push_char(character, mark));

@@ -9,7 +9,7 @@ use crate::helpers::Outside;
 use crate::host::Host;
 use crate::library::Library;
 use crate::limits::{Budget, Cancel, Limits};
-use crate::matcher::tree::{NodeId, Tree};
+use crate::matcher::tree::NodeId;
 use crate::matcher::{Checks, Inputs, Matcher, Script};
 use crate::output::Output;
 use crate::program::Program;
@@ -39,6 +39,14 @@ pub struct Job<'l> {
 pub(crate) enum Subject<'s> {
     Script(Source<'s>),
     Call(&'s str, &'s serde_json::Map<String, serde_json::Value>),
+}
+
+/// What preparing a subject makes, and a [`Prepared`] borrows.
+struct Ready {
+    file: FileId,
+    inputs: Option<Inputs>,
+    /// The library as the script's `define` blocks change it.
+    redefined: Option<Program>,
 }
 
 /// A subject with its includes expanded, ready for the matcher.
@@ -140,7 +148,7 @@ impl<'l> Job<'l> {
             (None, vec![false; if self.wants_coverage { program.functions.len() } else { 0 }]);
         prepared.read(problems, |matcher, node| {
             if self.wants_coverage {
-                note_functions(&matcher.tree, node, &mut is_used);
+                matcher.tree.descendants(node).for_each(|call| is_used[call.function()] = true);
             }
             if run_error.is_none() && !matcher.problems.has_errors() {
                 match expansion.statement(&matcher.tree, node) {
@@ -175,7 +183,7 @@ impl<'l> Job<'l> {
         let (mut sources, mut problems) =
             (Sources::after(self.library.source_map()), Problems::new(self.limits.errors));
         let result = self.prepare(subject, &budget, &mut sources, &mut problems).and_then(|ready| {
-            let Some((file, inputs, redefined)) = ready else { return Ok(None) };
+            let Some(Ready { file, inputs, redefined }) = ready else { return Ok(None) };
             let program = redefined.as_ref().unwrap_or(self.library.program());
             let script = Script { program, sources: &sources, file, text: sources.get(file).text(), budget: &budget };
             work(
@@ -191,17 +199,18 @@ impl<'l> Job<'l> {
             .ok_or_else(|| Error::new(crate::Code::Syntax, "the script could not be read"))
     }
 
-    /// The text to match, and the library as its `define` blocks change it. `None` if errors leave nothing sound to match.
+    /// `None` if errors leave nothing sound to match.
     fn prepare<'a>(
         &self,
         subject: Subject<'a>,
         budget: &Budget<'_>,
         sources: &mut Sources<'a>,
         problems: &mut Problems,
-    ) -> Fallible<Option<(FileId, Option<Inputs>, Option<Program>)>> {
+    ) -> Fallible<Option<Ready>> {
         let program = self.library.program();
         let expand_includes = |script: FileId, sources: &mut Sources<'a>, problems: &mut Problems| {
             self.limits.check_script(sources.get(script).text().len())?;
+            sources.check_line_ends(script)?;
             let (directives, comments) = (&program.include_directives, &program.comments);
             Includer { directives, comments, host: &*self.host, budget, sources, problems }.expand(script)
         };
@@ -210,7 +219,7 @@ impl<'l> Job<'l> {
             Subject::Call(function, inputs) => {
                 let (inputs, file) = Inputs::lay_out(program, function, inputs, (sources, problems), expand_includes)?;
                 self.limits.check_script(sources.get(file).text().len())?;
-                return Ok((!problems.has_errors()).then_some((file, Some(inputs), None)));
+                return Ok((!problems.has_errors()).then_some(Ready { file, inputs: Some(inputs), redefined: None }));
             }
         };
         let (script, blocks) =
@@ -218,7 +227,7 @@ impl<'l> Job<'l> {
         let errors_before = problems.error_count();
         let redefined =
             (!blocks.is_empty()).then(|| self.library.with_defines(&blocks, sources, budget, problems)).transpose()?;
-        Ok((problems.error_count() == errors_before).then_some((script, None, redefined)))
+        Ok((problems.error_count() == errors_before).then_some(Ready { file: script, inputs: None, redefined }))
     }
 }
 
@@ -247,13 +256,5 @@ impl<'a> Prepared<'a> {
         let result = read();
         *problems = matcher.problems;
         result.map(|()| checks)
-    }
-}
-
-fn note_functions(tree: &Tree, root: NodeId, is_used: &mut [bool]) {
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop().map(|id| tree.node(id)) {
-        is_used[node.function()] = true;
-        pending.extend(tree.args(node).iter().flat_map(|&arg| tree.calls(arg)));
     }
 }

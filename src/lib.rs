@@ -47,3 +47,7 @@ pub use library::{Builder, Library};
 pub use limits::{Cancel, Limits};
 pub use output::{Output, OutputFile, OutputPath};
 pub use source::Source;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingPage;

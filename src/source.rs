@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::diagnostic::{Code, Diagnostic, Error, Position};
+use crate::diagnostic::{Code, Diagnostic, Error, Fallible, Position, Problem};
 use crate::host::HostFile;
 
 /// A library or a script, with the name that diagnostics give it.
@@ -254,6 +254,16 @@ impl<'a> Sources<'a> {
 
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.file).text[span.bytes()]
+    }
+
+    /// A file that ends its lines with CR alone would read as one line, and as nothing if that starts with a comment.
+    pub fn check_line_ends(&self, file: FileId) -> Fallible<()> {
+        let text = self.get(file).text().as_bytes();
+        let Some(at) = memchr::memchr(b'\n', text).map_or_else(|| memchr::memchr(b'\r', text), |_| None) else {
+            return Ok(());
+        };
+        let problem = Problem::new(Code::Encoding, "the lines of this file end in a carriage return (CR) alone");
+        Err(problem.at(Span::new(file, at..at + 1)).help("save it with LF or CRLF line ends"))
     }
 
     /// Follows a span back to the file in which its text is written.

@@ -66,6 +66,7 @@ impl Importer<'_> {
         let id = self.sources.add(source);
         self.by_path.extend(path.map(|path| (path, id)));
         self.files.push(None);
+        self.sources.check_line_ends(id)?;
         let text = self.sources.get(id).text();
         let file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
 

@@ -69,8 +69,9 @@ fn expr(outer: &mut Expr, loops: usize, slots: &mut [Slot]) {
     let mut each = |inner: &mut Expr| expr(inner, loops, slots);
     match outer {
         &mut Expr::Variable(slot) => {
+            let is_read_later = std::mem::replace(&mut slots[slot].is_read_later, true);
             // Inside a further loop, the next round reads it again.
-            if !std::mem::replace(&mut slots[slot].is_read_later, true) && slots[slot].loops == Some(loops) {
+            if !is_read_later && slots[slot].loops == Some(loops) {
                 *outer = Expr::LastUse(slot);
             }
         }

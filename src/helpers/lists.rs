@@ -146,7 +146,7 @@ pub(super) fn unique<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
                 return Ok(false);
             }
         }
-        lease.grow(8 * size_of::<usize>())?;
+        lease.grow(2 * size_of::<(u64, SmallVec<[&Value<'a>; 1]>)>())?;
         alike.push(item);
         Ok(true)
     })

@@ -13,6 +13,7 @@ mod expected;
 mod explain;
 mod names;
 mod options;
+mod pasted;
 mod pattern;
 mod recovery;
 mod tokens;
@@ -87,6 +88,7 @@ pub(crate) struct Matcher<'a> {
     pub problems: Problems,
     /// Where the next top-level statement is looked for.
     at: usize,
+    is_ascii: bool,
     /// The latest token, and the offset from which it was looked for. Candidates mostly ask for the same one.
     latest: (usize, Token),
     remembered: HashMap<Attempt, Found>,
@@ -106,6 +108,7 @@ impl<'a> Matcher<'a> {
             tree: Tree::default(),
             problems,
             at,
+            is_ascii: script.text.is_ascii(),
             latest: (at, lexer.token(at)),
             remembered: HashMap::default(),
             expectations: None,
@@ -131,8 +134,11 @@ impl<'a> Matcher<'a> {
                 .statement(next.token, Place { recovers: true, ..Place::default() })?
                 .unwrap_or((None, self.lexer.text.len()));
             self.at = end;
-            if node.is_some() {
-                return Ok(node);
+            if let Some(node) = node {
+                if !self.is_ascii {
+                    self.warn_of_pasted_words(node);
+                }
+                return Ok(Some(node));
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::program::{Function, FunctionId};
 use crate::script::expression::Expression;
 
@@ -159,6 +161,16 @@ impl Tree {
     #[inline]
     pub fn calls(&self, arg: Arg) -> &[NodeId] {
         if let Form::Calls(run) = arg.form { &self.links[run.range()] } else { &[] }
+    }
+
+    /// A call and all the calls inside it.
+    pub fn descendants(&self, root: NodeId) -> impl Iterator<Item = &Node> {
+        let mut pending = SmallVec::<[NodeId; 8]>::from_slice(&[root]);
+        std::iter::from_fn(move || {
+            let node = self.node(pending.pop()?);
+            pending.extend(self.args(node).iter().flat_map(|&arg| self.calls(arg)).copied());
+            Some(node)
+        })
     }
 
     /// The items of a list, or else the capture itself.

@@ -95,6 +95,7 @@ impl Includer<'_, '_> {
                 file
             }
         };
+        self.sources.check_line_ends(file)?;
         if expansion.open.contains(&file) {
             return Err(Problem::new(Code::Import, format!("`{}` includes itself", request.1)));
         }

@@ -47,6 +47,7 @@ struct Assembler<'r, 't> {
     is_lost: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 enum Declaration {
     Function(ast::Function),
     Type(ast::Type),

@@ -70,6 +70,7 @@ snapshots! {
     blocks: SCHEMA, "end\ntable a\n    column id text\ntable b\nend now\n";
     tokens: SCHEMA, "note \"open\nnote \u{1}\nseed [1, 2 +]\nseed `never\n";
     pasted_text: SCHEMA, "```text\nnote \u{201c}curly\u{201d}\nnote\u{a0}\"x\"\n```\n";
+        carriage_returns: "# A comment.\rfunction a\rend\r", "";
     classic_hints: SCHEMA, "note title\ndefine extra\n";
     run_error: SCHEMA, "seed [1]\nseed []\n";
     value_error: SCHEMA, "seed 1 / 0\n";
@@ -104,7 +105,20 @@ fn encoding() {
 
 #[test]
 fn errors_past_the_limit_are_counted() {
-    let error = Library::new(SCHEMA).unwrap().run(&"x\n".repeat(23)).unwrap_err();
+    let error = Library::new(SCHEMA).unwrap().run("x\n".repeat(23)).unwrap_err();
     assert_eq!((error.diagnostics().len(), error.omitted()), (20, 3));
     assert!(error.to_string().ends_with("and 3 more errors"), "{error}");
+}
+
+#[test]
+fn pasted_characters_that_match_are_kept_with_a_warning() {
+    let library = Library::new("function say\n    arg capture text any\n    write text\nend\n").unwrap();
+    let output = library
+        .job()
+        .run("say \u{201c}hi\u{201d}\nsay a\u{a0}b\nsay \"\u{201c}c\u{a0}\u{201d}\"\nsay it\u{2019}s")
+        .unwrap();
+    assert_eq!(output.main.unwrap(), "\u{201c}hi\u{201d}a\u{a0}b\u{201c}c\u{a0}\u{201d}it\u{2019}s");
+    insta::assert_snapshot!(
+        output.warnings.iter().map(|warning| warning.render(capy::Style::Plain)).collect::<String>()
+    );
 }

@@ -1,0 +1,46 @@
+"""Timing of whole processes, which the benchmarks share."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+CAPY = ROOT / "target/release/capy"
+RIVALS = ROOT / "target/benches/release"
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    """User and system CPU time in milliseconds, and peak resident memory in MiB."""
+
+    time: float
+    memory: float
+
+
+def cpu_time(command: Command) -> float:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, _, usage = os.wait4(process.pid, 0)
+    process.returncode = 0
+    return (usage.ru_utime + usage.ru_stime) * 1000
+
+
+def peak_memory(command: Command) -> float:
+    """A child's peak starts at its parent's, so GNU time, which is small, stands between."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        cpu_time(["/usr/bin/time", "--quiet", "--format=%M", f"--output={report.name}", *command])
+        return int(report.read()) / 1024
+
+
+def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
+    """The median cost of each command. They take turns, so that a busy moment falls on all of them."""
+    times = zip(*([cpu_time(command) for command in commands] for _ in range(rounds)), strict=True)
+    return [Cost(sorted(own)[rounds // 2], peak_memory(command)) for own, command in zip(times, commands, strict=True)]
+
+
+def table(title: str, heading: str, rows: Sequence[Sequence[str]]) -> None:
+    print(f"\n### {title}\n\n| {heading} |\n|{' --- |' * (heading.count('|') + 1)}")
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows), flush=True)

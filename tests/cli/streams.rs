@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use super::{say, shell};
-use crate::support::Sandbox;
+use crate::support::{CAPY_MCP, Ran, Sandbox};
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
     let help = sandbox.run("--help").succeeds();
@@ -25,6 +25,12 @@ fn every_help_has_examples() {
 #[test]
 fn help_of_run() {
     insta::assert_snapshot!(Sandbox::new().run("run --help").succeeds());
+}
+
+#[test]
+fn capy_mcp_is_capy_mcp() {
+    let sandbox = Sandbox::new();
+    assert_eq!(Ran::of(sandbox.command(CAPY_MCP).arg("--help"), "").succeeds(), sandbox.run("mcp --help").succeeds());
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Libraries by name and by a script's extension, and the bundled ones.
 
+use std::path::Path;
+
 use insta::assert_snapshot;
 
 use super::{SAY, shell, transcript};
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
 
 /// A library that says who it is.
 fn called(name: &str) -> String {
@@ -50,4 +52,22 @@ fn a_script_finds_the_nearest_library_of_its_extension() {
         );
     }
     assert_eq!(shell(&sandbox, "cd memo/examples && capy run a.memo").succeeds(), "folder: hi\n");
+}
+
+#[test]
+fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
+    let (sandbox, libraries) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("libraries"));
+    let listed = sandbox.run("lib list").succeeds();
+    let folders: Vec<_> =
+        libraries.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty() && listed.lines().count() == folders.len(), "{listed}");
+    for folder in folders {
+        Ran::of(sandbox.capy(["test"]).arg(&folder), "").succeeds();
+        Ran::of(sandbox.capy(["fmt", "--check"]).arg(&folder), "").succeeds();
+
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        assert_eq!(sandbox.run(&format!("lib which {name}")).succeeds(), "bundled\n");
+        shell(&sandbox, &format!("capy lib show {name} --example > a.{name} && capy run a.{name} --out-dir out"))
+            .succeeds();
+    }
 }

@@ -11,4 +11,5 @@ mod docs;
 mod engine;
 mod mcp;
 mod review;
+mod skills;
 mod support;

@@ -98,7 +98,10 @@ fn declared_type(program: &Program, id: TypeId) -> [String; 3] {
     let meaning = rules::meaning(&declared.take).filter(|_| rules.options.is_empty());
     let meaning = meaning.map(|(name, meaning)| format!("- {} is: {}", code(name), text(meaning)));
     let names = clauses.map(|clause| format!("- Names: {}", text(&clause)));
-    let facts: Vec<String> = takes.into_iter().chain(meaning).chain(names).collect();
+    let variable_kinds = rules.variables.into_iter().flat_map(|variables| &variables.path);
+    let variables = variable_kinds
+        .map(|&kind| format!("- Also takes a declared {}, or a path into one", text(&program.name_kinds[kind])));
+    let facts: Vec<String> = takes.into_iter().chain(meaning).chain(names).chain(variables).collect();
     [format!("### {}", code(&declared.name)), text(rules.description), facts.join("\n")]
 }
 

@@ -16,6 +16,7 @@ pub(super) struct Rules<'p> {
     pub max: Option<&'p str>,
     pub declares: Option<&'p Declares>,
     pub refers: Option<&'p Refers>,
+    pub variables: Option<&'p Refers>,
 }
 
 impl<'p> Rules<'p> {
@@ -39,6 +40,7 @@ impl<'p> Rules<'p> {
             rules.max = maxes.min_by(|a, b| number(a).total_cmp(&number(b)));
             rules.declares = rules.declares.or(declared.declares.as_ref());
             rules.refers = rules.refers.or(declared.refers.as_ref());
+            rules.variables = rules.variables.or(declared.variables.as_ref());
         }
         rules
     }

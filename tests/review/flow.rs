@@ -173,3 +173,14 @@ fn a_classic_scalar_may_be_a_path_with_a_string_in_it() {
     assert_eq!(library.run("f a[\"'\"]").unwrap(), "a[\"'\"]");
     assert_eq!(library.open_holes().into_iter().map(|hole| hole.capture).collect::<Vec<_>>(), ["n", "define"]);
 }
+
+#[test]
+fn a_type_with_variables_gives_json_whatever_its_base() {
+    let library = |written: &str| {
+        let types = "type name\n declares result\nend\ntype count\n base int\n variables result\nend";
+        format!("extension json\n{types}\nfunction f\n arg capture n count\n write `{written}`\nend")
+    };
+    assert_eq!(open_captures(&library("[${n}]")), NONE);
+    assert_eq!(open_captures(&library("\"${n}\"")), ["n"]);
+    assert!(load(&library("")).markdown().contains("Also takes a declared result"));
+}

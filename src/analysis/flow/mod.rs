@@ -212,6 +212,9 @@ pub(super) struct Graph<'p> {
     /// For each node, the walk that last met it and the ways in which it did.
     visits: Vec<(usize, u8)>,
     walks: usize,
+    /// The derived nodes that may still grow, and whether the last walk met one.
+    unsettled: Vec<bool>,
+    met_unsettled: bool,
 }
 
 impl<'p> Graph<'p> {
@@ -229,6 +232,8 @@ impl<'p> Graph<'p> {
             derived: HashMap::default(),
             visits: Vec::new(),
             walks: 0,
+            unsettled: Vec::new(),
+            met_unsettled: false,
         };
         bodies::build(&mut graph)?;
         graph.solve()?;

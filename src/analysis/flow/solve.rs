@@ -21,11 +21,14 @@ impl<'p> Graph<'p> {
                 Node::Derived { rule, of, .. } if matches!(rule, Rule::Apply(_)) == is_text => Some((node, rule, of)),
                 _ => None,
             });
-            let derived: Vec<_> = derived.collect();
+            let mut derived: Vec<_> = derived.collect();
+            self.unsettled = vec![false; self.nodes.len()];
+            derived.iter().for_each(|&(node, ..)| self.unsettled[node] = true);
             let mut has_changed = true;
             while std::mem::take(&mut has_changed) {
                 for &(node, rule, of) in &derived {
                     let mut found = self.members(rule, of)?;
+                    self.unsettled[node] = self.met_unsettled;
                     self.fuel.spend(found.len())?;
                     found.sort_unstable();
                     found.dedup();
@@ -34,6 +37,7 @@ impl<'p> Graph<'p> {
                         *members = found;
                     }
                 }
+                derived.retain(|&(node, ..)| self.unsettled[node]);
             }
         }
         Ok(())
@@ -128,10 +132,12 @@ impl<'p> Graph<'p> {
 
     fn start_walk(&mut self) {
         self.walks += 1;
+        self.met_unsettled = false;
         self.visits.resize(self.nodes.len(), (0, 0));
     }
 
     fn is_first_visit(&mut self, node: NodeId, way: u8) -> bool {
+        self.met_unsettled |= self.unsettled.get(node) == Some(&true);
         let (walk, ways) = self.visits[node];
         let ways = if walk == self.walks { ways } else { 0 };
         self.visits[node] = (self.walks, ways | 1 << way);

@@ -25,7 +25,7 @@ use crate::source::{FileId, Source, Sources};
 /// # Ok::<(), capy::Error>(())
 /// ```
 pub struct Job<'l> {
-    library: &'l Library,
+    pub(crate) library: &'l Library,
     host: Arc<dyn Host>,
     limits: Limits,
     arguments: Vec<String>,

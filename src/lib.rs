@@ -27,9 +27,12 @@ mod host;
 mod job;
 mod library;
 mod limits;
+#[cfg(feature = "cli")]
+mod lsp;
 mod matcher;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+pub mod outline;
 mod output;
 mod program;
 mod script;

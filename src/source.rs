@@ -82,6 +82,12 @@ impl<'a> Source<'a> {
         self
     }
 
+    /// The same file with one character in place of `bytes`.
+    pub(crate) fn replacing(&self, bytes: Range<usize>, character: char) -> Self {
+        let text = format!("{}{character}{}", &self.text[..bytes.start], &self.text[bytes.end..]);
+        Self { path: self.path.clone(), folder: self.folder.clone(), ..Self::exact(&self.name, text) }
+    }
+
     /// Appends `text`, which is written at `offset` in `file`.
     pub(crate) fn append_from(&mut self, text: &str, file: FileId, offset: usize) {
         self.origins.push(Origin { start: self.text.len(), file, offset });
@@ -242,6 +248,11 @@ impl<'a> Sources<'a> {
     pub fn add(&mut self, source: Source<'a>) -> FileId {
         self.own.push(source);
         (self.library.len() + self.own.len() - 1) as FileId
+    }
+
+    /// The script itself, or the main file of a library.
+    pub fn first_own(&self) -> FileId {
+        self.library.len() as FileId
     }
 
     pub fn own(&self) -> &[Source<'a>] {

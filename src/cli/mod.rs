@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod diff;
 mod docs;
+mod editing;
 mod fmt;
 mod init;
 mod libraries;
@@ -60,6 +61,8 @@ enum Command {
     Fmt(fmt::Options),
     /// Print a library's reference, in Markdown
     Docs(docs::Options),
+    #[command(flatten)]
+    Editing(editing::Command),
     /// Show the libraries that can be used by name
     #[command(subcommand, after_help = libraries::EXAMPLES)]
     Lib(libraries::Command),
@@ -88,6 +91,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Test(options) => test::run(&options, shared),
         Command::Fmt(options) => fmt::run(&options, shared),
         Command::Docs(options) => docs::run(&options, shared),
+        Command::Editing(command) => editing::run(command, shared),
         Command::Lib(command) => libraries::run(&command, shared),
         Command::Wrapping(command) => wrapping::run(command, shared),
         Command::Completions(options) => completions::run(&options, shared),

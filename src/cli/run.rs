@@ -81,7 +81,7 @@ pub(super) fn library_of(first: &Path) -> Option<Entry> {
     catalog::for_script(first)
 }
 
-fn no_script(first: &Path) -> Diagnostic {
+pub(super) fn no_script(first: &Path) -> Diagnostic {
     let message = match first.extension().filter(|&extension| extension != "capy") {
         Some(extension) => format!("no library is called `{}`, after the script's extension", extension.display()),
         None => format!("`{}` needs a script to run", first.display()),

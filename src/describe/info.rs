@@ -145,7 +145,7 @@ pub struct TypeInfo {
 }
 
 impl Description {
-    pub(super) fn new(program: &Program, sources: &Sources<'_>) -> Self {
+    pub(crate) fn new(program: &Program, sources: &Sources<'_>) -> Self {
         let settings = &program.settings;
         Self {
             name: settings.name.clone(),

@@ -4,7 +4,7 @@ mod brief;
 mod info;
 pub(crate) mod markdown;
 mod notation;
-mod rules;
+pub(crate) mod rules;
 
 use serde::Serialize;
 

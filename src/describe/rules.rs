@@ -8,7 +8,7 @@ use crate::program::{Builtin, Capture, Declares, Function, Program, Reach, Refer
 use crate::script::lexer::{is_number, is_word};
 
 #[derive(Default)]
-pub(super) struct Rules<'p> {
+pub(crate) struct Rules<'p> {
     pub description: &'p str,
     pub options: Vec<&'p str>,
     pub patterns: Vec<&'p str>,
@@ -97,7 +97,7 @@ impl<'p> Rules<'p> {
 }
 
 /// A value as a script must type it.
-pub(super) fn spelled<'v>(take: &Take, value: &'v str) -> Cow<'v, str> {
+pub(crate) fn spelled<'v>(take: &Take, value: &'v str) -> Cow<'v, str> {
     let is_number = || is_number(value);
     let needs_quotes = match take {
         _ if value.is_empty() => true,
@@ -110,7 +110,7 @@ pub(super) fn spelled<'v>(take: &Take, value: &'v str) -> Cow<'v, str> {
     if needs_quotes { serde_json::Value::from(value).to_string().into() } else { value.into() }
 }
 
-pub(super) fn is_statement(function: &Function) -> bool {
+pub(crate) fn is_statement(function: &Function) -> bool {
     !function.is_fragment && !function.is_closer
 }
 
@@ -119,7 +119,7 @@ pub(super) fn must_be_given(capture: &Capture) -> bool {
 }
 
 /// What a built-in type takes, unless its name says it all.
-pub(super) fn meaning(take: &Take) -> Option<(&'static str, &'static str)> {
+pub(crate) fn meaning(take: &Take) -> Option<(&'static str, &'static str)> {
     let builtin = match take {
         Take::Builtin(builtin) => *builtin,
         Take::Atom => return Some(("atom", "identifier, number or \"quoted\"")),

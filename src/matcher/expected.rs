@@ -4,7 +4,7 @@ use super::Matcher;
 use crate::program::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Expected<'a> {
+pub(crate) enum Expected<'a> {
     Literal(&'a str),
     Capture(FunctionId, usize),
     /// Any option or flag of the function.

@@ -8,6 +8,7 @@
 mod bind;
 mod blocks;
 mod captured;
+mod caret;
 mod checks;
 mod expected;
 mod explain;
@@ -23,7 +24,10 @@ use foldhash::HashMap;
 
 pub(crate) use bind::Inputs;
 pub(crate) use captured::Captured;
+pub(crate) use caret::{CARET, Caret};
 pub(crate) use checks::Checks;
+pub(crate) use expected::Expected;
+pub(crate) use names::Names;
 
 use crate::diagnostic::{Code, Fallible, Problems};
 use crate::limits::{Budget, Lease};
@@ -33,7 +37,7 @@ use crate::script::lexer::{Lexer, Token, TokenKind};
 use crate::script::literal::Literal;
 use crate::script::preprocess::shebang_length;
 use crate::source::{FileId, Sources, Span};
-use expected::{Expectations, Expected};
+use expected::Expectations;
 use tree::{NodeId, Tree};
 
 /// A script that is ready to be read, with the library and the budget of its run.

@@ -19,6 +19,8 @@ pub(crate) struct Failures<'a> {
     unclosed: HashSet<usize>,
     /// The block function that each unknown keyword was probably meant to be.
     meant: HashMap<&'a str, Option<FunctionId>>,
+    /// The place that an editor asks about.
+    pub(super) caret: Option<super::Caret<'a>>,
 }
 
 /// What one candidate makes of a line.
@@ -39,6 +41,7 @@ impl<'a> Matcher<'a> {
         self.expectations = Some(Expectations::default());
         let verdict = self.first_verdict(first, place, true);
         let expectations = self.expectations.take().unwrap_or_default();
+        self.failures.caret.iter_mut().for_each(|caret| caret.note(first, place, &expectations));
         let (problem, meant) = match verdict {
             Ok(Some((_, Verdict::Opens(node, at)))) => return self.read_faulty_block(node, at, place),
             Ok(Some((closer, _))) => (Some(self.stray_closer(first, closer, place)), None),

@@ -12,6 +12,22 @@ use crate::diagnostic::{Fallible, Problem, listed, quoted};
 use crate::source::Span;
 
 pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
+    let mut assembler = read_lines(reader, lines);
+    assembler.abandon_declaration();
+    assembler.file
+}
+
+/// The lines that may come after `lines`.
+#[cfg(feature = "cli")]
+pub(super) fn forms_after(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> Vec<Form> {
+    let assembler = read_lines(reader, lines);
+    let is_in_body = assembler.takes_statements() && assembler.has_statements;
+    let words = if is_in_body { &[] } else { assembler.forms() };
+    let statements = if assembler.takes_statements() { STATEMENTS } else { &[] };
+    words.iter().chain(statements).copied().chain(assembler.declaration.is_some().then_some(("end", "end"))).collect()
+}
+
+fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Assembler<'r, 't> {
     let mut assembler = Assembler {
         reader,
         file: ast::File::default(),
@@ -27,8 +43,7 @@ pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::
             assembler.reader.report(problem);
         }
     }
-    assembler.abandon_declaration();
-    assembler.file
+    assembler
 }
 
 struct Assembler<'r, 't> {
@@ -95,6 +110,18 @@ impl Assembler<'_, '_> {
         matches!(self.declaration, Some((_, Function(_) | Macro(_) | FileTemplate | File(_))))
     }
 
+    /// The lines of words that the open block takes.
+    fn forms(&self) -> &'static [Form] {
+        match &self.declaration {
+            None => DIRECTIVES,
+            Some((_, Declaration::Function(_))) => HEADER_LINES,
+            Some((_, Declaration::Type(_))) => TYPE_LINES,
+            Some((_, Declaration::Comments)) => &[("line", "line MARKER")],
+            Some((_, Declaration::Preprocess)) => &[("include", "include DIRECTIVE")],
+            Some(_) => &[],
+        }
+    }
+
     fn note_comment(&mut self, comment: &Pair<'_>) {
         let (start, text) = (comment.as_span().start(), comment.as_str());
         let before = self.reader.text[..start].trim_end_matches([' ', '\t']);
@@ -123,14 +150,7 @@ impl Assembler<'_, '_> {
             self.close(words.span)?;
             return words.finish();
         }
-        let forms: &[Form] = match &mut self.declaration {
-            None => DIRECTIVES,
-            Some((_, Declaration::Function(_))) => HEADER_LINES,
-            Some((_, Declaration::Type(_))) => TYPE_LINES,
-            Some((_, Declaration::Comments)) => &[("line", "line MARKER")],
-            Some((_, Declaration::Preprocess)) => &[("include", "include DIRECTIVE")],
-            Some(_) => &[],
-        };
+        let forms = self.forms();
         if self.reader.unit == Unit::Define && start == 0 {
             words.keyword.text = "function".into();
         }

@@ -18,6 +18,8 @@ use pest::Parser;
 pub(crate) use explain::pasting_mistake;
 pub(crate) use grammar::{Grammar, Rule};
 pub(crate) use text::margin;
+#[cfg(feature = "cli")]
+pub(crate) use {explain::STATEMENTS, words::Form};
 
 use crate::diagnostic::{Code, Problem, Problems};
 use crate::source::{FileId, Span};
@@ -59,6 +61,14 @@ pub(crate) fn parse(
             ast::File::default()
         }
     }
+}
+
+/// The lines that may come after `text`, which is the start of a library.
+#[cfg(feature = "cli")]
+pub(crate) fn forms_after(text: &str) -> Vec<Form> {
+    let problems = &mut Problems::new(1);
+    let mut reader = Reader { file: 0, offset: 0, text, unit: Unit::Library, classic: false, owner: None, problems };
+    Grammar::parse(Rule::library, text).map(|lines| blocks::forms_after(&mut reader, lines)).unwrap_or_default()
 }
 
 /// The length of the `define` block at the start of `text`, through its `end`.

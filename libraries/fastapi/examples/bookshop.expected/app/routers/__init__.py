@@ -1,0 +1,6 @@
+from app.routers import books, orders
+
+ROUTERS = [
+    books.router,
+    orders.router,
+]

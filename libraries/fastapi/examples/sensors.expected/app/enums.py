@@ -1,0 +1,6 @@
+from enum import StrEnum
+
+
+class Quantity(StrEnum):
+    TEMPERATURE = "temperature"
+    HUMIDITY = "humidity"

@@ -1,0 +1,6 @@
+from app.routers import devices, readings
+
+ROUTERS = [
+    devices.router,
+    readings.router,
+]

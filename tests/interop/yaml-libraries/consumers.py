@@ -1,0 +1,67 @@
+"""The programs that read each library's output. Each function fails if its consumer objects."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import kubernetes_validate
+import yaml
+from hostile import MAIN, Output
+from openapi_spec_validator import OpenAPIV31SpecValidator
+from ruamel.yaml import YAML
+
+KUBERNETES_VERSIONS = ["1.30", "1.37"]
+
+
+def documents(text: str) -> list:
+    """The documents of a file, which must have no repeated key and read the same as YAML 1.1 and 1.2."""
+    modern = list(YAML(typ="safe", pure=True).load_all(text))
+    # A workflow's key `on` is spelled as GitHub spells it, though version 1.1 reads it as a bool.
+    old = list(yaml.safe_load_all(text.replace("\non:\n", '\n"on":\n')))
+    assert old == modern, f"YAML 1.1 and 1.2 disagree about:\n{text}"
+    return modern
+
+
+def succeed(command: list[str], text: str, variables: dict[str, str]) -> str:
+    """What a command prints for `text`, if it has no error or warning."""
+    with tempfile.TemporaryDirectory(prefix="project") as folder:
+        environment = {"PATH": os.environ["PATH"], "HOME": folder} | variables
+        ran = subprocess.run(command, input=text, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+    assert ran.returncode == 0 and not ran.stderr, ran.stdout + ran.stderr
+    return ran.stdout
+
+
+def kubernetes(output: Output) -> None:
+    manifests = documents(output[MAIN])
+    assert manifests
+    for manifest in manifests:
+        for version in KUBERNETES_VERSIONS:
+            kubernetes_validate.validate(manifest, version, strict=True)
+
+
+def compose(output: Output) -> dict:
+    """The project as Compose sees it, with the variables that the file requires set."""
+    documents(output[MAIN])
+    variables = dict.fromkeys(re.findall(r"\$\{(\w+):\?\}", output[MAIN]), "secret")
+    command = ["docker-compose", "--project-name", "test", "--profile", "*", "--file", "-", "config", "--format=json"]
+    return json.loads(succeed(command, output[MAIN], variables))
+
+
+def github_actions(output: Output) -> None:
+    workflows = {path: text for path, text in output.items() if path != MAIN}
+    assert workflows
+    for path, text in workflows.items():
+        assert Path(path).parent == Path(".github/workflows")
+        documents(text)
+        succeed(["actionlint", "-stdin-filename", path, "-"], text, {})
+
+
+def openapi(output: Output) -> None:
+    [document] = documents(output[MAIN])
+    OpenAPIV31SpecValidator(document).validate()
+
+
+CONSUMERS = {"kubernetes": kubernetes, "compose": compose, "github-actions": github_actions, "openapi": openapi}

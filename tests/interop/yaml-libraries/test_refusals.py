@@ -1,0 +1,91 @@
+"""Scripts that would give broken output are refused, with words that say what to change."""
+
+import unittest
+
+from hostile import Refused, run
+
+APP = "app a a:1; "
+SERVICE = "service a a:1; "
+JOB = "workflow w pr; job j;  "
+API = 'api "A" 1;'
+RESOURCE = API + "resource A; "
+
+# A semicolon stands for a line break.
+CASES = {
+    "kubernetes": {
+        "app a a:latest": "version tag",
+        "app a a:1;namespace n": "first line",
+        "config c A=1 A=2": "set twice",
+        APP + "env A=1; secret s A": "declared twice",
+        APP + "port 1; port 1 other": "one port number twice",
+        APP + "port 1 a-very-long-port-name": "at most 15",
+        APP + "port 1; host a.io; host a.io /": "routed twice",
+        APP + "port 1; host a.io; allow a": "ingress controller",
+        APP + "scale 3 3": "must be above",
+        APP + "scale 3 cpu=50": "add `max=`",
+        APP + "scratch /tmp": "leave it out",
+        APP + 'file /a/f ""; file /b/f ""': "same base name",
+        'cron a a:1 "0 24 * * *"; user 1': "is no hour",
+    },
+    "compose": {
+        "project p": "no service",
+        SERVICE + "needs a": "not declared above",
+        SERVICE + "health /": "needs a port",
+        SERVICE + 'health / port=1; check "x"': "one health check",
+        SERVICE + "build target=t": "runs an image",
+        SERVICE + "mount ./../x /x": "in the project",
+        SERVICE + "volume v /x": "longer name",
+        SERVICE + "profiles p;service b b:1; needs a": "could start without",
+        "store default redis 7": "another name",
+        "store d redis 7 port=1;" + SERVICE + "port 1": "published twice",
+        "store d redis 7;" + SERVICE + "volume d-data /x": "belongs to a store",
+        "store d redis 7;" + SERVICE + "needs d; env REDIS_URL=x": "REDIS_URL twice",
+        "store d mysql 9;store e postgres 17;" + SERVICE + "needs d e": "DATABASE_URL twice",
+    },
+    "github-actions": {
+        "workflow w; job j;  docker": "nothing starts",
+        'workflow w schedule="* * * * *"; job j;  docker': "every 5 minutes",
+        'workflow w schedule="0 0 32 * *"; job j;  docker': "is no day",
+        "workflow w pr paths=./src; job j;  docker": "root",
+        "workflow w pr; job j needs=j;  docker": "not declared above",
+        "workflow w pr; job j only=tags;  docker": "would never run",
+        "workflow w pr; job j os=macos;  store redis 7": "need Linux",
+        JOB + "upload a a; job k;  download a": "add that job",
+        JOB + "pages site": "only=main",
+        JOB + "setup node 22 24;  docker": "job of its own",
+        JOB + "setup go 1;  setup go 2": "one tool twice",
+        JOB + "store mysql 9;  env database_url=x": "twice",
+        JOB + "use a/b@v1 k=1 K=2": "given twice",
+        JOB + 'run "x" secrets=GITHUB_KEY': "GITHUB_",
+        JOB + r'run "\x24{{ x }}"': "may not hold",
+    },
+    "openapi": {
+        API: "no operation",
+        'GET /a;api "A" 1': "first line",
+        API + "GET /a;GET /a": "declared twice",
+        API + "GET /a-b;GET /a/b": "would have the id",
+        API + "GET /{a}/{a}": "twice",
+        API + "GET /a takes=int": "has no body",
+        API + "enum E a,b": "with blanks",
+        API + "resource A under=A; x int": "declared above",
+        RESOURCE + "id uuid": "already",
+        RESOURCE + "x int;enum APage a": "is taken",
+        RESOURCE + "x int readonly": "no field to write",
+        RESOURCE + "x bool min=1": "fit numbers",
+        RESOURCE + "x int min=2 max=1": "swap",
+        RESOURCE + 'x int default="1"': "must be one int",
+        RESOURCE + "x int min=2 default=1": "outside",
+        RESOURCE + "x A filter": "one readable value",
+        RESOURCE + "limit int filter": "already",
+    },
+}
+
+
+class Refusals(unittest.TestCase):
+    def test_each_says_why(self):
+        for library, cases in CASES.items():
+            for script, words in cases.items():
+                with self.subTest(script):
+                    with self.assertRaises(Refused) as refusal:
+                        run(library, script.replace(";", "\n"))
+                    self.assertIn(words, " ".join(str(refusal.exception).split()))

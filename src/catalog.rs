@@ -134,6 +134,15 @@ impl Entry {
 
     /// The scripts that show how to use it. Those that must fail, and those that cannot be read, are left out.
     pub fn examples(&self) -> Vec<Example> {
+        self.examples_where(|_| true)
+    }
+
+    /// The examples whose extension is the library's name. The folder may hold other files that are not for showing.
+    pub fn named_examples(&self) -> Vec<Example> {
+        self.examples_where(|path| path.extension() == Some(OsStr::new(&self.name)))
+    }
+
+    fn examples_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<Example> {
         if self.path.is_none() {
             let examples = bundled(&self.name).into_iter().flat_map(|library| library.examples);
             return examples.map(|&(name, script)| Example { name: name.into(), script: script.into() }).collect();
@@ -143,7 +152,7 @@ impl Entry {
             Some(Example { name: lossy(path.file_stem()), script: script.text().to_owned() })
         };
         let files = self.example_files().into_iter();
-        files.filter(|path| !path.with_extension("error").exists()).filter_map(read).collect()
+        files.filter(|path| is_wanted(path) && !path.with_extension("error").exists()).filter_map(read).collect()
     }
 
     /// The scripts in the `examples` folder beside the library, but for those named after another library there.

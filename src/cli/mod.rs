@@ -6,6 +6,7 @@ mod diff;
 mod docs;
 mod editing;
 mod fmt;
+mod http;
 mod init;
 mod libraries;
 mod progress;
@@ -72,6 +73,9 @@ enum Command {
     Completions(completions::Options),
     #[command(flatten)]
     Serving(serving::Command),
+    /// Serve MCP over HTTP, with a playground
+    #[command(after_help = http::EXAMPLES)]
+    Serve(http::Options),
 }
 
 /// Runs the command that `arguments` spell, without the program's name, and gives its exit status.
@@ -95,6 +99,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Lib(command) => libraries::run(&command, shared),
         Command::Wrapping(command) => wrapping::run(command, shared),
         Command::Completions(options) => completions::run(&options, shared),
+        Command::Serve(options) => http::run(options, shared),
         Command::Serving(command) => serving::run(command, shared),
     }
 }

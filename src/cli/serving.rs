@@ -103,8 +103,12 @@ fn serve(config: Config) -> Result<ExitCode, Error> {
     let server = Server::new(config)?;
     let served =
         stdio::block_on(async { stdio::serve(server.clone(), server.stdio_options(), Shutdown::on_signals()?).await });
-    served.flatten().map_err(|error| Error::new(Code::Io, format!("cannot serve: {error}")))?;
+    served.flatten().map_err(cannot_serve)?;
     Ok(ExitCode::SUCCESS)
+}
+
+pub fn cannot_serve(error: std::io::Error) -> Error {
+    Error::new(Code::Io, format!("cannot serve: {error}"))
 }
 
 fn replay(record: &Path, shared: &Shared) -> Result<ExitCode, Error> {

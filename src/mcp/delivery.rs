@@ -41,7 +41,7 @@ pub(super) fn inline(product: Product, config: &Config) -> Result<Vec<String>, E
     within_limit(blocks, config)
 }
 
-fn within_limit(blocks: Vec<String>, config: &Config) -> Result<Vec<String>, Error> {
+pub(super) fn within_limit(blocks: Vec<String>, config: &Config) -> Result<Vec<String>, Error> {
     let (bytes, limit) = (blocks.iter().map(String::len).sum::<usize>(), config.max_result);
     if bytes <= limit {
         return Ok(blocks);

@@ -1,8 +1,8 @@
 //! Serves libraries over the Model Context Protocol.
 //!
-//! [`Server`] is the handler, and [`stdio`] one way to reach it. `dispatch` takes a tool call through four steps: the
-//! `general` or the `locked` tools turn its inputs into a `Call`, the engine performs it, `delivery` returns or writes
-//! the output, and `record` keeps it if the operator asked for that.
+//! [`Server`] is the handler, and [`stdio`] and [`http`] the ways to reach it. `dispatch` takes a tool call through
+//! four steps: the `general` or the `locked` tools turn its inputs into a `Call`, the engine performs it, `delivery`
+//! returns or writes the output, and `record` keeps it if the operator asked for that.
 
 mod cache;
 mod call;
@@ -11,6 +11,7 @@ mod config;
 mod delivery;
 mod dispatch;
 mod general;
+pub mod http;
 mod loaded;
 mod locked;
 mod progress;

@@ -1,8 +1,12 @@
 //! The two stages in which a server stops.
 
 use std::io;
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
+
+/// How long aborted calls get to clean up and answer.
+pub(super) const ABORT_GRACE: Duration = Duration::from_secs(1);
 
 /// Tells a server to stop: first gently, then at once. Clones share their state.
 #[derive(Clone, Debug)]

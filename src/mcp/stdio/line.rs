@@ -20,7 +20,7 @@ const KEPT_CAPACITY: usize = 1 << 20;
 
 /// What a line of input asks of the server.
 #[derive(Debug)]
-pub(super) enum Line {
+pub(in crate::mcp) enum Line {
     /// Nothing: it is blank, or a malformed notification, which the protocol forbids answering.
     Ignored,
     /// An error reply, with the request's id if that could be read.
@@ -33,7 +33,7 @@ pub(super) enum Line {
     Notice(Box<ClientJsonRpcMessage>),
 }
 
-pub(super) fn decode_line(line: &[u8], max_bytes: usize) -> Line {
+pub(in crate::mcp) fn decode_line(line: &[u8], max_bytes: usize) -> Line {
     let too_long = line.len() > max_bytes;
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     if too_long {
@@ -48,7 +48,7 @@ pub(super) fn decode_line(line: &[u8], max_bytes: usize) -> Line {
     }
     match serde_json::from_slice(line) {
         Ok(Value::Object(message)) => decode_message(message),
-        Ok(Value::Array(_)) => invalid(None, "batches are not supported; send one message per line"),
+        Ok(Value::Array(_)) => invalid(None, "batches are not supported; send one message at a time"),
         Ok(_) => invalid(None, "a message is a JSON object"),
         Err(error) => Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None)),
     }

@@ -11,7 +11,6 @@ mod session;
 
 use std::io::{self, BufReader, Read, Write};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 use std::{mem, thread};
 
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
@@ -19,13 +18,12 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
+pub(super) use line::{Line, decode_line};
 use outbox::Outbox;
 use session::Session;
 
+use super::shutdown::ABORT_GRACE;
 use super::{ListChanges, Server, Shutdown, Workers, lock};
-
-/// How long aborted calls get to clean up and answer.
-const ABORT_GRACE: Duration = Duration::from_secs(1);
 
 /// The settings of [`serve`].
 #[derive(Clone, Debug)]

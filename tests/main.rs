@@ -9,6 +9,8 @@ mod conformance;
 #[cfg(unix)]
 mod docs;
 mod engine;
+#[cfg(unix)]
+mod http;
 mod mcp;
 mod review;
 mod skills;

@@ -1,6 +1,6 @@
 //! The real server, driven over its standard streams.
 
-mod client;
+pub mod client;
 mod general;
 mod life;
 mod locked;
@@ -9,7 +9,7 @@ mod protocol;
 mod records;
 mod reload;
 
-const BUTTON: &str = "extension html
+pub const BUTTON: &str = "extension html
 
 function button
     arg literal \"button\"
@@ -20,7 +20,7 @@ end
 ";
 
 /// `spin` takes hours, unless a limit or a cancellation ends it.
-const SLOW: &str = r#"
+pub const SLOW: &str = r#"
 function say
     arg capture text tail
     write text
@@ -40,6 +40,6 @@ end
 "#;
 
 /// A library whose one statement, `say`, writes `word`.
-fn saying(word: &str) -> String {
+pub fn saying(word: &str) -> String {
     format!("function say\n    write \"{word}\"\nend\n")
 }

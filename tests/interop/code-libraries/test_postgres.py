@@ -24,7 +24,8 @@ def value(db: psycopg.Connection, query: str) -> object:
 def test_psql_runs_the_example_and_foreign_keys_are_indexed(server: str, db: psycopg.Connection, name: str) -> None:
     succeed("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", server, input=example("postgres", name)[MAIN])
     indexed = """
-        SELECT bool_and(EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[1]))
+        SELECT bool_and(EXISTS (
+            SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[cardinality(conkey)]))
         FROM pg_constraint WHERE contype = 'f'"""
     assert value(db, indexed) is True
 
@@ -68,6 +69,25 @@ def test_a_tenant_sees_only_its_rows(db: psycopg.Connection) -> None:
     assert value(db, "SELECT array_agg(slug) FROM tracker.projects") == ["b"]
 
 
+def test_a_tenant_cannot_point_at_the_rows_of_another(db: psycopg.Connection) -> None:
+    tables = "".join(f"table {name}\n  org int\n  ref tags set_null null\n  tenant org\n" for name in ["notes", "tags"])
+    db.execute(run("postgres", f"{tables}link notes tags")[MAIN])
+    db.execute("""
+        INSERT INTO tags (org) VALUES (1), (2);
+        INSERT INTO notes (org, tag_id) VALUES (1, 1), (2, 2);
+        INSERT INTO note_tags VALUES (1, 1), (2, 2);
+        CREATE ROLE writer IN ROLE pg_read_all_data, pg_write_all_data;
+        SET ROLE writer;
+        SET app.tenant_id = 1""")
+    assert value(db, "SELECT array_agg(note_id) FROM note_tags") == [1]
+    with pytest.raises(errors.ForeignKeyViolation):
+        db.execute("UPDATE notes SET tag_id = 2")
+    with pytest.raises(errors.InsufficientPrivilege):
+        db.execute("INSERT INTO note_tags VALUES (1, 2)")
+    db.execute("DELETE FROM tags")
+    assert db.execute("SELECT org, tag_id FROM notes").fetchall() == [(1, None)]
+
+
 def test_every_kind_takes_its_default(db: psycopg.Connection) -> None:
     defaults = {
         **{"text": '""', "email": '"a@b.c"', "url": '"https://a.b"', "slug": "a", "currency": "EUR", "bool": "false"},
@@ -82,7 +102,8 @@ def test_every_kind_takes_its_default(db: psycopg.Connection) -> None:
 
 def test_the_servers_keywords_work_as_names(db: psycopg.Connection) -> None:
     words = value(db, "SELECT array_agg(word) FROM pg_get_keywords()")
-    table = 'table {0}\n  "{0}" text unique max=9\n  ref {0} null\n  search "{0}"\n  index "{0}" id\n'
+    table = 'table {0}\n  "{0}" text unique max=9\n  ref {0} null as=p\n  check p_id != id\n'
+    table += '  search "{0}"\n  index "{0}" id\n'
     db.execute(run("postgres", "".join(map(table.format, words)))[MAIN])
     assert value(db, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == len(words)
 
@@ -109,6 +130,7 @@ def test_an_enum_never_loses_to_a_built_in_type(db: psycopg.Connection) -> None:
         ("table t\n  a int default=0 min=1", "outside min="),
         ("table t\n  a e default=z\nenum e x y", "one of: x, y"),
         ("table t\n  a int\n  b date\n  check a < b", "cannot compare"),
+        ("table t id=uuid\n  a int\ntable u\n  ref t\n  ref u\n  check t_id != u_id", "cannot compare"),
         ("table t\n  a int\n  search a", "text columns"),
         ("enum t a\ntable t\n  a int", "already the name"),
         ("table t\n  a int\ntable t_pkey\n  a int", "rename it"),

@@ -15,7 +15,7 @@ from support import accepted, example, examples, refusal, save, succeed
 
 EVERY_KIND = """
 app kinds
-enum size small large
+enum size small large s_m
 resource teams public=list,read,create,update,delete
   ref members set_null as=lead null unique
   code text min=2 max=2 unique filter sort search

@@ -33,10 +33,14 @@ class UtcDateTime(sa.TypeDecorator[dt.datetime]):
         return value and (value.astimezone(dt.UTC) if value.tzinfo else value.replace(tzinfo=dt.UTC))
 
 
+def enum_values(members: type[enum.StrEnum]) -> list[str]:
+    return [member.value for member in members]
+
+
 class Entity(DeclarativeBase):
     type_annotation_map = {
         dt.datetime: UtcDateTime,
-        enum.StrEnum: sa.Enum(enum.StrEnum, native_enum=False, length=80),
+        enum.StrEnum: sa.Enum(enum.StrEnum, native_enum=False, length=80, values_callable=enum_values),
     }
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)

@@ -104,7 +104,7 @@ namespace Stealth
             {
                 _agent.SetDestination(target.position);
             }
-            if ((target == null || Vector3.Distance(transform.position, target.position) > stats.Sight))
+            if (target == null || Vector3.Distance(transform.position, target.position) > stats.Sight)
             {
                 SetState(State.Search);
                 return;

@@ -32,7 +32,7 @@ namespace Shooter
 
         public void Refill()
         {
-            points = Mathf.Clamp(100, 0f, 100f);
+            points = 100;
             Debug.Log("Refilled", this);
         }
     }

@@ -8,6 +8,8 @@ mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
+#[cfg(unix)]
+mod editing;
 mod engine;
 #[cfg(unix)]
 mod http;

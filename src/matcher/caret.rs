@@ -49,7 +49,7 @@ impl<'a> Caret<'a> {
 
     /// Keeps what a statement that failed at the caret expected.
     pub(super) fn note(&mut self, first: Token, place: Place<'a>, expectations: &Expectations<'a>) {
-        if first.start == self.at || expectations.furthest == self.at {
+        if first.start == self.at || (first.start < self.at && expectations.furthest == self.at) {
             (self.statement, self.parent) = (Some(first.start), place.parent);
             self.expected = expectations.expected.iter().map(|(_, expected)| *expected).collect();
             self.block_words = place.closing.iter().map(|closing| closing.text.as_str()).collect();

@@ -50,6 +50,7 @@ fn completion_offers_what_may_stand_there() {
     ] {
         assert_eq!(editor.completions("shop.db", &format!("{users}{typed}")), offered, "{typed}");
     }
+    assert_eq!(editor.completions("shop.db", "ta‸\n    column id text\n???"), "table");
     assert_snapshot!(format!("{:#}", editor.ask_at("completion", "shop.db", "table t\n  col‸\nend")));
 }
 

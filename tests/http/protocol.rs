@@ -58,7 +58,9 @@ fn a_bad_message_gets_an_error_and_the_server_goes_on() {
     }
     assert_eq!(served.send_bytes(b"\xff\x00 nonsense\r\n\r\n").reply().status, 400);
     served.send("GET /mcp", &[], "").reply().refuses(405, "POST");
-    assert_eq!(served.modern("no/such", json!({})).reply().status, 404);
+    for method in ["no/such", "initialize"] {
+        assert_eq!(served.modern(method, json!({})).reply().status, 404);
+    }
     assert_eq!(served.ping(&[("content-type", "text/plain")]).status, 415);
     assert_eq!(served.ping(&[]).json()["result"], json!({}));
 }

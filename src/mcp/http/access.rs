@@ -104,7 +104,8 @@ impl Access {
             || self.0.hosts.iter().any(|allowed| allowed.covers(host))
     }
 
-    fn admit(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+        let headers = request.headers();
         let refuse = |name: HeaderName| {
             let values: Vec<_> = headers.get_all(&name).iter().filter_map(|value| value.to_str().ok()).collect();
             let value = quoted(&values.join(", "));
@@ -112,7 +113,9 @@ impl Access {
         };
         let host = only(headers, HOST).filter(|host| self.knows_host(host)).ok_or_else(|| refuse(HOST))?;
         let knows_origin = |origin: Origin| origin.host == host || self.0.origins.contains(&origin);
-        if headers.contains_key(ORIGIN) && !only(headers, ORIGIN).is_some_and(knows_origin) {
+        // The sandboxed preview asks for its script as the origin `null`, and the assets are no secret.
+        let is_asset = request.uri().path().starts_with("/assets/");
+        if !is_asset && headers.contains_key(ORIGIN) && !only(headers, ORIGIN).is_some_and(knows_origin) {
             return Err(refuse(ORIGIN));
         }
         Ok(())
@@ -120,7 +123,7 @@ impl Access {
 }
 
 pub(super) async fn check_site(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let mut response = match access.admit(request.headers()) {
+    let mut response = match access.admit(&request) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };

@@ -17,7 +17,8 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use futures_util::{StreamExt, stream};
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ProtocolVersion, RequestId};
+use rmcp::ErrorData;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, InitializeResultMethod, ProtocolVersion, RequestId};
 use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION};
 use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -77,8 +78,16 @@ async fn receive(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
 
 impl Endpoint {
     /// Dropping rmcp's future, or its stream, is what stops the work.
-    async fn answer(&self, head: Parts, id: RequestId, request: ClientRequest, turn: Turn) -> Response {
+    async fn answer(&self, mut head: Parts, id: RequestId, request: ClientRequest, turn: Turn) -> Response {
         let is_handshake = matches!(request, ClientRequest::InitializeRequest(_));
+        if is_handshake {
+            if request.get_meta().protocol_version().is_some_and(|version| !version.has_initialize()) {
+                let error = Box::new(ErrorData::method_not_found::<InitializeResultMethod>());
+                return Refusal { status: StatusCode::NOT_FOUND, id: Some(id), error }.into_response();
+            }
+            // Decoding has settled the version, and the header may still name the one that was asked for.
+            head.headers.remove(HEADER_MCP_PROTOCOL_VERSION);
+        }
         let mut cancelled = Box::pin(self.cancellation(call_key(&head.headers, &id)));
         let mut response = tokio::select! {
             response = self.forward(head, ClientJsonRpcMessage::request(request, id)) => response,

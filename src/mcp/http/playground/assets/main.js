@@ -17,14 +17,14 @@ const STARTER = {
 # A heading.
 function title
     arg capture text string
-    write \`<h1>\${escapeHtml text}</h1>
+    write \`<h1>\${escapeHtml (decoded text)}</h1>
 \`
 end
 
 # A paragraph.
 function say
     arg capture text string
-    write \`<p>\${escapeHtml text}</p>
+    write \`<p>\${escapeHtml (decoded text)}</p>
 \`
 end
 `,

@@ -13,6 +13,12 @@ addEventListener("message", (event) => {
     const sheet = link.relList.contains("stylesheet") && files.find((file) => address(`./${file.path}`) === target);
     link.replaceWith(sheet ? Object.assign(parsed.createElement("style"), { textContent: sheet.text }) : "");
   }
+  for (const link of parsed.querySelectorAll("a[href]")) {
+    const href = link.getAttribute("href") ?? "";
+    // The policy would stop any link but one within the page, and leave an error in the page's place.
+    if (href.startsWith("#")) link.setAttribute("href", `about:srcdoc${href}`);
+    else link.setAttribute("target", "_blank");
+  }
   const frame = document.createElement("iframe");
   frame.title = page.path;
   frame.setAttribute("sandbox", "");

@@ -73,11 +73,13 @@ def engine(work: Path, statements: int, seed: int) -> None:
     parse, load, _ = in_process(work, "".join(map(features.numbered, range(2000 // 7))))
     ping, run = serving.ping_and_run()
     one, two = (max(serving.calls_per_second(cores) for _ in range(3)) for cores in (1, 2))
+    web_one, web_two = (max(serving.http_calls_per_second(cores) for _ in range(3)) for cores in (1, 2))
     rows = [
         ["3,000 functions against 30, loading aside", f"{many:.1f} and {few:.1f} ms", f"{many / few:.2f}x"],
         ["Loading 2,000 lines against pest's bare parse", f"{load:.2f} and {parse:.2f} ms", f"{load / parse:.2f}x"],
         ["`capy_run` of 50 statements against `ping`", f"{run:.0f} and {ping:.0f} µs", f"{run / ping:.2f}x"],
         ["Pipelined calls on two cores against one", f"{two:.0f} and {one:.0f} a second", f"{two / one:.2f}x"],
+        ["The same over HTTP", f"{web_two:.0f} and {web_one:.0f} a second", f"{web_two / web_one:.2f}x"],
     ]
     table("Engine and server", "Measure | Figures | Ratio", rows)
 

@@ -82,6 +82,11 @@ impl Assembler<'_, '_> {
                 self.note_comment(&line);
                 Ok(())
             }
+            // Otherwise an indented `end` would let a script go on with directives, such as `file` or `escape none`.
+            _ if self.reader.unit == Unit::Define && self.declaration.is_none() && line.as_span().start() > 0 => {
+                let problem = syntax_error(span, "this line stands after the `end` that closes its `define` block");
+                self.lose(problem.help("a `define` block holds one function, and only its last `end` is unindented"))
+            }
             Rule::words => self.read_words(line.as_span().start(), self.reader.words(line)),
             Rule::broken => self.read_broken(line),
             Rule::context | Rule::skipped | Rule::file => {

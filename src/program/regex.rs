@@ -37,7 +37,7 @@ impl Regex {
         if source.len() > MAX_PATTERN_BYTES {
             return Err(invalid(source, &format_args!("it is longer than the limit of {MAX_PATTERN_BYTES} bytes")));
         }
-        let parsed = regex_syntax::ParserBuilder::new().octal(true).build().parse(&from_re2(source));
+        let parsed = regex_syntax::parse(&from_re2(source));
         let hir = parsed.map_err(|error| match &error {
             regex_syntax::Error::Parse(error) => invalid(source, error.kind()),
             regex_syntax::Error::Translate(error) => invalid(source, error.kind()),
@@ -116,6 +116,10 @@ fn from_re2(source: &str) -> String {
                 regex_syntax::escape_into(quoted, &mut respelled);
                 length = rest.len().min(quoted.len() + 4);
             }
+            ('\\', _) if let Some((code, digits)) = octal(after) => {
+                respelled.push_str(&format!("\\x{{{code:x}}}"));
+                length += digits;
+            }
             ('\\', Some(escaped)) => {
                 let is_braced = matches!(escaped, 'p' | 'P' | 'x') && after[1..].starts_with('{');
                 length = rest.find('}').filter(|_| is_braced).map_or(1 + escaped.len_utf8(), |close| close + 1);
@@ -154,6 +158,13 @@ fn from_re2(source: &str) -> String {
         rest = &rest[length..];
     }
     respelled
+}
+
+/// The value and the length of an octal escape. One digit other than `0` would be a backreference, which RE2 refuses.
+fn octal(after_backslash: &str) -> Option<(u32, usize)> {
+    let digits = after_backslash.bytes().take(3).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
+    let code = u32::from_str_radix(&after_backslash[..digits], 8).ok()?;
+    (digits > 1 || code == 0).then_some((code, digits))
 }
 
 fn starts_count(after_brace: &str) -> bool {

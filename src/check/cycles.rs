@@ -90,7 +90,10 @@ impl Checker<'_> {
                 edges[id] = first;
             }
         }
-        for cycle in Walk::of(&edges).cycles {
+        for mut cycle in Walk::of(&edges).cycles {
+            // A script is the last file read, so a cycle that a `define` block closes is reported there.
+            let start = (0..cycle.len()).rev().max_by_key(|&at| functions[cycle[at]].span.file).unwrap_or(0);
+            cycle.rotate_left(start);
             let first = &functions[cycle[0]];
             let next = cycle.get(1).unwrap_or(&cycle[0]);
             let capture = first.captures.iter().find(|capture| capture.alternatives().contains(next));

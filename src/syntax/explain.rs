@@ -23,6 +23,9 @@ pub(crate) const STATEMENTS: &[Form] = &[
     ("error", "error MESSAGE"),
 ];
 
+/// How far to look for the end of a bracket. Without a bound, a file of broken lines would take quadratic time.
+const BRACKET_LINES: usize = 64;
+
 impl Reader<'_> {
     /// Explains a `broken` line. `form` is what it should look like, if its first word does not tell.
     pub(super) fn explain_line(&self, line: Pair<'_>, form: Option<&str>) -> Problem {
@@ -62,8 +65,13 @@ impl Reader<'_> {
         let rest = &self.text[start..];
         let at = if form.is_some() { text.len() } else { failure(Rule::lone_statement, rest) };
         let found = token_at(&rest[at..]);
+        let is_on_a_later_line = form.is_none() && at > text.len() && closes_a_bracket(&rest[text.len()..]);
         let problem = match open.first() {
-            Some(bracket) if form.is_some() || found.is_empty() || at >= text.len() => {
+            // Inside brackets, only a string can be cut short by a line break.
+            Some(_) if is_on_a_later_line && rest[at..].starts_with('\n') => {
+                syntax_error(self.span_of(start + at..start + at), "a string is not closed on this line")
+            }
+            Some(bracket) if form.is_some() || found.is_empty() || (at >= text.len() && !is_on_a_later_line) => {
                 let message = format!("this `{}` is not closed, or what it holds is not a value", bracket.as_str());
                 syntax_error(self.span(bracket), message)
             }
@@ -102,6 +110,17 @@ impl Reader<'_> {
         syntax_error(self.span_of(start..start + found.len()), format!("unexpected {} in {place}", quoted(found)))
             .maybe_help(help)
     }
+}
+
+/// Whether the next lines, short of an `end`, seem to close a bracket that was open before them.
+fn closes_a_bracket(text: &str) -> bool {
+    let lines = text.lines().take(BRACKET_LINES).take_while(|line| line.trim() != "end");
+    let deepen = |depth: usize, character| match character {
+        '(' | '[' | '{' => Some(depth + 1),
+        ')' | ']' | '}' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    lines.flat_map(str::chars).try_fold(0, deepen).is_none()
 }
 
 /// The offset of the first token that `rule` cannot get past.

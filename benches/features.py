@@ -101,7 +101,7 @@ FEATURES = [
 def prepare(feature: Feature, rounds: int, folder: Path) -> tuple[Command, int]:
     """The command, and the bytes that it reads and prints."""
     folder.mkdir(parents=True)
-    text = "".join(map(feature.round, range(rounds)))
+    text = ("\n" if feature.grows_library else "").join(map(feature.round, range(rounds)))
     inputs = {"lib.capy": text} if feature.grows_library else {"lib.capy": feature.library, "script": text}
     for name, content in inputs.items():
         (folder / name).write_text(content)

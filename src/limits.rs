@@ -178,6 +178,11 @@ impl<'a> Lease<'a> {
         Ok(())
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.bytes == 0
+    }
+
     /// Grows to at least `bytes` in all.
     #[inline]
     pub fn cover(&mut self, bytes: usize) -> Fallible<()> {

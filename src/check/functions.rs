@@ -63,7 +63,7 @@ impl<'c> Checker<'c> {
         set_stops(&mut function);
         function.has_calls = function.captures.iter().any(|capture| !capture.alternatives().is_empty());
         function.checked =
-            (0..function.captures.len()).filter(|&index| has_checks(&function.captures[index])).collect();
+            (0..).zip(&function.captures).filter(|(_, capture)| has_checks(capture)).map(|(index, _)| index).collect();
         function.body = self.body(&written.body, &function.captures);
         if self.classic {
             classic::put_writes_first(&mut function.body);
@@ -177,7 +177,7 @@ impl<'c> Checker<'c> {
         if self.classic && capture.builtin() == Some(Builtin::Any) && !capture.is_json {
             capture.shape = Shape::Tokens { take: Take::Builtin(Builtin::Expr), declared: None };
         }
-        capture.repeat = self.repeat(written, &capture);
+        capture.repeat = self.repeat(written, &capture).map(Box::new);
         capture.default =
             written.default.as_ref().filter(|_| matches!(capture.shape, Shape::Tokens { .. })).map(|value| {
                 let text = if capture.builtin() == Some(Builtin::String) {

@@ -143,6 +143,14 @@ impl Problems {
     pub fn push(&mut self, problem: Problem) {
         let is_error = problem.0.diagnostic.severity == Severity::Error;
         let list = if is_error { &mut self.errors } else { &mut self.warnings };
+        // A script whose library reads the host is read twice.
+        if !is_error
+            && list
+                .iter()
+                .any(|earlier| earlier.0.places == problem.0.places && earlier.0.diagnostic == problem.0.diagnostic)
+        {
+            return;
+        }
         // The reason why a run stopped is shown however many errors came before it.
         let keep = self.keep + usize::from(problem.is_fatal());
         list.insert(list.partition_point(|earlier| earlier.span() <= problem.span()), problem);

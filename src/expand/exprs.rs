@@ -81,7 +81,7 @@ impl<'a> Expander<'a> {
             Expr::Map(entries, false) => {
                 let mut map = Map::with_capacity(entries.len(), budget)?;
                 for (key, item) in entries {
-                    map.insert(self.value(key, frame)?.into_text(budget)?.into(), self.value(item, frame)?)?;
+                    map.insert(Key::of(&self.value(key, frame)?, budget)?, self.value(item, frame)?)?;
                 }
                 Ok(map.into())
             }

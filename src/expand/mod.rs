@@ -223,7 +223,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Makes room for a body's variables, and gives where they start.
-    #[inline]
+    #[inline(always)]
     fn allot(&mut self, slots: usize) -> Fallible<usize> {
         let base = self.variables.len();
         self.budget.step()?;

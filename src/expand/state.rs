@@ -6,7 +6,7 @@ use super::{Expander, Frame};
 use crate::diagnostic::{Fallible, Problem, clip};
 use crate::limits::Budget;
 use crate::program::body::{Expr, Part, Verb};
-use crate::value::{List, Map, Operator, Text, Value, run_error};
+use crate::value::{Key, List, Map, Operator, Text, Value, run_error};
 
 type Values<'a> = SmallVec<[Value<'a>; 2]>;
 
@@ -130,9 +130,7 @@ impl<'a> Target<'a> {
                 *place = Map::with_capacity(1, self.budget)?.into();
             }
             place = match place {
-                Value::Map(map) => {
-                    Map::make_mut(map)?.entry_mut(step.clone().into_text(self.budget)?.into(), incoming, below)?
-                }
+                Value::Map(map) => Map::make_mut(map)?.entry_mut(Key::of(step, self.budget)?, incoming, below)?,
                 Value::List(list) => match list.index_of(step) {
                     Some(index) => List::make_mut(list)?.item_mut(index, incoming, below)?,
                     None => return Err(self.no_such_item(taken, list.len())),

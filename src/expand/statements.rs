@@ -9,7 +9,7 @@ use crate::value::{Buffer, Value, run_error};
 const MESSAGE_CHARACTERS: usize = 2000;
 
 impl<'a> Expander<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn run(
         &mut self,
         statements: &'a [Statement],
@@ -22,6 +22,7 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn execute(&mut self, statement: &'a Statement, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
         self.budget.step()?;
         match &statement.kind {
@@ -55,6 +56,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Calls `each` once for every item of a loop's collection, with its variables set.
+    #[inline(never)]
     pub(super) fn visit(
         &mut self,
         visits: &'a Loop,

@@ -84,6 +84,9 @@ impl<'a> Visit<'_, 'a> {
     fn statement(&mut self, id: NodeId, siblings: &mut Siblings) -> Fallible<()> {
         let node = self.tree.node(id);
         let function = &self.script.program.functions[node.function()];
+        if self.script.text.as_bytes().get(node.bytes().end).is_some_and(|next| *next != b'\n') {
+            super::pasted::check_cut_word(self.script, node, function, self.problems);
+        }
         if function.is_once || function.is_required {
             self.count(node, function, siblings);
         }
@@ -144,7 +147,7 @@ impl<'a> Visit<'_, 'a> {
     /// `scopes` are that of the block around the statement, and that of its own block if it has one.
     #[inline(always)]
     fn captures(&mut self, node: &Node, function: &'a Function, scopes: [ScopeId; 2]) -> Fallible<()> {
-        for &index in function.checked.iter().filter(|_| !node.is_broken) {
+        for index in function.checked.iter().filter(|_| !node.is_broken).map(|&index| index as usize) {
             match (&function.captures[index], self.tree.arg(node, index)) {
                 (capture, arg @ Arg { form: Form::Number, .. })
                     if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}

@@ -183,6 +183,7 @@ impl<'a> Matcher<'a> {
             match found {
                 Some((_, end)) if !self.ends_statement(function, end, place) => {}
                 Some(_) if function.is_closer && self.is_stray(id, place) => break,
+                Some(_) if place.depth == 0 => return Ok(found),
                 Some(_) => return self.lease.cover(self.footprint()).map(|()| found),
                 None => {}
             }

@@ -1,11 +1,10 @@
-//! Warns of words that look like something else: a string in curly quotes, or two words around a no-break space.
-//!
-//! Every non-ASCII character is a word character, so such a word can match. It is kept as typed.
+//! Words that match but are probably not what was meant: a string in curly quotes, two words around a no-break
+//! space, or a word that a comment marker cuts short.
 
-use super::Matcher;
-use super::tree::{Form, NodeId};
-use crate::diagnostic::{Code, Problem, quoted};
-use crate::program::Builtin;
+use super::tree::{Form, Node, NodeId};
+use super::{Matcher, Script};
+use crate::diagnostic::{Code, Problem, Problems, quoted};
+use crate::program::{Builtin, Function};
 use crate::syntax::pasting_mistake;
 
 impl Matcher<'_> {
@@ -27,5 +26,29 @@ impl Matcher<'_> {
                 }
             }
         }
+    }
+}
+
+/// Reports `pass=abc#def`, in which the comment would silently drop the rest of the word and of the line.
+///
+/// A plain pattern has always read `a#b` so, and gets a warning. With options, or in a sealed library, it is an error.
+pub(super) fn check_cut_word(script: &Script<'_>, node: &Node, function: &Function, problems: &mut Problems) {
+    let (before, after) = script.text.split_at(node.bytes().end);
+    let mut markers = script.program.comments.markers.iter();
+    let Some((marker, rest)) = markers.find_map(|marker| Some((marker, after.strip_prefix(marker.as_str())?))) else {
+        return;
+    };
+    if before.ends_with(char::is_alphanumeric)
+        && rest.starts_with(|next: char| !next.is_whitespace())
+        && !node.is_broken
+    {
+        let problem = Problem::new(Code::Token, format!("`{marker}` starts a comment in the middle of this word"));
+        let problem = problem.at(script.span(before.len()..before.len() + marker.len()));
+        let problem = problem.help("put the value in quotes, or a blank before the comment");
+        problems.push(if function.has_options() || script.program.settings.sealed.is_some() {
+            problem
+        } else {
+            problem.warning()
+        });
     }
 }

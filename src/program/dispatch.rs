@@ -8,13 +8,16 @@ use smallvec::SmallVec;
 use super::{Element, Function, FunctionId};
 use crate::script::lexer::is_punctuation;
 
+/// A function's place in the order, and its id.
+type Ranked = (u32, u32);
+
 #[derive(Default)]
 pub(crate) struct Dispatch {
-    /// Every function that can be a statement, first to be tried first. The lists below hold indices into it.
+    /// Every function that can be a statement, first to be tried first.
     pub order: Vec<FunctionId>,
-    by_first_token: HashMap<Box<[u8]>, SmallVec<[u32; 4]>>,
+    by_first_token: HashMap<SmallVec<[u8; 16]>, SmallVec<[Ranked; 2]>>,
     /// Those whose pattern starts with no literal.
-    open: Vec<u32>,
+    open: Vec<Ranked>,
 }
 
 impl Dispatch {
@@ -31,10 +34,12 @@ impl Dispatch {
         let mut dispatch = Self::default();
         for (rank, &id) in (0..).zip(&order) {
             match functions[id].keyword() {
-                Some(keyword) => {
-                    dispatch.by_first_token.entry(key(keyword.first_token().as_bytes()).into()).or_default().push(rank)
-                }
-                None => dispatch.open.push(rank),
+                Some(keyword) => dispatch
+                    .by_first_token
+                    .entry(key(keyword.first_token().as_bytes()).into())
+                    .or_default()
+                    .push((rank, id as u32)),
+                None => dispatch.open.push((rank, id as u32)),
             }
         }
         Self { order, ..dispatch }
@@ -43,7 +48,6 @@ impl Dispatch {
     #[inline(always)]
     pub fn candidates(&self, first_token: &str) -> Candidates<'_> {
         Candidates {
-            order: &self.order,
             keyed: self.by_first_token.get(key(first_token.as_bytes())).map_or(&[], |ranks| ranks),
             open: &self.open,
         }
@@ -51,9 +55,8 @@ impl Dispatch {
 }
 
 pub(crate) struct Candidates<'d> {
-    order: &'d [FunctionId],
-    keyed: &'d [u32],
-    open: &'d [u32],
+    keyed: &'d [Ranked],
+    open: &'d [Ranked],
 }
 
 impl Candidates<'_> {
@@ -68,8 +71,8 @@ impl Iterator for Candidates<'_> {
     #[inline]
     fn next(&mut self) -> Option<FunctionId> {
         let is_keyed_next = self.open.first().is_none_or(|open| self.keyed.first().is_some_and(|keyed| keyed < open));
-        let rank = if is_keyed_next { &mut self.keyed } else { &mut self.open }.split_off_first()?;
-        Some(self.order[*rank as usize])
+        let &(_, id) = if is_keyed_next { &mut self.keyed } else { &mut self.open }.split_off_first()?;
+        Some(id as FunctionId)
     }
 }
 

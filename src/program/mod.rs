@@ -71,39 +71,42 @@ pub(crate) fn is_markup(extension: &str) -> bool {
     ["html", "htm", "xhtml", "xml", "svg"].iter().any(|markup| extension.eq_ignore_ascii_case(markup))
 }
 
+/// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(crate) struct Function {
-    pub name: CompactString,
-    /// Of the name on its `function` line.
-    pub span: Span,
-    pub description: String,
-    pub is_exported: bool,
     /// The literals and positional captures, with the implicit name in front.
     pub pattern: Vec<Element>,
     /// The positional captures in order, then the options and flags.
     pub captures: Vec<Capture>,
     /// How many of the captures are positional.
     pub positional: usize,
-    pub priority: i64,
-    /// Whether an indented line must follow, or must not.
-    pub lookahead: Option<bool>,
-    pub block: Option<Block>,
     /// Where the last capture of a statement stops.
     pub stops: crate::script::expression::Stops,
-    /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
-    pub within: Vec<Option<FunctionId>>,
-    pub is_once: bool,
-    pub is_required: bool,
-    pub is_fragment: bool,
+    /// Whether an indented line must follow, or must not.
+    pub lookahead: Option<bool>,
     /// Whether some block names it as its closer.
     pub is_closer: bool,
-    /// The functions that must stand in each of its blocks.
-    pub required: Vec<FunctionId>,
+    pub is_once: bool,
+    pub is_required: bool,
+    /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
+    pub within: Vec<Option<FunctionId>>,
+    pub body: Body,
+    /// The captures in which the checks have something to look at.
+    pub checked: smallvec::SmallVec<[u32; 4]>,
     /// Whether any capture is function-typed.
     pub has_calls: bool,
-    /// The captures in which the checks have something to look at.
-    pub checked: smallvec::SmallVec<[usize; 2]>,
-    pub body: Body,
+    pub block: Option<Block>,
+
+    pub name: CompactString,
+    /// Of the name on its `function` line.
+    pub span: Span,
+    pub description: String,
+    pub is_exported: bool,
+    pub priority: i64,
+    pub is_fragment: bool,
+    /// The functions that must stand in each of its blocks.
+    pub required: Vec<FunctionId>,
 }
 
 impl Function {

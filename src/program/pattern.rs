@@ -13,8 +13,24 @@ pub(crate) enum Element {
     Capture(usize),
 }
 
+/// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(crate) struct Capture {
+    pub shape: Shape,
+    pub repeat: Option<Box<Repeat>>,
+    /// The variable that keeps its value, if that is costly to work out.
+    pub slot: Option<usize>,
+    /// Whether the element before it is a capture too, so that a comma may stand between them.
+    pub follows_capture: bool,
+    /// Whether its characters count as output and escape markup escaping, as those of an `expr` do.
+    pub is_trusted: bool,
+    /// Whether its type has `variables`, so that its text and its value are JSON.
+    pub is_json: bool,
+    /// Whether nothing follows it in its pattern, so that it also stops where the whole pattern must.
+    pub is_last: bool,
+    pub stops: Stops,
+
     pub name: CompactString,
     pub span: Span,
     pub description: String,
@@ -27,20 +43,7 @@ pub(crate) struct Capture {
     pub is_required: bool,
     /// The type as the library spells it, without `*` or `+`.
     pub type_name: CompactString,
-    pub shape: Shape,
-    pub repeat: Option<Repeat>,
     pub default: Option<Preset>,
-    /// Whether the element before it is a capture too, so that a comma may stand between them.
-    pub follows_capture: bool,
-    pub stops: Stops,
-    /// Whether nothing follows it in its pattern, so that it also stops where the whole pattern must.
-    pub is_last: bool,
-    /// Whether its characters count as output and escape markup escaping, as those of an `expr` do.
-    pub is_trusted: bool,
-    /// Whether its type has `variables`, so that its text and its value are JSON.
-    pub is_json: bool,
-    /// The variable that keeps its value, if that is costly to work out.
-    pub slot: Option<usize>,
 }
 
 impl Capture {

@@ -102,6 +102,7 @@ impl<'a> List<'a> {
         Ok(&mut self.items[index])
     }
 
+    #[inline(always)]
     pub fn push_back(&mut self, item: Value<'a>) -> Fallible<()> {
         self.make_room(&item).map(|()| self.items.push_back(item))
     }
@@ -115,7 +116,7 @@ impl<'a> List<'a> {
         self.items.remove(index);
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_room(&mut self, item: &Value<'_>) -> Fallible<()> {
         if self.len() == self.items.capacity() {
             let capacity = self.lease.grow_capacity(self.len(), self.len() + 1, size_of::<Value<'_>>())?;
@@ -134,6 +135,7 @@ impl<'a> From<List<'a>> for Value<'a> {
 #[inline(always)]
 fn make_mut<T>(shared: &mut Rc<T>, copy: impl FnOnce(&T) -> Fallible<T>) -> Fallible<&mut T> {
     if Rc::strong_count(shared) > 1 {
+        std::hint::cold_path();
         *shared = Rc::new(copy(shared)?);
     }
     Rc::get_mut(shared).ok_or_else(|| super::run_error("a value is still shared after it was copied"))
@@ -147,6 +149,15 @@ pub(crate) enum Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    /// The printed form of `value`.
+    #[inline(always)]
+    pub fn of(value: &Value<'a>, budget: &'a Budget<'a>) -> Fallible<Self> {
+        match value {
+            Value::Text(Text::Borrowed(text, _)) => Ok(Self::Borrowed(text)),
+            other => other.clone().into_text(budget).map(Self::from),
+        }
+    }
+
     #[inline]
     pub fn as_str(&self) -> &str {
         match self {
@@ -261,6 +272,7 @@ impl<'a> Map<'a> {
     }
 
     /// The map behind `shared`, copied first if anything else holds it.
+    #[inline(always)]
     pub fn make_mut(shared: &mut Rc<Self>) -> Fallible<&mut Self> {
         make_mut(shared, |map| {
             let mut lease = Lease::new(map.lease.budget());

@@ -37,8 +37,10 @@ impl<'a> Parser<'a> {
     /// Gives back what the expressions read so far have cost, once they are dropped.
     #[inline]
     pub fn forget(&mut self) {
-        self.lease = Lease::new(self.lease.budget());
-        self.remembered = None;
+        if !self.lease.is_empty() {
+            self.lease = Lease::new(self.lease.budget());
+            self.remembered = None;
+        }
     }
 
     pub fn expression(&mut self, at: usize, stops: Stops) -> Parsed<Expression> {

@@ -129,9 +129,10 @@ fn indenting_in_another_way_changes_nothing() {
             "\t".repeat(line.len() - line.trim_start_matches(' ').len()) + line.trim_start_matches(' ') + " \n"
         };
         let script: String = case.script.lines().map(with_tabs).collect();
-        let output = |script| outcome(&case.library, script, is_classic(case));
-        let expected = output(&case.script);
-        assert!(!expected.starts_with("Output") || output(&script) == expected, "{}: {}", case.name, output(&script));
+        let library = Library::builder().classic(is_classic(case)).load(&case.library).unwrap();
+        if let Ok(expected) = library.run(&case.script) {
+            assert_eq!(library.run(&script), Ok(expected), "{}", case.name);
+        }
     }
 }
 

@@ -44,7 +44,14 @@ impl Diagnostic {
             Style::Short => {
                 let place = self.labels.first().map(|label| format!("{}: ", label.position)).unwrap_or_default();
                 let severity = if self.severity == Severity::Error { "error" } else { "warning" };
-                visible(&format!("{place}{severity}: {}", self.message)).replace('\n', " ") + "\n"
+                // With no place to look at, the help may be all that says what to do or what was written.
+                let help = self
+                    .help
+                    .as_ref()
+                    .filter(|_| self.labels.is_empty())
+                    .map(|help| format!("; {help}"))
+                    .unwrap_or_default();
+                visible(&format!("{place}{severity}: {}{help}", self.message)).replace('\n', " ") + "\n"
             }
             Style::Json => serde_json::to_string(self).unwrap_or_default() + "\n",
         }

@@ -293,7 +293,6 @@ impl Broken<'_> {
         Problem::new(Code::Check, message)
             .suggest(subject, options.iter().map(|option| option.as_str()))
             .maybe_help(declared.map(|declared| &declared.description).filter(|description| !description.is_empty()))
-            .maybe_help(crate::syntax::pasting_mistake(subject))
     }
 
     fn describe(&self) -> String {

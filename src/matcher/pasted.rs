@@ -5,7 +5,6 @@ use super::tree::{Form, Node, NodeId};
 use super::{Matcher, Script};
 use crate::diagnostic::{Code, Problem, Problems, quoted};
 use crate::program::{Builtin, Function};
-use crate::syntax::pasting_mistake;
 
 impl Matcher<'_> {
     #[cold]
@@ -22,7 +21,7 @@ impl Matcher<'_> {
                 {
                     let problem =
                         Problem::new(Code::Lint, format!("{} is read as one bare word", quoted(typed))).warning();
-                    self.problems.push(problem.at(self.script.span(word.bytes())).maybe_help(pasting_mistake(typed)));
+                    self.problems.push(problem.at(self.script.span(word.bytes())));
                 }
             }
         }

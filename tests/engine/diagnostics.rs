@@ -71,6 +71,7 @@ snapshots! {
     tokens: SCHEMA, "note \"open\nnote \u{1}\nseed [1, 2 +]\nseed `never\n";
     pasted_text: SCHEMA, "```text\nnote \u{201c}curly\u{201d}\nnote\u{a0}\"x\"\n```\n";
         carriage_returns: "# A comment.\rfunction a\rend\r", "";
+        no_break_spaces: "function a\n    arg capture\u{a0}x int\n    arg capture y no\u{a0}type\nend\n", "";
     classic_hints: SCHEMA, "note title\ndefine extra\n";
     run_error: SCHEMA, "seed [1]\nseed []\n";
     value_error: SCHEMA, "seed 1 / 0\n";

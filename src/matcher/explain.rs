@@ -238,7 +238,8 @@ fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> 
 
 /// `in a `table` block`, or `at the top level`.
 pub(super) fn place_name(program: &Program, parent: Option<FunctionId>) -> String {
-    parent.map_or("at the top level".into(), |id| format!("in a `{}` block", program.functions[id].spoken_name()))
+    let Some(name) = parent.map(|id| program.functions[id].spoken_name()) else { return "at the top level".into() };
+    format!("in {} `{name}` block", if name.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
 }
 
 pub(super) fn out_of_place(program: &Program, id: FunctionId, parent: Option<FunctionId>) -> Problem {

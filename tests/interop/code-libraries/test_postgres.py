@@ -88,6 +88,11 @@ def test_a_tenant_cannot_point_at_the_rows_of_another(db: psycopg.Connection) ->
     assert db.execute("SELECT org, tag_id FROM notes").fetchall() == [(1, None)]
 
 
+def test_a_bare_label_with_a_hyphen_is_a_default(db: psycopg.Connection) -> None:
+    db.execute(run("postgres", "enum s draft in-review\ntable t\n  a s default=in-review")[MAIN])
+    assert value(db, "INSERT INTO t DEFAULT VALUES RETURNING a") == "in-review"
+
+
 def test_every_kind_takes_its_default(db: psycopg.Connection) -> None:
     defaults = {
         **{"text": '""', "email": '"a@b.c"', "url": '"https://a.b"', "slug": "a", "currency": "EUR", "bool": "false"},
@@ -128,6 +133,11 @@ def test_an_enum_never_loses_to_a_built_in_type(db: psycopg.Connection) -> None:
         ("table t\n  ref t set_null", "add `null`"),
         ("table t\n  a smallint default=40000", "does not fit"),
         ("table t\n  a int default=0 min=1", "outside min="),
+        ("table t\n  a text default=a/b", "put text in quotes"),
+        ("table t\n  a json default={lang: en-US}", "put text in quotes"),
+        ("table t\n  a int default=2024-01-01", "put text in quotes"),
+        ("table t\n  a decimal default=0.12345678901234567890", "would be rounded"),
+        ("table t\n  a e default=007\nenum e 7 007", "in quotes"),
         ("table t\n  a e default=z\nenum e x y", "one of: x, y"),
         ("table t\n  a int\n  b date\n  check a < b", "cannot compare"),
         ("table t id=uuid\n  a int\ntable u\n  ref t\n  ref u\n  check t_id != u_id", "cannot compare"),

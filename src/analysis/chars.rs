@@ -17,6 +17,7 @@ impl Chars {
     pub const QUOTES: Self = Self::of("\"'`");
     /// What no escaped markup holds.
     pub const MARKUP: Self = Self::of("<>\"'");
+    pub const LINE_BREAKS: Self = Self::range(b'\n', b'\r');
     /// Text that may hold one of these is free text. A backslash counts because it disarms a closing quote.
     pub const FREE: Self = Self::range(0, b' ').with(Self::QUOTES).with(Self::of("<>&\\"));
 

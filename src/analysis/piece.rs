@@ -22,6 +22,8 @@ pub(super) struct Piece {
     pub is_escaped: bool,
     /// Whether the script's own quotes stand around it, which the escape mode leaves alone.
     pub has_delimiters: bool,
+    /// Whether its quoting gives each item of a list or a map a line of its own.
+    pub is_spread: bool,
 }
 
 /// The ways in which helpers make one token of any text.
@@ -41,6 +43,8 @@ pub(super) enum Quoting {
 pub(super) enum Effect {
     Quote(Quoting),
     Escape,
+    /// Lays JSON out over several lines.
+    Spread,
     /// Changes the case of letters.
     Recase,
     /// Keeps only some characters, in any stretch of the text, and may add others.
@@ -69,6 +73,12 @@ impl Piece {
         self.origin.is_some() && self.chars.meets(Chars::FREE)
     }
 
+    /// Whether a line break of the script's can stand in it as it is.
+    pub fn keeps_line_breaks(self) -> bool {
+        self.chars.meets(Chars::LINE_BREAKS)
+            && !matches!(self.quoting, Some(Quoting::Json | Quoting::Yaml | Quoting::Markdown))
+    }
+
     /// After a hole in the `html` escape mode.
     pub fn auto_escaped(self) -> Self {
         Self { is_escaped: self.is_escaped || self.is_marked, is_marked: false, ..self }
@@ -90,8 +100,10 @@ impl Piece {
                 is_marked: self.is_marked && quoting != Quoting::Json,
                 is_escaped: false,
                 has_delimiters: false,
+                is_spread: self.is_spread && quoting != Quoting::Json,
                 ..torn
             },
+            Effect::Spread => Self { is_spread: true, ..this },
             Effect::Escape => Self { is_escaped: true, is_marked: false, has_delimiters: false, ..this },
             Effect::Recase if torn.chars.meets(Chars::LETTERS) => {
                 Self { chars: torn.chars.with(Chars::LETTERS), ..torn }

@@ -91,7 +91,7 @@ fn each_language_has_its_own_helpers() {
         ("csv", &["csvField"]),
         ("md", &["escapeMarkdown"]),
         ("tf", &[]),
-        ("txt", &helpers),
+        ("ini", &["toJSON", "toYAML", "escapeMarkdown"]),
     ];
     for (extension, fitting) in languages {
         let is_closed = |helper: &&str| {
@@ -99,6 +99,41 @@ fn each_language_has_its_own_helpers() {
         };
         assert_eq!(helpers.into_iter().filter(is_closed).collect::<Vec<_>>(), fitting, "{extension}");
     }
+}
+
+#[test]
+fn a_script_adds_no_line_to_an_unknown_kind_of_output() {
+    let lines = "the output with its line breaks";
+    for helper in ["shellQuote", "sqlString", "sqlIdent", "csvField", "escapeHtml"] {
+        let template = format!("D=${{{helper} (decoded x)}}");
+        assert_places("ini", "string", &[(&template, lines)]);
+        assert_places("ini", "base string\npattern \"^[a-z ']*$\"", &[(&template, "")]);
+        // This pattern admits the backslash of `\n`.
+        assert_places("ini", "base string\npattern \"^[ -~]*$\"", &[(&template, lines)]);
+    }
+    let cases = [
+        ("D=${toJSONIndent x}", lines),
+        ("D=\"${escapeHtml x}\"", QUOTED),
+        ("D=${escapeHtml (toJSON x)} ${toJSON (toJSONIndent x)}", ""),
+    ];
+    assert_places("ini", "any", &cases);
+    assert_places("json", "any", &[("${indent 2 (toJSONIndent x)}", "")]);
+}
+
+#[test]
+fn quotes_that_keep_line_breaks_may_not_be_indented() {
+    let indented = "quotes whose lines are then indented";
+    for (extension, helper) in [("sql", "sqlString"), ("sql", "sqlIdent"), ("sh", "shellQuote")] {
+        for template in [format!("${{indent 2 ({helper} x)}}"), format!("  ${{> {helper} x}}")] {
+            assert_places(extension, "any", &[(&template, indented)]);
+            assert_places(extension, "pattern \"^[a-z ']*$\"", &[(&template, "")]);
+        }
+    }
+    assert_places("sql", "any", &[("${indent 2 \"a\"} ${sqlString (indent 2 x)}", "")]);
+    assert_places("py", "any", &[("  ${> toPyLit x}", "")]);
+    let nested = "extension sh\nfunction group\n block_dedent\n write (indent 2 body)\nend\n\
+                  function say\n arg capture text any\n write `echo ${shellQuote text}\\n`\nend";
+    assert_eq!(open_captures(nested), ["text"]);
 }
 
 #[test]

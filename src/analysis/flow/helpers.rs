@@ -83,7 +83,8 @@ impl<'p> Graph<'p> {
     fn effects(&self, name: &str) -> Option<[Option<Effect>; 2]> {
         let rewrite = |keep: Chars, add: &str| Effect::Rewrite { keep, add: Chars::of(add).with(Chars::LETTERS) };
         let (first, last) = match name {
-            "toJSON" | "toJSONIndent" | "toQuoted" | "toPyLit" => (None, Effect::Quote(Quoting::Json)),
+            "toJSON" | "toQuoted" | "toPyLit" => (None, Effect::Quote(Quoting::Json)),
+            "toJSONIndent" => (Some(Effect::Quote(Quoting::Json)), Effect::Spread),
             "asString" => (Some(Effect::Decode), Effect::Quote(Quoting::Json)),
             "toYAML" => (None, Effect::Quote(Quoting::Yaml)),
             "sqlString" => (None, Effect::Quote(Quoting::SqlString)),

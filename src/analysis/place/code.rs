@@ -4,10 +4,15 @@ use super::language::{Language, Region, raw};
 use super::{COMMENT_ADVICE, Objection, object};
 use crate::analysis::piece::Piece;
 
+const INDENT_ADVICE: &str = "`indent` and `${> }` would add blanks to a value that holds a line break: \
+    write the indent in the template that quotes the value";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::analysis) struct Code<'p> {
     language: Language,
     at: At<'p>,
+    /// Whether `indent` or `${> }` will put blanks after each line feed.
+    pub(super) is_indented: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +28,15 @@ enum At<'p> {
 
 impl<'p> Code<'p> {
     pub(super) fn new(language: Language) -> Self {
-        Self { language, at: At::Gap }
+        Self { language, at: At::Gap, is_indented: false }
     }
 
     pub(super) fn unsure(self) -> Self {
         Self { at: At::Unsure, ..self }
+    }
+
+    pub(super) fn indented(self, is_indented: bool) -> Self {
+        Self { is_indented, ..self }
     }
 
     pub(super) fn after(mut self, mut text: &'p str) -> Self {
@@ -116,8 +125,13 @@ impl<'p> Code<'p> {
         let (name, advice) = self.language.wording();
         let fits = !piece.is_escaped && piece.quoting.is_some_and(|quoting| self.language.fits(quoting));
         let is_for_markup = self.language == Language::Unknown && piece.is_escaped && !piece.has_delimiters;
+        let adds_lines = self.language == Language::Unknown && (piece.keeps_line_breaks() || piece.is_spread);
         match self.at {
-            _ if is_for_markup => None,
+            _ if is_for_markup && !adds_lines => None,
+            At::Gap if adds_lines && (fits || is_for_markup) => object("the output with its line breaks", advice),
+            At::Gap if fits && self.is_indented && piece.keeps_line_breaks() => {
+                object("quotes whose lines are then indented", INDENT_ADVICE)
+            }
             At::Gap if fits => None,
             At::Gap => Some(Objection { place: name, advice, is_bare_code: self.language.is_program() }),
             At::Touching => object("the middle of a token", advice),

@@ -136,7 +136,7 @@ impl Language {
         match self {
             Self::Unknown => (
                 "the output",
-                "write it with the helper for this kind of output, such as `toJSON`, `sqlString` or `shellQuote`, outside any quotes",
+                "Capy does not know this kind of output: name it with `extension`, or keep the text on one line with `toJSON`, `toYAML` or `escapeMarkdown`, outside any quotes",
             ),
             Self::Json => ("JSON", json),
             Self::Toml => ("TOML", json),

@@ -126,16 +126,20 @@ impl<'p> Place<'p> {
         piece.chars.meets(upsetting)
     }
 
-    /// The place at the start of text whose later lines will be indented. Only YAML minds.
+    /// The place at the start of text whose later lines will be indented.
     pub fn before_indented(self) -> Self {
-        if let Self::Yaml(yaml) = self { Self::Yaml(yaml.before_indented()) } else { self }
+        match self {
+            Self::Yaml(yaml) => Self::Yaml(yaml.before_indented()),
+            Self::Code(code) => Self::Code(code.indented(true)),
+            _ => self,
+        }
     }
 
     pub fn after_indented(self, start: Self, width: u8) -> Self {
-        if let (Self::Yaml(end), Self::Yaml(start)) = (self, start) {
-            Self::Yaml(end.after_indented(start, width))
-        } else {
-            self
+        match (self, start) {
+            (Self::Yaml(end), Self::Yaml(start)) => Self::Yaml(end.after_indented(start, width)),
+            (Self::Code(end), Self::Code(start)) => Self::Code(end.indented(start.is_indented)),
+            _ => self,
         }
     }
 }

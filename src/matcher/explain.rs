@@ -174,7 +174,21 @@ impl<'a> Failure<'a> {
                 (is_name && wanted(|capture| capture.builtin() == Some(Builtin::String)))
                     .then_some("a string needs quotes"),
             )
+            .maybe_help(self.breaks_off_a_value().then_some("if this is part of a text, put the whole text in quotes"))
             .maybe_help(takes_name.then_some("`--classic` accepts a name in place of a string, a number or a bool"))
+    }
+
+    /// Whether the token may belong to bare text, such as `09:30` or `/tmp`, that was read as an expression.
+    fn breaks_off_a_value(&self) -> bool {
+        let is_expression = |capture: &Capture| matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));
+        let touches = !self.lexer.text[..self.found.start].ends_with([' ', '\t', '\n']);
+        let could_be_text = |&(id, expected): &(FunctionId, Expected<'a>)| match expected {
+            Expected::Options(_) | Expected::End => {
+                touches && self.script.program.functions[id].captures.iter().any(is_expression)
+            }
+            _ => self.capture(expected).is_some_and(is_expression),
+        };
+        self.found.is_content() && self.expected.iter().any(could_be_text)
     }
 
     fn capture(&self, expected: Expected<'a>) -> Option<&'a Capture> {

@@ -50,8 +50,9 @@ impl Library {
 
     /// The full reference, in Markdown.
     pub fn markdown(&self) -> String {
-        let main_file = self.sources().first().and_then(|source| std::path::Path::new(source.name()).file_stem());
-        markdown::write(self.program(), main_file.and_then(|stem| stem.to_str()).unwrap_or("Library"))
+        let main_file = self.sources().first().map(|source| source.path().unwrap_or(source.name().as_ref()));
+        let name = main_file.map(|path| crate::catalog::Entry::at(path).name).filter(|name| !name.is_empty());
+        markdown::write(self.program(), name.as_deref().unwrap_or("Library"))
     }
 
     /// The vocabulary, the open holes and the warnings together.

@@ -1,5 +1,6 @@
 //! The three tools that are served when no library is named, to which callers bring their own.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rmcp::model::{JsonObject, Tool};
@@ -80,7 +81,7 @@ impl General {
                 return self.by_name_or_path(line, pulse);
             }
             if !line.contains(char::is_whitespace) {
-                let found = self.by_id(line, pulse).or_else(|| self.by_name(line, pulse));
+                let found = self.by_id(line, pulse).or_else(|| self.by_name_or_folder(line, pulse));
                 return found.unwrap_or_else(|| Err(unknown(line).into()));
             }
         }
@@ -93,11 +94,19 @@ impl General {
         Some(entry.source(&self.config.limits).map(|source| self.cache.load(source, origin, Some(name), pulse)))
     }
 
+    /// A name wins, so that no folder of the workspace can pose as a bundled library.
+    fn by_name_or_folder(&self, word: &str, pulse: &Pulse) -> Option<Result<Arc<Loaded>, Error>> {
+        let in_folder = || self.by_file(&Path::new(word).join(catalog::MAIN_FILE).to_string_lossy(), pulse).ok();
+        self.by_name(word, pulse).or_else(|| in_folder().map(Ok))
+    }
+
     fn by_name_or_path(&self, path: &str, pulse: &Pulse) -> Result<Arc<Loaded>, Error> {
-        self.by_name(path, pulse).unwrap_or_else(|| {
-            let source = self.read(path, self.config.limits.library_bytes)?;
-            Ok(self.cache.load(source, Origin::Caller, Some(path), pulse))
-        })
+        self.by_name_or_folder(path, pulse).unwrap_or_else(|| self.by_file(path, pulse))
+    }
+
+    fn by_file(&self, path: &str, pulse: &Pulse) -> Result<Arc<Loaded>, Error> {
+        let source = self.read(path, self.config.limits.library_bytes)?;
+        Ok(self.cache.load(source, Origin::Caller, Some(path), pulse))
     }
 
     /// Goes back to where the library came from, so that an id never stands for files that have changed since.

@@ -39,6 +39,14 @@ fn docs_give_the_reference_with_the_examples() {
 }
 
 #[test]
+fn docs_are_titled_after_the_folder_of_a_lib_capy() {
+    let sandbox = say().with("units/lib.capy", "function metre\nend\n");
+    for library in ["units", "units/", "units/lib.capy"] {
+        assert!(sandbox.run(&format!("docs {library}")).succeeds().starts_with("# units\n"), "{library}");
+    }
+}
+
+#[test]
 fn fmt_rewrites_checks_and_filters() {
     let messy = "function hi\nwrite  1+2\nend";
     let sandbox =

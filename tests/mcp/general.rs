@@ -79,10 +79,14 @@ fn a_library_is_text_an_id_a_name_or_a_path() {
     let sandbox =
         Sandbox::new().with("my libs/a.capy", saying("path")).with("../shelf/mine/lib.capy", "import part.capy");
     sandbox.write("../shelf/mine/part.capy", saying("name"));
+    sandbox.write("units/lib.capy", saying("folder"));
+    sandbox.write("mine/lib.capy", saying("hidden by the name"));
     let mut client = Client::legacy(command(&sandbox, "").env("CAPY_LIBS", sandbox.path("../shelf")));
     let cases = [
         ("my libs/a.capy", "path"),
         ("mine", "name"),
+        ("units", "folder"),
+        ("./units/", "folder"),
         ("import \"my libs/a.capy\"", "path"),
         (&saying("text"), "text"),
     ];
@@ -91,6 +95,7 @@ fn a_library_is_text_an_id_a_name_or_a_path() {
         let id = client.check(library)["id"].as_str().unwrap().to_owned();
         assert_eq!(client.run(&format!("{id}\n"), "say").text(), word);
     }
+    client.run("../shelf/mine", "say").fails_with(&["there is no library"]);
     client.run("mina", "say").fails_with(&["did you mean `mine`"]);
     client.run("0123456789abcdef", "say").fails_with(&["send the library again"]);
     let reference = client.ask("resources/read", json!({"uri": "capy://reference/mine"}));

@@ -233,8 +233,15 @@ impl Value<'_> {
         Some(self.number()?.order(other.number()?))
     }
 
+    #[inline]
     pub fn equals(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {
         budget.step()?;
+        let (Self::Text(left), Self::Text(right)) = (self, other) else { return self.equals_otherwise(other, budget) };
+        budget.spend_on_bytes(left.as_str().len().min(right.as_str().len()));
+        Ok(left.as_str() == right.as_str())
+    }
+
+    fn equals_otherwise(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {
         let all = |pairs: &mut dyn Iterator<Item = (&Self, &Self)>| {
             pairs
                 .map(|(left, right)| left.equals(right, budget))

@@ -1,14 +1,17 @@
 //! Pairs each line that opens a block with its `end`, and hands every other line to the block that it stands in.
 
+mod recovery;
+mod statements;
+
 use pest::iterators::Pairs;
 
-use super::ast::{self, Arm, ExprKind, Loop, Statement, StatementKind, Verb, Word};
+use super::ast::{self, Statement, Word};
 use super::directives::{self, DIRECTIVES, TYPE_LINES};
-use super::explain::{self, STATEMENTS};
+use super::explain;
 use super::headers::{self, HEADER_LINES};
 use super::words::{Form, Words};
-use super::{MAX_NESTING, Pair, Reader, Rule, Unit, syntax_error, too_deep};
-use crate::diagnostic::{Fallible, Problem, listed, quoted};
+use super::{Pair, Reader, Rule, Unit, syntax_error};
+use crate::diagnostic::{Fallible, Problem};
 use crate::source::Span;
 
 pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
@@ -23,7 +26,7 @@ pub(super) fn forms_after(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> Ve
     let assembler = read_lines(reader, lines);
     let is_in_body = assembler.takes_statements() && assembler.has_statements;
     let words = if is_in_body { &[] } else { assembler.forms() };
-    let statements = if assembler.takes_statements() { STATEMENTS } else { &[] };
+    let statements = if assembler.takes_statements() { explain::STATEMENTS } else { &[] };
     words.iter().chain(statements).copied().chain(assembler.declaration.is_some().then_some(("end", "end"))).collect()
 }
 
@@ -106,10 +109,6 @@ impl Assembler<'_, '_> {
         }
     }
 
-    fn lose(&mut self, problem: Problem) -> Fallible<()> {
-        if std::mem::replace(&mut self.is_lost, true) { Ok(()) } else { Err(problem) }
-    }
-
     fn takes_statements(&self) -> bool {
         use Declaration::{File, FileTemplate, Function, Macro};
         matches!(self.declaration, Some((_, Function(_) | Macro(_) | FileTemplate | File(_))))
@@ -180,43 +179,6 @@ impl Assembler<'_, '_> {
                 }
                 list.push(word);
                 Ok(())
-            }
-        }
-    }
-
-    fn read_unknown(&mut self, start: usize, mut words: Words, forms: &[Form], was_lost: bool) -> Fallible<()> {
-        let starts_declaration =
-            ["function", "export", "type", "macro", "file_template"].iter().any(|k| words.keyword.is(k));
-        if starts_declaration && self.reader.unit == Unit::Library {
-            self.abandon_declaration();
-            return self.read_words(start, words);
-        }
-        let statements = if self.takes_statements() { STATEMENTS } else { &[] };
-        let keywords = || statements.iter().chain(forms).map(|(keyword, _)| *keyword);
-        let typed = words.keyword.text.clone();
-        let what = match &self.declaration {
-            None => "a directive",
-            Some((_, Declaration::Function(_))) => "a header line or a statement",
-            Some(_) if self.takes_statements() => "a statement",
-            Some(_) => "a line of this block",
-        };
-        let problem = syntax_error(words.keyword.span, format!("{} is not {what}", quoted(&typed)));
-        let meant = crate::diagnostic::nearest(&typed, keywords().chain(["end"]));
-        let problem = match (explain::pasting_mistake(&typed), meant) {
-            (Some(cause), _) => problem.help(cause),
-            (None, Some(meant)) => problem.help(format!("did you mean `{meant}`?")),
-            (None, None) => problem.help(format!("a line here starts with {}", listed(keywords().map(quoted), "or"))),
-        };
-        match meant {
-            // Read on as if it were spelled right, so that the block's own lines and its `end` are not errors too.
-            Some(meant @ ("function" | "type" | "macro" | "file_template" | "end" | "arg")) if !was_lost => {
-                self.reader.report(problem);
-                words.keyword = Word { text: meant.into(), span: words.keyword.span, quoted: false };
-                self.read_words(start, words).or(Ok(()))
-            }
-            _ => {
-                self.is_lost = was_lost && meant.is_none();
-                self.lose(problem)
             }
         }
     }
@@ -296,116 +258,6 @@ impl Assembler<'_, '_> {
         Err(unclosed(span, keyword))
     }
 
-    fn read_broken(&mut self, line: Pair<'_>) -> Fallible<()> {
-        let (span, text) = (self.reader.span(&line), line.as_str());
-        let keyword = explain::first_word(text);
-        let invalid = || ast::Expr { span, kind: ExprKind::Invalid };
-        let is_statement = STATEMENTS.iter().any(|(statement, _)| *statement == keyword);
-        let runs_to_the_end = line.as_span().end() == self.reader.text.len() && text.contains('\n');
-        let problem = self.reader.explain_line(line, None);
-        self.is_lost &= !is_statement;
-        if let Err(problem) = self.lose(problem) {
-            self.reader.report(problem);
-        }
-        // Stand-ins keep the `end` of a broken opener, and the uses of its variables, from being errors too.
-        let mut variables =
-            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).skip(1);
-        let mut variable = || Word { text: variables.next().unwrap_or_default().into(), span, quoted: false };
-        match keyword {
-            _ if runs_to_the_end => self.finish_declaration(),
-            "file" | "function" if self.declaration.is_none() => {
-                self.open(span, ("function", "".into()), Declaration::Function(ast::Function::default()));
-            }
-            _ if !self.takes_statements() => {}
-            "if" => self.nest(span, StatementKind::If(vec![Arm { condition: Some(invalid()), body: Vec::new() }]))?,
-            "for" | "loop" => {
-                let (key, item) = (Some(variable()), variable());
-                self.nest(span, StatementKind::For(Loop { key, item, collection: invalid() }, Vec::new()))?;
-            }
-            "let" => self.body.push(Statement { span, kind: StatementKind::Let(variable(), invalid()) }),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn read_statement(&mut self, span: Span, line: Pair<'_>) -> Fallible<()> {
-        let kind = match line.as_rule() {
-            Rule::template => {
-                let is_closed = line.clone().into_inner().any(|part| part.as_rule() == Rule::end);
-                if !is_closed {
-                    let problem = unclosed(span, "template").help("its `end` needs exactly the indent of `template`");
-                    self.reader.report(problem);
-                    self.finish_declaration();
-                    return Ok(());
-                }
-                StatementKind::Write(self.reader.template(line))
-            }
-            Rule::for_line => {
-                let each = self.read_loop(line);
-                return self.nest(span, StatementKind::For(each, Vec::new()));
-            }
-            Rule::else_line => {
-                let condition =
-                    line.into_inner().next().map(|test| self.reader.next_expr(&mut test.into_inner(), span));
-                return self.add_arm(span, condition);
-            }
-            rule => {
-                let parts = &mut line.into_inner();
-                match rule {
-                    Rule::write => StatementKind::Write(self.reader.next_expr(parts, span)),
-                    Rule::error => StatementKind::Error(self.reader.next_expr(parts, span)),
-                    Rule::let_line => {
-                        StatementKind::Let(self.reader.next_word(parts), self.reader.next_expr(parts, span))
-                    }
-                    Rule::change => self.read_change(span, parts)?,
-                    _ => {
-                        let condition = Some(self.reader.next_expr(parts, span));
-                        return self.nest(span, StatementKind::If(vec![Arm { condition, body: Vec::new() }]));
-                    }
-                }
-            }
-        };
-        self.body.push(Statement { span, kind });
-        Ok(())
-    }
-
-    fn read_change(&mut self, span: Span, parts: &mut Pairs<'_, Rule>) -> Fallible<StatementKind> {
-        let name = self.reader.next_word(parts).text;
-        let verb = Verb::ALL.into_iter().find(|verb| verb.name() == name).unwrap_or(Verb::Set);
-        let target = self.reader.next_expr(parts, span);
-        let value = parts.peek().map(|_| self.reader.next_expr(parts, span));
-        if value.is_some() == (verb == Verb::Delete) {
-            let fault = if value.is_some() { "takes no value" } else { "lacks a value" };
-            return Err(syntax_error(span, format!("`{name}` {fault}")).maybe_help(explain::form_help(&name)));
-        }
-        Ok(StatementKind::Change { verb, target, value })
-    }
-
-    fn read_loop(&mut self, line: Pair<'_>) -> Loop {
-        let span = self.reader.span(&line);
-        let parts = &mut line.into_inner();
-        let key = (parts.len() == 3).then(|| self.reader.next_word(parts));
-        Loop { key, item: self.reader.next_word(parts), collection: self.reader.next_expr(parts, span) }
-    }
-
-    fn nest(&mut self, span: Span, kind: StatementKind) -> Fallible<()> {
-        self.nested.push((Statement { span, kind }, std::mem::take(&mut self.body)));
-        if self.nested.len() == MAX_NESTING + 1 { Err(too_deep(span, "blocks")) } else { Ok(()) }
-    }
-
-    fn add_arm(&mut self, span: Span, condition: Option<ast::Expr>) -> Fallible<()> {
-        let Some((Statement { kind: StatementKind::If(arms), .. }, _)) = self.nested.last_mut() else {
-            return Err(syntax_error(span, "`else` stands in no `if`")
-                .help("one `end` closes the whole chain, after its last arm"));
-        };
-        let Some(last) = arms.last_mut().filter(|last| last.condition.is_some()) else {
-            return Err(syntax_error(span, "this `if` already has its final `else`"));
-        };
-        last.body = std::mem::take(&mut self.body);
-        arms.push(Arm { condition, body: Vec::new() });
-        Ok(())
-    }
-
     fn close(&mut self, span: Span) -> Fallible<()> {
         if self.close_nested() {
             return Ok(());
@@ -418,38 +270,6 @@ impl Assembler<'_, '_> {
         self.finish_declaration();
         self.is_lost = false;
         Ok(())
-    }
-
-    fn close_nested(&mut self) -> bool {
-        let Some((mut statement, before)) = self.nested.pop() else { return false };
-        let inner = std::mem::replace(&mut self.body, before);
-        match &mut statement.kind {
-            // Blocks past the limit are dropped, so that nothing later walks a deep tree.
-            _ if self.nested.len() >= MAX_NESTING => {}
-            StatementKind::For(_, body) => *body = inner,
-            StatementKind::If(arms) => {
-                arms.last_mut().into_iter().zip([inner]).for_each(|(arm, inner)| arm.body = inner)
-            }
-            _ => {}
-        }
-        self.body.push(statement);
-        true
-    }
-
-    /// Reports the blocks that are open where none can be, and goes on as if they had ended.
-    fn abandon_declaration(&mut self) {
-        let Some((span, _)) = self.declaration else { return };
-        let keyword = self.reader.owner.as_ref().map_or("", |(keyword, _)| keyword);
-        let mut problems =
-            vec![unclosed(span, keyword).help("each `if` and `for` inside it needs an `end` of its own too")];
-        for (statement, _) in self.nested.iter().take(MAX_NESTING) {
-            problems.push(unclosed(
-                statement.span,
-                if matches!(statement.kind, StatementKind::If(_)) { "if" } else { "for" },
-            ));
-        }
-        problems.into_iter().for_each(|problem| self.reader.report(problem));
-        self.finish_declaration();
     }
 
     fn finish_declaration(&mut self) {

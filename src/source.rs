@@ -21,7 +21,7 @@ pub struct Source<'a> {
     folder: Option<PathBuf>,
     /// Where each stretch was written, for a text that is put together from others.
     origins: Vec<Origin>,
-    line_starts: OnceLock<Vec<usize>>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,10 +102,10 @@ impl<'a> Source<'a> {
     /// The line, from 1, that holds `offset`, and the bytes of that line.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1)).collect()
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1)).collect()
         });
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1]..starts.get(line).map_or(self.text.len(), |next| next - 1))
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        (line, starts[line - 1] as usize..starts.get(line).map_or(self.text.len(), |&next| next as usize - 1))
     }
 
     fn line_and_column(&self, offset: usize) -> (usize, usize) {

@@ -12,7 +12,7 @@ use crate::syntax::{self, MAX_NESTING, Unit, ast};
 
 /// Adds `main` and its imports to `sources`, which is empty, and gives the files in the order in which they apply.
 ///
-/// `None` if an import failed, since checking the rest would report all that the missing file declares.
+/// `None` if a file could not be read whole, since checking the rest would report all that the missing part declares.
 pub(crate) fn read_with_imports(
     main: Source<'static>,
     (host, limits, classic): (&dyn Host, &Limits, bool),
@@ -69,6 +69,8 @@ impl Importer<'_> {
         self.sources.check_line_ends(id)?;
         let text = self.sources.get(id).text();
         let file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
+
+        self.is_whole &= !file.is_cut_short;
 
         self.open.push(id);
         let mut imports = Vec::new();

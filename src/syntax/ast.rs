@@ -24,6 +24,8 @@ impl Word {
 pub(crate) struct File {
     /// Whether it is a `define` block of a script.
     pub is_define: bool,
+    /// Whether reading stopped before its end, so that names which it declares may be missing.
+    pub is_cut_short: bool,
     pub imports: Vec<Word>,
     pub settings: Settings,
     pub context: Vec<(Word, Expr)>,

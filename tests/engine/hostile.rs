@@ -212,3 +212,13 @@ fn prose_in_a_tail_is_taken_as_typed() {
         assert_eq!(run(&library, &format!("go {prose}  // a ` in a comment\ngo x")).unwrap(), format!("{prose}|x|"));
     }
 }
+
+#[test]
+fn a_library_of_broken_lines_is_given_up_on() {
+    for (start, line) in [("function f\n", "write (((\n"), ("", "nonsense\n"), ("context\n", "a [[[\n")] {
+        let limits = Limits { errors: 1000, ..Limits::default() };
+        let error = Library::builder().limits(limits).load(start.to_owned() + &line.repeat(20_000)).unwrap_err();
+        let last = error.diagnostics().last().unwrap();
+        assert!(last.message.contains("the rest is not read") && last.labels[0].position.line < 600, "{last:?}");
+    }
+}

@@ -14,6 +14,9 @@ use super::{Pair, Reader, Rule, Unit, syntax_error};
 use crate::diagnostic::{Fallible, Problem};
 use crate::source::Span;
 
+/// Past this many the text is no library, and looking for what each line meant would only take time.
+const MAX_UNKNOWN_LINES: usize = 500;
+
 pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
     let mut assembler = read_lines(reader, lines);
     assembler.abandon_declaration();
@@ -40,8 +43,13 @@ fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Ass
         has_statements: false,
         comment: (String::new(), 0),
         is_lost: false,
+        unknown_lines: 0,
     };
     for line in lines {
+        if line.as_rule() == Rule::abandoned || assembler.unknown_lines > MAX_UNKNOWN_LINES {
+            assembler.give_up(&line);
+            break;
+        }
         if let Err(problem) = assembler.read_line(line) {
             assembler.reader.report(problem);
         }
@@ -63,6 +71,7 @@ struct Assembler<'r, 't> {
     comment: (String, usize),
     /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
     is_lost: bool,
+    unknown_lines: usize,
 }
 
 #[expect(clippy::large_enum_variant, reason = "only one exists at a time")]

@@ -8,6 +8,16 @@ use crate::syntax::words::{Form, Words};
 use crate::syntax::{MAX_NESTING, Pair, Unit, syntax_error};
 
 impl Assembler<'_, '_> {
+    pub(super) fn give_up(&mut self, rest: &Pair<'_>) {
+        self.finish_declaration();
+        self.file.is_cut_short = true;
+        let start = rest.as_span().start();
+        self.reader.report(syntax_error(
+            self.reader.span_of(start..start),
+            "so many lines are broken that the rest is not read",
+        ));
+    }
+
     pub(super) fn lose(&mut self, problem: Problem) -> Fallible<()> {
         if std::mem::replace(&mut self.is_lost, true) { Ok(()) } else { Err(problem) }
     }
@@ -19,6 +29,7 @@ impl Assembler<'_, '_> {
         forms: &[Form],
         was_lost: bool,
     ) -> Fallible<()> {
+        self.unknown_lines += 1;
         let starts_declaration =
             ["function", "export", "type", "macro", "file_template"].iter().any(|k| words.keyword.is(k));
         if starts_declaration && self.reader.unit == Unit::Library {

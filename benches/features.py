@@ -95,6 +95,7 @@ FEATURES = [
     Feature("`check` of a library", "", numbered, "check", rounds=300, grows_library=True),
     Feature("`fmt --check`", "", numbered, "fmt --check", rounds=300, grows_library=True),
     Feature("`docs`", "", numbered, "docs", rounds=300, grows_library=True),
+    Feature("`wrap`, with Capy as the server", "", lambda n: "export " + numbered(n), "wrap -- {capy} mcp", 50, True),
 ]
 
 
@@ -105,7 +106,7 @@ def prepare(feature: Feature, rounds: int, folder: Path) -> tuple[Command, int]:
     inputs = {"lib.capy": text} if feature.grows_library else {"lib.capy": feature.library, "script": text}
     for name, content in inputs.items():
         (folder / name).write_text(content)
-    command: Command = [CAPY, *feature.command.format(folder=folder).split(), *(folder / name for name in inputs)]
+    command: Command = [CAPY, *feature.command.format(folder=folder, capy=CAPY).split(), *(folder / name for name in inputs)]
     ran = subprocess.run(command, capture_output=True, check=False)
     assert (ran.returncode != 0) == feature.name.startswith("errors"), (feature.name, ran.stderr[:2000])
     return command, len(text.encode()) + len(ran.stdout)

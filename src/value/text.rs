@@ -8,6 +8,7 @@ use crate::limits::{Budget, Lease};
 
 /// Most strings that are built are a line or two, which then take one allocation.
 const FIRST_CAPACITY: usize = 56;
+const LARGE: usize = 1 << 20;
 
 /// Who wrote a character, which decides whether markup escaping touches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -216,6 +217,11 @@ impl<'a> Buffer<'a> {
         if self.text.is_empty() {
             return Ok(Text::output(""));
         }
+        if self.text.capacity() > 2 * self.text.len() + LARGE {
+            // A value may be kept for long, and must not hold the budget for room that it does not use.
+            self.text.shrink_to(2 * self.text.len());
+            self.lease = Lease::new(self.budget());
+        }
         self.lease.cover(size_of::<Self>() + self.text.capacity() + size_of_val(self.runs.as_slice()))?;
         Ok(Text::Owned(Rc::new(self)))
     }
@@ -228,7 +234,9 @@ impl<'a> Buffer<'a> {
     #[cold]
     fn grow(&mut self, bytes: usize) -> Fallible<()> {
         let needed = self.text.len().saturating_add(bytes).max(FIRST_CAPACITY);
-        let capacity = self.lease.grow_capacity(self.text.capacity(), needed, 1)?;
+        // Pages that are never touched cost nothing, so a large buffer grows further and is copied less often.
+        let ahead = if self.text.len() < LARGE { 0 } else { (7 * self.text.len()).min(self.budget().bytes_left() / 4) };
+        let capacity = self.lease.grow_capacity(self.text.capacity(), needed.max(self.text.capacity() + ahead), 1)?;
         self.text.reserve_exact(capacity - self.text.len());
         Ok(())
     }

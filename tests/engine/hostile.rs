@@ -222,3 +222,10 @@ fn a_library_of_broken_lines_is_given_up_on() {
         assert!(last.message.contains("the rest is not read") && last.labels[0].position.line < 600, "{last:?}");
     }
 }
+
+#[test]
+fn spare_room_in_large_strings_does_not_use_up_the_limit() {
+    let library = body("append context.kept `${indent 1100000 \"x\"}${indent 1100000 \"y\"}`")
+        + "file_template\nwrite (len context.kept)\nend";
+    assert_eq!(run(&library, &"go\n".repeat(6)).unwrap(), "6");
+}

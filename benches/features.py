@@ -106,7 +106,11 @@ def prepare(feature: Feature, rounds: int, folder: Path) -> tuple[Command, int]:
     inputs = {"lib.capy": text} if feature.grows_library else {"lib.capy": feature.library, "script": text}
     for name, content in inputs.items():
         (folder / name).write_text(content)
-    command: Command = [CAPY, *feature.command.format(folder=folder, capy=CAPY).split(), *(folder / name for name in inputs)]
+    command: Command = [
+        CAPY,
+        *feature.command.format(folder=folder, capy=CAPY).split(),
+        *(folder / name for name in inputs),
+    ]
     ran = subprocess.run(command, capture_output=True, check=False)
     assert (ran.returncode != 0) == feature.name.startswith("errors"), (feature.name, ran.stderr[:2000])
     return command, len(text.encode()) + len(ran.stdout)

@@ -36,9 +36,9 @@ def peak_memory(command: Command) -> float:
 
 
 def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
-    """The median cost of each command. They take turns, so that a busy moment falls on all of them."""
+    """The least cost of each command, since a busy host only ever adds to it. They take turns."""
     times = zip(*([cpu_time(command) for command in commands] for _ in range(rounds)), strict=True)
-    return [Cost(sorted(own)[rounds // 2], peak_memory(command)) for own, command in zip(times, commands, strict=True)]
+    return [Cost(min(own), peak_memory(command)) for own, command in zip(times, commands, strict=True)]
 
 
 def table(title: str, heading: str, rows: Sequence[Sequence[str]]) -> None:

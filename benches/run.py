@@ -38,7 +38,7 @@ def against_minijinja(work: Path, statements: int, seed: int) -> None:
         for command in commands:
             expected = (Path(command[-1]).parent / "expected.txt").read_bytes()
             assert subprocess.run(command, capture_output=True, check=True).stdout == expected, command
-        capy, jinja, with_mimalloc, large = in_turn(commands, 9)
+        capy, jinja, with_mimalloc, large = in_turn(commands, 15)
         rows.append([
             f"`{name}`",
             f"{capy.time:.0f} ms, {capy.memory:.0f} MiB",

@@ -12,7 +12,7 @@ use super::terminal::{self, GOOD, HEADING, paint};
 use super::{Shared, run};
 use crate::catalog::{self, Entry};
 use crate::diagnostic::count;
-use crate::{Code, Error, Library, Limits};
+use crate::{Code, Error, Library};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +59,7 @@ pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error>
 
 /// Loads the library and checks every script, so that one run reports the errors of all.
 fn validate(shared: &Shared, entry: &Entry, scripts: &[PathBuf]) -> Result<Library, Error> {
-    let source = entry.source(&shared.limits(Limits::COMMAND_LINE))?;
+    let source = shared.library_source(entry)?;
     let host = shared.host(&[&source]);
     let folders = scripts.iter().filter_map(|script| script.parent());
     let library = shared.load(source, Arc::new(folders.fold(host.clone(), |host, folder| host.workspace(folder))))?;

@@ -1,13 +1,13 @@
 //! `capy docs`: writes the reference of a library.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
 
 use super::Shared;
 use crate::Error;
-use crate::catalog::{self, Example};
+use crate::catalog::{self, Entry, Example};
 use crate::describe::markdown::{fenced, text};
 
 const EXAMPLES: &str = "\
@@ -26,16 +26,17 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error> {
-    let library = shared.library(&options.library)?;
+    let entry = catalog::locate(&options.library)?;
+    let library = shared.library(&entry)?;
     shared.warn(library.load_warnings());
-    let reference = if options.brief { library.brief() } else { library.markdown() + &examples(&options.library)? };
+    let reference = if options.brief { library.brief() } else { library.markdown() + &examples(&entry) };
     shared.print(&format!("{}\n", reference.trim_end()))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn examples(library: &Path) -> Result<String, Error> {
-    let examples = catalog::locate(library)?.examples();
+fn examples(entry: &Entry) -> String {
+    let examples = entry.examples();
     let heading = (!examples.is_empty()).then(|| "\n## Examples\n".to_owned());
     let show = |example: &Example| format!("\n### {}\n\n{}\n", text(&example.name), fenced(example.script.trim_end()));
-    Ok(heading.into_iter().chain(examples.iter().map(show)).collect())
+    heading.into_iter().chain(examples.iter().map(show)).collect()
 }

@@ -1,7 +1,7 @@
 //! `capy ast` and `capy lsp`: the commands that tell how a text is read.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use super::{Shared, exit_code, run};
 use crate::diagnostic::visible;
 use crate::outline::{Call, Outline};
-use crate::{Code, Error, Limits, Position, catalog, lsp};
+use crate::{Code, Error, Limits, Position, lsp};
 
 const AST_EXAMPLES: &str = "\
 Examples:
@@ -60,11 +60,8 @@ pub(super) fn run(command: Command, shared: &Shared) -> Result<ExitCode, Error> 
 }
 
 fn ast(options: &AstOptions, shared: &Shared) -> Result<ExitCode, Error> {
-    let (entry, script): (_, &Path) = match &options.script {
-        Some(script) => (catalog::locate(&options.library)?, script),
-        None => (run::library_of(&options.library).ok_or_else(|| run::no_script(&options.library))?, &options.library),
-    };
-    let (source, script) = (entry.source(&shared.limits(Limits::COMMAND_LINE))?, shared.script_source(script)?);
+    let (entry, script) = run::library_and_script(&options.library, options.script.as_deref())?;
+    let (source, script) = (shared.library_source(&entry)?, shared.script_source(script)?);
     let host = Arc::new(shared.host(&[&source, &script]));
     let library = shared.load(source, host)?;
     shared.warn(library.load_warnings());

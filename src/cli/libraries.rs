@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anstyle::Style;
 use clap::Subcommand;
@@ -11,7 +10,7 @@ use super::Shared;
 use super::terminal::{self, HEADING, paint};
 use crate::catalog::{self, Entry};
 use crate::diagnostic::{clip, listed, quoted};
-use crate::{Code, Diagnostic, Error, Limits};
+use crate::{Code, Diagnostic, Error};
 
 pub(super) const EXAMPLES: &str = "\
 A library is found as NAME.capy or NAME/lib.capy in the folders of CAPY_LIBS, and then among the bundled ones.
@@ -48,9 +47,7 @@ pub(super) fn run(command: &Command, shared: &Shared) -> Result<ExitCode, Error>
     match command {
         Command::List => terminal::show(&table(shared)),
         Command::Which { name } => shared.print(&format!("{}\n", place(&find(name)?))),
-        Command::Show { name, example: None } => {
-            shared.print(find(name)?.source(&shared.limits(Limits::COMMAND_LINE))?.text())
-        }
+        Command::Show { name, example: None } => shared.print(shared.library_source(&find(name)?)?.text()),
         Command::Show { name, example: Some(wanted) } => shared.print(&example(&find(name)?, wanted.as_deref())?),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -74,11 +71,7 @@ fn place(entry: &Entry) -> String {
 
 /// The first sentence of a library's description.
 fn summary(entry: &Entry, shared: &Shared) -> String {
-    let library = entry.source(&shared.limits(Limits::COMMAND_LINE)).and_then(|source| {
-        let host = Arc::new(shared.host(&[&source]));
-        shared.load(source, host)
-    });
-    let Ok(library) = library else { return "(does not load; `capy check` says why)".to_owned() };
+    let Ok(library) = shared.library(entry) else { return "(does not load; `capy check` says why)".to_owned() };
     let description = library.describe().description.unwrap_or_default();
     let sentence = description.lines().flat_map(|line| line.split(". ")).next().unwrap_or_default();
     clip(sentence.trim_end_matches('.'), 100).into_owned()

@@ -13,7 +13,7 @@ use super::{Shared, diff, progress, terminal};
 use crate::catalog::{self, Entry};
 use crate::diagnostic::{count, listed};
 use crate::disk::{Destination, Plan};
-use crate::{Code, Diagnostic, Error, Host, Library, Limits, Output, Source};
+use crate::{Code, Diagnostic, Error, Host, Library, Output, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,10 +56,7 @@ struct Finished {
 }
 
 pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error> {
-    let (library, script) = match &options.script {
-        Some(script) => (catalog::locate(&options.library)?, script),
-        None => (library_of(&options.library).ok_or_else(|| no_script(&options.library))?, &options.library),
-    };
+    let (library, script) = library_and_script(&options.library, options.script.as_deref())?;
     if !options.watch {
         // The process is about to end, which frees a large output faster than dropping it would.
         let finished = ManuallyDrop::new(options.generate(shared, &library, script, None)?);
@@ -68,11 +65,19 @@ pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error>
         return Err(Error::new(Code::Usage, "--watch needs a script in a file, not on standard input"));
     } else {
         watch::repeat(shared, |inputs| {
-            library.path.iter().chain([script]).for_each(|path| inputs.note(path.clone()));
+            library.path.as_deref().into_iter().chain([script]).for_each(|path| inputs.note(path.to_owned()));
             options.deliver(shared, &options.generate(shared, &library, script, Some(inputs))?)
         })?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// What the arguments `LIBRARY SCRIPT`, or a script alone, stand for.
+pub(super) fn library_and_script<'p>(first: &'p Path, second: Option<&'p Path>) -> Result<(Entry, &'p Path), Error> {
+    Ok(match second {
+        Some(script) => (catalog::locate(first)?, script),
+        None => (library_of(first).ok_or_else(|| no_script(first))?, first),
+    })
 }
 
 /// The library of a first argument that is a script and not a library itself.
@@ -81,7 +86,7 @@ pub(super) fn library_of(first: &Path) -> Option<Entry> {
     catalog::for_script(first)
 }
 
-pub(super) fn no_script(first: &Path) -> Diagnostic {
+fn no_script(first: &Path) -> Diagnostic {
     let message = match first.extension().filter(|&extension| extension != "capy") {
         Some(extension) => format!("no library is called `{}`, after the script's extension", extension.display()),
         None => format!("`{}` needs a script to run", first.display()),
@@ -100,7 +105,7 @@ impl Options {
     ) -> Result<Finished, Error> {
         // Standard input may be a file, which is then the script.
         let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();
-        let (source, script) = (library.source(&shared.limits(Limits::COMMAND_LINE))?, shared.script_source(script)?);
+        let (source, script) = (shared.library_source(library)?, shared.script_source(script)?);
         let host = shared.host(&[&source, &script]);
         let host: Arc<dyn Host> = match inputs {
             Some(inputs) => inputs.recording(host),

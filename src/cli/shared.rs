@@ -6,7 +6,8 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 
 use super::terminal;
-use crate::{Diagnostic, Error, Host, Library, Limits, Source, Style, SystemHost, catalog};
+use crate::catalog::Entry;
+use crate::{Diagnostic, Error, Host, Library, Limits, Source, Style, SystemHost};
 
 /// The options that every command takes.
 #[derive(Args, Clone, Debug, Default)]
@@ -77,9 +78,9 @@ impl Shared {
         sources.iter().filter_map(|source| source.folder()).fold(host, SystemHost::workspace)
     }
 
-    /// Reads a `LIBRARY` argument: a path or a name.
-    pub fn library_source(&self, library: impl AsRef<Path>) -> Result<Source<'static>, Error> {
-        catalog::locate(library.as_ref())?.source(&self.limits(Limits::COMMAND_LINE))
+    /// Reads a library under the limits of a command.
+    pub fn library_source(&self, entry: &Entry) -> Result<Source<'static>, Error> {
+        entry.source(&self.limits(Limits::COMMAND_LINE))
     }
 
     /// Reads a `SCRIPT` argument: a path or `-`.
@@ -87,9 +88,9 @@ impl Shared {
         read_input(script.as_ref(), self.limits(Limits::COMMAND_LINE).script_bytes)
     }
 
-    /// Reads and loads a `LIBRARY` argument, for a command that has no script. It prints no warning.
-    pub fn library(&self, library: impl AsRef<Path>) -> Result<Library, Error> {
-        let source = self.library_source(library)?;
+    /// Reads and loads a library, for a command that has no script. It prints no warning.
+    pub fn library(&self, entry: &Entry) -> Result<Library, Error> {
+        let source = self.library_source(entry)?;
         let host = Arc::new(self.host(&[&source]));
         self.load(source, host)
     }

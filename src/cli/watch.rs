@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use super::Shared;
+use crate::mcp::lock;
 use crate::mcp::watch::Watcher;
 use crate::{Code, Error, Host, Refusal, Reply, Request, SystemHost};
 
@@ -15,7 +16,7 @@ pub(super) struct Inputs(Arc<Mutex<BTreeMap<PathBuf, Option<SystemTime>>>>);
 
 impl Inputs {
     pub fn note(&self, path: PathBuf) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with_key(modified);
+        lock(&self.0).entry(path).or_insert_with_key(modified);
     }
 
     /// A host that notes each file before `host` reads it.
@@ -24,7 +25,7 @@ impl Inputs {
     }
 
     fn take(&self) -> BTreeMap<PathBuf, Option<SystemTime>> {
-        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut *lock(&self.0))
     }
 }
 

@@ -76,7 +76,7 @@ impl<'a> Failure<'a> {
             return out_of_place(program, id, self.parent);
         }
         let functions = || {
-            program.functions.iter().enumerate().filter(|(_, function)| !function.is_fragment && !function.is_closer)
+            program.functions.iter().enumerate().filter(|(_, function)| crate::describe::rules::is_statement(function))
         };
         let allowed = || functions().filter(|(_, function)| function.is_allowed_in(self.parent));
         let keywords = allowed().filter_map(|(_, function)| Some(quoted(&function.keyword()?.text)));

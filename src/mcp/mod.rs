@@ -37,6 +37,6 @@ pub use shutdown::Shutdown;
 pub use workers::Workers;
 
 /// No lock here guards anything that a panic could leave half changed, so a poisoned one is as good as any.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

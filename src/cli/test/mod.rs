@@ -52,7 +52,7 @@ pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error>
 /// Tells whether every example passed.
 fn test_library(argument: &Path, update: bool, shared: &Shared) -> Result<bool, Error> {
     let entry = catalog::locate(argument)?;
-    let library = shared.library(argument)?;
+    let library = shared.library(&entry)?;
     shared.warn(library.load_warnings());
     let scripts = examples(&entry)?;
 

@@ -7,7 +7,7 @@ use super::flow::{Graph, Owner};
 use super::scan::Findings;
 use crate::diagnostic::{Code, Diagnostic, Position, Problem, quoted};
 use crate::program::Program;
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 
 /// A place where a script's free text reaches the output with no escaping that fits.
 #[derive(Clone, Debug, Serialize)]
@@ -57,7 +57,7 @@ impl Hole<'_> {
     }
 }
 
-pub(super) fn list<'p>(program: &'p Program, sources: &Sources<'_>, flows: &Flows<'p>) -> Vec<Hole<'p>> {
+pub(super) fn list<'p>(program: &'p Program, flows: &Flows<'p>) -> Vec<Hole<'p>> {
     let whole_library = |capture, message: &str, help, span| {
         let problem = Problem::new(Code::OpenHole, message).at(span).help(help);
         Hole { capture, function: None, place: "the output", help, problem }
@@ -70,10 +70,10 @@ pub(super) fn list<'p>(program: &'p Program, sources: &Sources<'_>, flows: &Flow
             vec![whole_library("", "the library is too complex to follow script text through it", help, directive)]
         }
     };
-    if program.is_classic || program.settings.allows_define {
+    if program.allows_define() {
         let help =
             if program.is_classic { "`--classic` always allows it: do without" } else { "remove `allow define`" };
-        let span = find_allow_define(sources).unwrap_or(directive);
+        let span = program.settings.allow_define.unwrap_or(directive);
         holes.push(whole_library("define", "a script can write anything with a `define` block", help, span));
     }
     holes
@@ -120,15 +120,4 @@ pub(super) fn owner_name(program: &Program, owner: Owner) -> String {
         Owner::Function(id) => format!("function {}", quoted(&program.functions[id].name)),
         Owner::Macro(id) => format!("macro {}", quoted(&program.macros[id].name)),
     }
-}
-
-fn find_allow_define(sources: &Sources<'_>) -> Option<Span> {
-    (0..).zip(sources.own()).find_map(|(file, source)| {
-        let mut start = 0;
-        source.text().split('\n').find_map(|line| {
-            let bytes = start..start + line.len();
-            start = bytes.end + 1;
-            line.split_whitespace().take(2).eq(["allow", "define"]).then(|| Span::new(file, bytes))
-        })
-    })
 }

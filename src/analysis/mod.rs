@@ -48,13 +48,13 @@ impl Library {
         if program.settings.sealed.is_some() {
             return Vec::new();
         }
-        holes::list(program, sources, &follow(program, sources)).into_iter().map(|hole| hole.resolve(sources)).collect()
+        holes::list(program, &follow(program, sources)).into_iter().map(|hole| hole.resolve(sources)).collect()
     }
 }
 
 /// Reports each open hole as an error.
 pub(crate) fn check_sealed(program: &Program, sources: &Sources<'_>, problems: &mut Problems) {
-    for hole in holes::list(program, sources, &follow(program, sources)) {
+    for hole in holes::list(program, &follow(program, sources)) {
         problems.push(hole.problem.help("the library is `sealed`, so it may have no open hole"));
     }
 }

@@ -91,7 +91,7 @@ fn lay_settings(own: Settings, is_main: bool, merged: &mut Settings) {
     merged.output_file = own.output_file.filter(|path| !path.text.is_empty()).or(merged.output_file.take());
     merged.escapes_html = own.escapes_html.or(merged.escapes_html);
     merged.sealed = own.sealed.or(merged.sealed);
-    merged.allows_define |= own.allows_define;
+    merged.allow_define = own.allow_define.or(merged.allow_define);
     merged.comment_markers.extend(own.comment_markers);
     merged.include_directives.extend(own.include_directives);
 }

@@ -202,7 +202,7 @@ pub(super) fn legend(program: &Program) -> Vec<String> {
         (any_block(&|block| matches!(block, Block::Indented { .. })), "BODY: indented statements on the next lines."),
         (any_block(&|block| matches!(block, Block::Verbatim { .. })), "TEXT: indented lines of raw text."),
         (has_closer, "What follows them has its own line, unindented."),
-        (program.settings.allows_define, "`define NAME` ... `end` adds a function."),
+        (program.settings.allow_define.is_some(), "`define NAME` ... `end` adds a function."),
     ];
     let mut sentences: Vec<String> =
         pieces.iter().filter(|(is_used, _)| *is_used).map(|(_, text)| (*text).into()).collect();

@@ -55,7 +55,7 @@ impl Program {
     }
 
     pub fn allows_define(&self) -> bool {
-        self.is_classic || self.settings.allows_define
+        self.is_classic || self.settings.allow_define.is_some()
     }
 
     pub fn file_blocks_use_children(&self) -> bool {

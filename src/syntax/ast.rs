@@ -45,7 +45,7 @@ pub(crate) struct Settings {
     pub output_file: Option<Word>,
     /// `escape html` is true and `escape none` is false.
     pub escapes_html: Option<bool>,
-    pub allows_define: bool,
+    pub allow_define: Option<Span>,
     pub sealed: Option<Span>,
     pub comment_markers: Vec<Word>,
     pub include_directives: Vec<Word>,

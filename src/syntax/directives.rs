@@ -52,7 +52,10 @@ pub(super) fn read_setting(keyword: &str, words: &mut Words, file: &mut ast::Fil
         "version" => settings.version = Some(words.one()?.text.into()),
         "description" => settings.description = Some(words.sentence()?),
         "escape" => settings.escapes_html = Some(words.one_of(&["html", "none"])? == 0),
-        "allow" => settings.allows_define = words.expect("define").map(|()| true)?,
+        "allow" => {
+            words.expect("define")?;
+            settings.allow_define.get_or_insert(words.span);
+        }
         "sealed" => settings.sealed = Some(words.span),
         "import" => file.imports.push(words.one()?),
         "context" => {}

@@ -86,7 +86,7 @@ fn unwritten_keys(graph: &mut Graph<'_>) -> Vec<Problem> {
     let program = graph.program;
     let (mut lints, mut warned) = (Vec::new(), HashSet::default());
     // A `define` block may write any key.
-    if program.settings.allows_define && !program.is_classic {
+    if program.settings.allow_define.is_some() && !program.is_classic {
         return lints;
     }
     for read in std::mem::take(&mut graph.context_reads) {

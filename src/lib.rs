@@ -13,6 +13,7 @@
 #[cfg(feature = "mcp")]
 pub mod adapter;
 mod analysis;
+mod bytes;
 pub mod catalog;
 mod check;
 #[cfg(feature = "cli")]

@@ -169,7 +169,7 @@ impl<'a> Lease<'a> {
         self.budget
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn grow(&mut self, bytes: usize) -> Fallible<()> {
         let left = self.budget.bytes_left.get().checked_sub(bytes).ok_or_else(|| self.budget.out_of_memory())?;
         self.budget.bytes_left.set(left);

@@ -4,7 +4,7 @@ use crate::program::body::{Arm, Body, Expr, Statement, StatementKind};
 
 pub(super) fn put_writes_first(body: &mut Body) {
     let copy = |keeps_writes| keep(&body.statements, keeps_writes, &mut vec![false; body.slots]);
-    body.statements = [copy(true), copy(false)].concat();
+    body.statements = [copy(true), copy(false)].concat().into();
 }
 
 /// One of the two copies. It is built backwards, so that each `let` is reached after all that could use it.

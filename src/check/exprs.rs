@@ -7,7 +7,7 @@ use super::{Checker, owned};
 use crate::diagnostic::{Code, Problem};
 use crate::helpers::Helper;
 use crate::program::Capture;
-use crate::program::body::{Continuation, Expr, Given, Part};
+use crate::program::body::{Continuation, Expr, Given, Hole, Part};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind};
 use crate::value::{Kind, Operator};
@@ -155,7 +155,7 @@ impl Checker<'_> {
                     lowered.push(Part::Text(text[usize::from(std::mem::take(&mut skips_break))..].into()));
                 }
                 ast::Part::Hole { span, expr, is_continued: false } => {
-                    lowered.push(Part::Hole(*span, self.expr(expr, place).0));
+                    lowered.push(hole(*span, self.expr(expr, place).0, None, place.captures));
                     is_line_whole = false;
                 }
                 ast::Part::Hole { span, expr, is_continued: true } => {
@@ -167,11 +167,20 @@ impl Checker<'_> {
                         *before = before[..before.len() - line.len()].into();
                     }
                     let continuation = Continuation { indent: indent_of(line), is_alone: skips_break };
-                    lowered.push(Part::Continued(*span, self.expr(expr, place).0, Box::new(continuation)));
+                    lowered.push(hole(*span, self.expr(expr, place).0, Some(continuation), place.captures));
                 }
             }
         }
         lowered
+    }
+}
+
+pub(super) fn hole(span: Span, expr: Expr, continuation: Option<Continuation>, captures: &[Capture]) -> Part {
+    match (expr, continuation) {
+        (Expr::CaptureText(index), None) if captures[index].alternatives().is_empty() => {
+            Part::Capture(span, index as u32)
+        }
+        (expr, continuation) => Part::Hole(Box::new(Hole { span, expr, continuation })),
     }
 }
 

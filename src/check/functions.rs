@@ -46,7 +46,7 @@ impl<'c> Checker<'c> {
             is_exported: written.is_exported,
             priority: written.priority,
             lookahead: self.lookahead(written),
-            within: self.within(&written.within),
+            within: self.within(&written.within).into(),
             is_once: written.once.is_some(),
             is_required: written.required.is_some(),
             is_fragment: written.fragment.is_some(),
@@ -54,12 +54,14 @@ impl<'c> Checker<'c> {
         };
         let sections = super::blocks::section_names(written);
         let section_slots: Vec<_> = sections.iter().map(|_| self.scope.new_slot()).collect();
-        self.pattern(written, types, &mut function);
-        self.options(written, types, &mut function);
+        let (pattern, mut captures) = self.pattern(written, types);
+        function.positional = captures.len();
+        self.options(written, types, &pattern, &mut captures);
+        (function.pattern, function.captures) = (pattern.into(), captures.into());
         for (name, slot) in sections.iter().zip(section_slots) {
             self.declare_once(name, Binding::Section(slot));
         }
-        function.block = self.block(written, &function.captures);
+        function.block = self.block(written, &function.captures).map(Box::new);
         set_stops(&mut function);
         function.has_calls = function.captures.iter().any(|capture| !capture.alternatives().is_empty());
         function.checked =
@@ -72,28 +74,26 @@ impl<'c> Checker<'c> {
         function
     }
 
-    fn pattern(&mut self, written: &'c ast::Function, types: &[Type], function: &mut Function) {
-        function.pattern.reserve_exact(written.args.len() + 1);
-        function.captures.reserve_exact(written.args.iter().filter(|arg| matches!(arg, Arg::Capture(_))).count());
+    fn pattern(&mut self, written: &'c ast::Function, types: &[Type]) -> (Vec<Element>, Vec<Capture>) {
+        let mut pattern = Vec::with_capacity(written.args.len() + 1);
+        let mut captures = Vec::with_capacity(written.args.iter().filter(|arg| matches!(arg, Arg::Capture(_))).count());
         if !written.is_bare && !written.args.iter().any(|arg| matches!(arg, Arg::Literal(_))) {
-            function
-                .pattern
-                .push(Element::Literal(self.literal(&written.name, "its name, which starts its statements,")));
+            pattern.push(Element::Literal(self.literal(&written.name, "its name, which starts its statements,")));
         }
         let mut optional: Option<&Word> = None;
         for arg in &written.args {
             let (word, may_follow_default) = match arg {
                 Arg::Literal(word) => {
-                    function.pattern.push(Element::Literal(self.literal(word, "the literal")));
+                    pattern.push(Element::Literal(self.literal(word, "the literal")));
                     (word, false)
                 }
                 Arg::Capture(capture) if capture.role == Role::Positional => {
-                    let follows_capture = matches!(function.pattern.last(), Some(Element::Capture(_)));
-                    function.pattern.push(Element::Capture(function.captures.len()));
-                    let lowered = Capture { follows_capture, ..self.capture(capture, function.captures.len(), types) };
+                    let follows_capture = matches!(pattern.last(), Some(Element::Capture(_)));
+                    pattern.push(Element::Capture(captures.len()));
+                    let lowered = Capture { follows_capture, ..self.capture(capture, captures.len(), types) };
                     let is_optional = lowered.default.is_some() || (lowered.is_list() && lowered.is_optional());
                     optional = optional.or(lowered.default.is_some().then_some(&capture.name));
-                    function.captures.push(lowered);
+                    captures.push(lowered);
                     (&capture.name, is_optional)
                 }
                 Arg::Capture(_) => continue,
@@ -108,11 +108,18 @@ impl<'c> Checker<'c> {
                 );
             }
         }
-        function.positional = function.captures.len();
+        (pattern, captures)
     }
 
-    fn options(&mut self, written: &'c ast::Function, types: &[Type], function: &mut Function) {
-        let ends_in_tail = matches!(function.pattern.last(), Some(Element::Capture(last)) if function.captures[*last].builtin() == Some(Builtin::Tail));
+    fn options(
+        &mut self,
+        written: &'c ast::Function,
+        types: &[Type],
+        pattern: &[Element],
+        captures: &mut Vec<Capture>,
+    ) {
+        let ends_in_tail =
+            matches!(pattern.last(), Some(Element::Capture(last)) if captures[*last].builtin() == Some(Builtin::Tail));
         let mut keys = HashSet::default();
         for arg in &written.args {
             let Arg::Capture(option) = arg else { continue };
@@ -123,9 +130,7 @@ impl<'c> Checker<'c> {
             let key = self.literal(spelled, "the key");
             let fault = match () {
                 () if ends_in_tail => "can never be given, since the `tail` before it takes the rest of the line",
-                () if !keys.insert(key.tokens.clone())
-                    && function.captures.iter().all(|earlier| earlier.name != name) =>
-                {
+                () if !keys.insert(key.tokens().to_vec()) && captures.iter().all(|earlier| earlier.name != name) => {
                     "has the key of an earlier one"
                 }
                 () if option.is_required && option.default.is_some() => {
@@ -136,7 +141,7 @@ impl<'c> Checker<'c> {
             if !fault.is_empty() {
                 self.error(Code::Declaration, spelled.span, format!("arg `{name}` {fault}"));
             }
-            function.captures.push(Capture { key, ..self.capture(option, function.captures.len(), types) });
+            captures.push(Capture { key, ..self.capture(option, captures.len(), types) });
         }
     }
 
@@ -227,21 +232,19 @@ impl<'c> Checker<'c> {
         }
         let sep = match &written.sep {
             Some(sep) if !sep.text.trim_matches([' ', '\t']).is_empty() => self.literal(sep, "the separator"),
-            blanks => {
-                Literal { text: blanks.as_ref().map(|sep| sep.text.clone()).unwrap_or_default(), ..Literal::default() }
-            }
+            blanks => Literal::spelled(blanks.as_ref().map_or("", |sep| &sep.text), Vec::new()),
         };
         let join = match &written.join {
             Some(join) => join.text.clone(),
             None if !is_tokens => "".into(),
-            None if sep.text == "," => ", ".into(),
-            None => sep.text.clone(),
+            None if sep.text() == "," => ", ".into(),
+            None => sep.text().into(),
         };
         Some(Repeat { min, sep, join })
     }
 
     pub(super) fn literal(&mut self, word: &Word, subject: &str) -> Literal {
-        Literal::new(&word.text).filter(|literal| !literal.tokens.is_empty()).unwrap_or_else(|| {
+        Literal::new(&word.text).filter(|literal| !literal.tokens().is_empty()).unwrap_or_else(|| {
             let fault = if word.text.trim().is_empty() {
                 "is empty"
             } else {
@@ -317,7 +320,7 @@ fn set_stops(function: &mut Function) {
             .stops
             .union(capture.repeat.as_ref().map(|repeat| Stops::of(repeat.sep.first_token())).unwrap_or_default());
     }
-    if let Some(Block::Delimited { open, .. }) = &function.block {
+    if let Some(Block::Delimited { open, .. }) = function.block.as_deref() {
         function.stops = Stops::of(open.first_token());
     }
 }

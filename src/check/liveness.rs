@@ -59,8 +59,8 @@ fn statements(block: &mut [Statement], loops: usize, slots: &mut [Slot]) {
 
 fn holes(parts: &mut [Part], loops: usize, slots: &mut [Slot]) {
     for part in parts.iter_mut().rev() {
-        if let Part::Hole(_, inner) | Part::Continued(_, inner, _) = part {
-            expr(inner, loops, slots);
+        if let Part::Hole(hole) = part {
+            expr(&mut hole.expr, loops, slots);
         }
     }
 }

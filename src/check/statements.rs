@@ -1,7 +1,7 @@
 //! Checks and lowers the statements of a body.
 
 use super::Checker;
-use super::exprs::Place;
+use super::exprs::{Place, hole};
 use super::scope::Binding;
 use crate::diagnostic::{Code, Problem};
 use crate::program::Capture;
@@ -11,7 +11,7 @@ use crate::value::Kind;
 
 impl<'c> Checker<'c> {
     pub(super) fn body(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Body {
-        let statements = self.statements(statements, captures);
+        let statements = self.statements(statements, captures).into();
         Body { statements, slots: self.scope.slots, uses_children: self.scope.uses_children }
     }
 
@@ -29,8 +29,8 @@ impl<'c> Checker<'c> {
         match &statement.kind {
             ast::StatementKind::Write(expr) => StatementKind::Write(match self.expr(expr, Place::write(captures)).0 {
                 Expr::Template(parts) => parts,
-                Expr::Text(text) => vec![Part::Text(text)],
-                other => vec![Part::Hole(expr.span, other)],
+                Expr::Text(text) => vec![Part::Text(text.into())],
+                other => vec![hole(expr.span, other, None, captures)],
             }),
             ast::StatementKind::Error(message) => StatementKind::Error(self.value(message, captures)),
             ast::StatementKind::Let(name, value) => {

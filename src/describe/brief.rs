@@ -63,7 +63,7 @@ impl<'p> Brief<'p> {
         let parents = program.functions.iter().flat_map(|function| function.within.iter().flatten().copied());
         let is_ambiguous = |id: &FunctionId| {
             let function = &program.functions[*id];
-            let is_keyword = function.keyword().is_some_and(|keyword| keyword.text == function.spoken_name());
+            let is_keyword = function.keyword().is_some_and(|keyword| keyword.text() == function.spoken_name());
             !is_keyword || blocks.get(function.spoken_name()).is_some_and(|&count| count > 1)
         };
         let ambiguous = parents.filter(is_ambiguous).collect();
@@ -111,7 +111,7 @@ impl<'p> Brief<'p> {
             notes.push(one_line(&function.description));
         }
         for capture in function.captures.iter().filter(|capture| !capture.description.is_empty()) {
-            let name = if capture.role == Role::Positional { &capture.name } else { &capture.key.text };
+            let name = if capture.role == Role::Positional { &capture.name } else { capture.key.text() };
             notes.push(format!("{name}: {}", one_line(&capture.description)));
         }
         if notes.is_empty() { line } else { format!("{line} — {}", notes.join("; ")) }
@@ -182,11 +182,12 @@ pub(super) fn limits(function: &Function) -> Vec<&'static str> {
 /// One sentence for each piece of notation that the library needs.
 pub(super) fn legend(program: &Program) -> Vec<String> {
     let any_capture = |test: &dyn Fn(&Capture) -> bool| captures(program).any(test);
-    let any_block =
-        |test: &dyn Fn(&Block) -> bool| program.functions.iter().flat_map(|function| &function.block).any(test);
+    let any_block = |test: &dyn Fn(&Block) -> bool| {
+        program.functions.iter().flat_map(|function| function.block.as_deref()).any(test)
+    };
     let mut elements = program.functions.iter().flat_map(|function| &function.pattern);
     let has_quoted_literal = elements
-        .any(|element| matches!(element, Element::Literal(literal) if notation::is_quoted_literal(&literal.text)));
+        .any(|element| matches!(element, Element::Literal(literal) if notation::is_quoted_literal(literal.text())));
     let has_closer = program.functions.iter().any(|function| function.is_closer);
     let pieces = [
         (true, "One statement per line."),

@@ -68,7 +68,7 @@ fn entry(program: &Program, function: &Function, shape: &str) -> [String; 4] {
 }
 
 fn input(program: &Program, capture: &Capture) -> String {
-    let name = if capture.role == Role::Positional { &capture.name } else { &capture.key.text };
+    let name = if capture.role == Role::Positional { &capture.name } else { capture.key.text() };
     let mut traits = vec![match &capture.shape {
         _ if capture.role == Role::Flag => "flag".to_owned(),
         Shape::Tokens { take, declared: None } if let Some((name, meaning)) = rules::meaning(take) => {

@@ -30,7 +30,7 @@ pub(super) struct Notation<'n> {
 impl Notation<'_> {
     pub fn header(&self, function: &Function) -> String {
         let pattern = function.pattern.iter().map(|element| match element {
-            Element::Literal(literal) => self::literal(&literal.text),
+            Element::Literal(literal) => self::literal(literal.text()),
             Element::Capture(index) => self.capture(&function.captures[*index]),
         });
         let options = function.captures.iter().skip(function.positional).map(|option| self.capture(option));
@@ -40,7 +40,7 @@ impl Notation<'_> {
     /// The header, and what follows it if it opens a block.
     pub fn statement(&self, function: &Function) -> String {
         let mut words = vec![self.header(function)];
-        match &function.block {
+        match function.block.as_deref() {
             None => {}
             Some(Block::Indented { sections, .. }) => {
                 words.push("BODY".into());
@@ -48,16 +48,16 @@ impl Notation<'_> {
             }
             Some(Block::Verbatim { .. }) => words.push("TEXT".into()),
             Some(Block::Delimited { open, close, continuations }) => {
-                words.extend([literal(&open.text), "STATEMENTS".into(), literal(&close.text)]);
+                words.extend([literal(open.text()), "STATEMENTS".into(), literal(close.text())]);
                 if !continuations.is_empty() {
-                    let starts: Vec<String> = continuations.iter().map(|start| literal(&start.text)).collect();
+                    let starts: Vec<String> = continuations.iter().map(|start| literal(start.text())).collect();
                     words.push(format!("(then {} may follow on the line)", starts.join("|")));
                 }
             }
             Some(Block::Sequence(segments)) => {
                 words.push("STATEMENTS".into());
                 words.extend(segments.iter().map(|segment| match segment {
-                    Segment::Literal(text) => literal(&text.text),
+                    Segment::Literal(text) => literal(text.text()),
                     Segment::Capture(index) => format!("<same {}>", function.captures[*index].name),
                 }));
             }
@@ -67,8 +67,8 @@ impl Notation<'_> {
     }
 
     fn capture(&self, capture: &Capture) -> String {
-        let (name, key, kind) = (&capture.name, &capture.key.text, self.kind(capture));
-        let more = match capture.repeat.as_ref().map(|repeat| repeat.sep.text.trim()) {
+        let (name, key, kind) = (&capture.name, capture.key.text(), self.kind(capture));
+        let more = match capture.repeat.as_ref().map(|repeat| repeat.sep.text().trim()) {
             Some(sep) => format!("{sep}..."),
             None => String::new(),
         };

@@ -67,7 +67,7 @@ impl<'p> Rules<'p> {
             let tokens = match take {
                 Take::Builtin(builtin) => builtin.name().to_owned(),
                 Take::Atom => "atom".to_owned(),
-                Take::Group(pair) => format!("{}text{}", pair[0].text, pair[1].text),
+                Take::Group(pair) => format!("{}text{}", pair[0].text(), pair[1].text()),
             };
             let patterns = self.patterns.iter().filter(|_| shows_patterns).map(|pattern| format!("/{pattern}/"));
             let words: Vec<String> = std::iter::once(tokens).chain(self.bounds()).chain(patterns).collect();

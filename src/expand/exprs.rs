@@ -20,31 +20,47 @@ impl<'a> Expander<'a> {
             Expr::Int(int) => Ok(Value::Int(*int)),
             Expr::Variable(slot) => Ok(self.variables[frame.base + slot].clone()),
             Expr::CaptureText(index) => self.capture_text(*index, frame),
-            Expr::CaptureValue(index) => {
-                frame.call.as_ref().map_or(Ok(Value::Nil), |call| self.capture_value(*index, call, frame.base))
-            }
+            Expr::CaptureValue(index) => match frame.call {
+                Some(call) => self.capture_value(*index, call, frame.base),
+                None => Ok(Value::Nil),
+            },
             Expr::Path(_, head, steps) => self.path(head, steps, frame),
             _ => self.compute(expr, frame),
         }
     }
 
-    /// Fixed keys are followed by reference, so that only the value at their end is copied.
     #[inline(never)]
-    fn path(&mut self, head: &'a Expr, mut steps: &'a [Expr], frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+    fn path(&mut self, head: &'a Expr, steps: &'a [Expr], frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+        self.with_path(head, steps, frame, |value| Ok(value.clone()))
+    }
+
+    /// Fixed keys are followed by reference, so that nothing on the way is copied.
+    #[inline(always)]
+    pub(super) fn with_path<T>(
+        &mut self,
+        head: &'a Expr,
+        mut steps: &'a [Expr],
+        frame: &Frame<'_, 'a>,
+        read: impl FnOnce(&Value<'a>) -> Fallible<T>,
+    ) -> Fallible<T> {
         self.budget.spend(steps.len());
-        let own;
+        let (computed, followed);
         let mut reached = match head {
             Expr::Given(Given::Context) => &self.context,
             Expr::Variable(slot) => &self.variables[frame.base + slot],
             _ => {
-                own = self.compute(head, frame)?;
-                &own
+                computed = self.compute(head, frame)?;
+                &computed
             }
         };
         while let (Value::Map(map), [Expr::Text(key), rest @ ..]) = (reached, steps) {
             (reached, steps) = (map.get(key).unwrap_or(&Value::Nil), rest);
         }
-        if steps.is_empty() { Ok(reached.clone()) } else { self.follow(reached.clone(), steps, frame) }
+        if !steps.is_empty() {
+            followed = self.follow(reached.clone(), steps, frame)?;
+            reached = &followed;
+        }
+        read(reached)
     }
 
     #[inline(never)]
@@ -74,9 +90,8 @@ impl<'a> Expander<'a> {
             Expr::Macro(id, arguments) => self.build(|expander, out| expander.write_macro(*id, arguments, frame, out)),
             Expr::List(items) => List::collect(items.iter().map(|item| self.value(item, frame)), budget),
             Expr::Map(entries, true) => {
-                let entries =
-                    entries.iter().map(|(key, item)| Ok((Key::Borrowed(key.as_text()), self.value(item, frame)?)));
-                Map::of_sorted(entries, budget).map(Value::from)
+                let keys = entries.iter().map(|(key, _)| key.as_text());
+                Map::of_sorted(keys, |index| self.value(&entries[index].1, frame), budget).map(Value::from)
             }
             Expr::Map(entries, false) => {
                 let mut map = Map::with_capacity(entries.len(), budget)?;
@@ -126,18 +141,26 @@ impl<'a> Expander<'a> {
         call(&Args { values: &values[..arguments.len()], budget: self.budget, outside: &self.outside })
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn capture_text(&mut self, index: usize, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
-        let Some(call) = &frame.call else { return Ok(Value::Nil) };
-        match (&call.function.captures[index], call.args[index]) {
-            (_, Arg { form: Form::Calls(_), .. }) => self.capture_value(index, call, frame.base),
-            (capture, arg) => Captured::new(&self.script, call.tree).text(capture, arg).map(Value::Text),
+        match frame.call {
+            None => Ok(Value::Nil),
+            Some(call) if matches!(call.args[index].form, Form::Calls(_)) => {
+                self.capture_value(index, call, frame.base)
+            }
+            Some(call) => self.typed_text(index, call).map(Value::Text),
         }
+    }
+
+    /// The text of a capture that is not function-typed.
+    #[inline(always)]
+    pub(super) fn typed_text(&self, index: usize, call: &Call<'_, 'a>) -> Fallible<Text<'a>> {
+        Captured::new(&self.script, call.tree).text(&call.function.captures[index], &call.args[index])
     }
 
     #[inline(never)]
     pub(super) fn capture_value(&mut self, index: usize, call: &Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
-        let (capture, arg) = (&call.function.captures[index], call.args[index]);
+        let (capture, arg) = (&call.function.captures[index], &call.args[index]);
         let captured = Captured::new(&self.script, call.tree);
         let value = match capture.slot.map(|slot| &mut self.variables[base + slot]) {
             None => captured.value(capture, arg),
@@ -150,7 +173,7 @@ impl<'a> Expander<'a> {
     }
 
     #[cold]
-    fn blame_capture(&mut self, problem: Problem, capture: &Capture, arg: Arg) -> Problem {
+    fn blame_capture(&mut self, problem: Problem, capture: &Capture, arg: &Arg) -> Problem {
         self.blamed = (arg.form != Form::Absent).then(|| self.script.span(arg.bytes()));
         problem.within(format_args!("the value of `{}`", capture.name))
     }
@@ -158,7 +181,7 @@ impl<'a> Expander<'a> {
     fn given(&mut self, given: Given, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         Ok(match (given, frame.call) {
             (Given::Context, _) => self.context.clone(),
-            (Given::Body, _) => frame.body.clone().unwrap_or(Text::output("")).into(),
+            (Given::Body, _) => frame.body().into(),
             (Given::Children, _) => self.children(frame)?,
             (_, None) => Value::Nil,
             (Given::Parent, Some(call)) => self.parent_record(call.parent)?,

@@ -1,6 +1,6 @@
 //! Runs the file blocks, once the whole script has been evaluated.
 
-use super::{Expander, Expansion, Frame};
+use super::{Expander, Expansion, Frame, Inside};
 use crate::diagnostic::Fallible;
 use crate::limits::Lease;
 use crate::output::{Output, OutputFile, Paths};
@@ -26,11 +26,8 @@ impl Expansion<'_> {
             output.main = Some(out.into_string());
             return Ok(output);
         }
-        let frame = Frame {
-            body: Some(out.into_text()?),
-            children: children.map(Value::from).unwrap_or_default(),
-            ..Frame::default()
-        };
+        let inside = Inside { body: out.into_text()?, children: children.map(Value::from) };
+        let frame = Frame { inside: Some(&inside), ..Frame::default() };
         let mut held = Lease::new(expander.budget);
         if let Some(template) = &program.file_template {
             expander.allot(template.slots)?;

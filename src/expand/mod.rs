@@ -21,6 +21,9 @@ use crate::program::{Function, Shape};
 use crate::source::Span;
 use crate::value::{Buffer, List, Map, Text, Value};
 
+/// The most room that a block's output is given before it has written anything.
+const BODY_BYTES_AHEAD: usize = 1024;
+
 /// The state of one run, and the output of its top-level statements so far.
 pub(crate) struct Expansion<'a> {
     expander: Expander<'a>,
@@ -48,31 +51,41 @@ struct Expander<'a> {
 #[derive(Default)]
 struct Frame<'f, 'a> {
     /// `None` in a file block or a macro.
-    call: Option<Call<'f, 'a>>,
+    call: Option<&'f Call<'f, 'a>>,
     /// Where its variables start.
     base: usize,
-    body: Option<Text<'a>>,
-    children: Value<'a>,
+    inside: Option<&'f Inside<'a>>,
 }
 
-#[derive(Clone, Copy)]
+/// What the statements of a block, or of the whole script, have given.
+struct Inside<'a> {
+    body: Text<'a>,
+    /// Their records, if they are wanted.
+    children: Option<Value<'a>>,
+}
+
 struct Call<'f, 'a> {
     tree: &'f Tree,
     node: &'f Node,
     args: &'f [Arg],
-
     function: &'a Function,
     parent: Option<&'f Parent<'f, 'a>>,
 }
 
 /// A call whose block is being evaluated.
 struct Parent<'f, 'a> {
-    call: Call<'f, 'a>,
+    call: &'f Call<'f, 'a>,
     base: usize,
     /// How many blocks are around its statements.
     depth: usize,
     /// What `parent` gives, once something has asked.
     record: OnceCell<Value<'a>>,
+}
+
+impl<'a> Frame<'_, 'a> {
+    fn body(&self) -> Text<'a> {
+        self.inside.map_or(Text::output(""), |inside| inside.body.clone())
+    }
 }
 
 impl Call<'_, '_> {
@@ -129,35 +142,35 @@ impl<'a> Expander<'a> {
     ) -> Fallible<()> {
         let node = tree.node(id);
         let function = &self.script.program.functions[node.function()];
-        let call = Call { tree, node, args: tree.args(node), function, parent };
-        let mut frame = Frame { call: Some(call), base: self.allot(call.function.body.slots)?, ..Frame::default() };
+        let call = &Call { tree, node, args: tree.args(node), function, parent };
+        let base = self.allot(function.body.slots)?;
+        let inside;
+        let mut frame = Frame { call: Some(call), base, inside: None };
+        if function.block.is_some() {
+            let wants_children = siblings.is_some() || function.body.uses_children;
+            inside = descend(call.depth(), || self.block(call, base, wants_children))?;
+            frame.inside = Some(&inside);
+        }
         match siblings {
-            None => self.call(call, &mut frame, false, out)?,
+            None => self.call(call, &frame, out)?,
             Some(siblings) => {
                 let mut own = Buffer::new(self.budget, self.escapes_html);
-                self.call(call, &mut frame, true, &mut own)?;
+                self.call(call, &frame, &mut own)?;
                 let output = own.into_text()?;
                 let recorded =
                     out.push_text(&output).and_then(|()| siblings.push_back(self.child_record(call, &frame, output)?));
                 recorded.map_err(|problem| problem.or_at(self.script.span(node.bytes())))?;
             }
         }
-        self.variables.truncate(frame.base);
+        if function.body.slots > 0 {
+            self.variables.truncate(base);
+        }
         Ok(())
     }
 
     #[inline(always)]
-    fn call(
-        &mut self,
-        call: Call<'_, 'a>,
-        frame: &mut Frame<'_, 'a>,
-        is_recorded: bool,
-        out: &mut Buffer<'a>,
-    ) -> Fallible<()> {
+    fn call(&mut self, call: &Call<'_, 'a>, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
         let function = call.function;
-        if function.block.is_some() {
-            descend(call.depth(), || self.block(call, frame, is_recorded || function.body.uses_children))?;
-        }
         if function.has_calls {
             self.nested_calls(call, frame.base)?;
         }
@@ -181,18 +194,17 @@ impl<'a> Expander<'a> {
     }
 
     /// Evaluates a call's body and sections.
-    fn block(&mut self, call: Call<'_, 'a>, frame: &mut Frame<'_, 'a>, wants_children: bool) -> Fallible<()> {
-        let parent = Parent { call, base: frame.base, depth: call.depth() + 1, record: OnceCell::new() };
+    fn block(&mut self, call: &Call<'_, 'a>, base: usize, wants_children: bool) -> Fallible<Inside<'a>> {
+        let parent = Parent { call, base, depth: call.depth() + 1, record: OnceCell::new() };
         let mut children = wants_children.then(|| List::with_capacity(0, self.budget)).transpose()?;
-        frame.body = Some(self.part(call.part(BlockPart::Body), &parent, children.as_mut())?);
-        frame.children = children.map(Value::from).unwrap_or_default();
+        let body = self.part(call.part(BlockPart::Body), &parent, children.as_mut())?;
         if !call.function.sections().is_empty() {
-            self.variables[frame.base..][..call.function.sections().len()].fill(Value::output(""));
+            self.variables[base..][..call.function.sections().len()].fill(Value::output(""));
             for (index, section) in call.tree.sections(call.node, call.function) {
-                self.variables[frame.base + index] = self.part(section, &parent, None)?.into();
+                self.variables[base + index] = self.part(section, &parent, None)?.into();
             }
         }
-        Ok(())
+        Ok(Inside { body, children: children.map(Value::from) })
     }
 
     fn part(&mut self, part: Arg, parent: &Parent<'_, 'a>, records: Option<&mut List<'a>>) -> Fallible<Text<'a>> {
@@ -200,12 +212,14 @@ impl<'a> Expander<'a> {
             return crate::matcher::Captured::new(&self.script, parent.call.tree).verbatim(part);
         }
         let mut out = Buffer::new(self.budget, self.escapes_html);
+        // A body mostly writes more than its script holds, and would otherwise grow several times.
+        out.reserve((2 * part.bytes().len()).min(BODY_BYTES_AHEAD))?;
         self.statements(parent.call.tree, part, Some(parent), &mut out, records)?;
         out.into_text()
     }
 
     /// Evaluates a call's function-typed captures into their variables.
-    fn nested_calls(&mut self, call: Call<'_, 'a>, base: usize) -> Fallible<()> {
+    fn nested_calls(&mut self, call: &Call<'_, 'a>, base: usize) -> Fallible<()> {
         for (index, capture) in call.function.captures.iter().enumerate() {
             let arg = call.args[index];
             let (Shape::Calls(_), Some(slot)) = (&capture.shape, capture.slot) else { continue };
@@ -236,7 +250,7 @@ impl<'a> Expander<'a> {
     }
 
     #[cold]
-    fn blame(&mut self, problem: Problem, call: Call<'_, 'a>) -> Problem {
+    fn blame(&mut self, problem: Problem, call: &Call<'_, 'a>) -> Problem {
         let span = self.blamed.take().unwrap_or_else(|| self.script.span(call.node.bytes()));
         problem
             .within(format_args!("in function `{}`", call.function.name))

@@ -2,7 +2,6 @@
 
 use super::{Call, Expander, Frame, Parent};
 use crate::diagnostic::Fallible;
-use crate::matcher::Captured;
 use crate::value::{List, Map, Text, Value};
 
 impl<'a> Expander<'a> {
@@ -18,11 +17,11 @@ impl<'a> Expander<'a> {
 
     pub(super) fn child_record(
         &mut self,
-        call: Call<'_, 'a>,
+        call: &Call<'_, 'a>,
         frame: &Frame<'_, 'a>,
         output: Text<'a>,
     ) -> Fallible<Value<'a>> {
-        let (body, children) = (frame.body.clone().unwrap_or(Text::output("")), self.children(frame)?);
+        let (body, children) = (frame.body(), self.children(frame)?);
         let fields = [
             ("body", body.into()),
             ("children", children),
@@ -37,13 +36,13 @@ impl<'a> Expander<'a> {
         if matches!(self.no_children, Value::Nil) {
             self.no_children = List::with_capacity(0, self.budget)?.into();
         }
-        Ok(if let Value::Nil = frame.children { &self.no_children } else { &frame.children }.clone())
+        Ok(frame.inside.and_then(|inside| inside.children.as_ref()).unwrap_or(&self.no_children).clone())
     }
 
     /// The values of a call's captures, and those of `fields` that no capture is named like.
     fn record<const N: usize>(
         &mut self,
-        call: Call<'_, 'a>,
+        call: &Call<'_, 'a>,
         base: usize,
         fields: [(&'static str, Value<'a>); N],
     ) -> Fallible<Value<'a>> {
@@ -52,11 +51,11 @@ impl<'a> Expander<'a> {
             record.insert(Text::output(name).into(), value)?;
         }
         for (index, capture) in call.function.captures.iter().enumerate() {
-            let value = match self.capture_value(index, &call, base) {
+            let value = match self.capture_value(index, call, base) {
                 // Nothing has asked for this value yet, so `1 / 0` is not an error and stands as it is spelled.
                 Err(problem) if !problem.is_fatal() => {
                     self.blamed = None;
-                    Captured::new(&self.script, call.tree).text(capture, call.args[index])?.into()
+                    self.typed_text(index, call)?.into()
                 }
                 value => value?,
             };

@@ -11,9 +11,9 @@ use crate::value::{Key, List, Map, Operator, Text, Value, run_error};
 type Values<'a> = SmallVec<[Value<'a>; 2]>;
 
 /// The way from the context to what a state statement changes.
-struct Target<'a> {
+struct Target<'t, 'a> {
     verb: Verb,
-    steps: Values<'a>,
+    steps: &'t [Value<'a>],
     budget: &'a Budget<'a>,
 }
 
@@ -26,10 +26,15 @@ impl<'a> Expander<'a> {
         value: &'a Expr,
         frame: &Frame<'_, 'a>,
     ) -> Fallible<()> {
-        let mut target = Target { verb, steps: Values::new(), budget: self.budget };
-        for step in steps {
-            target.steps.push(self.value(step, frame)?);
-        }
+        let (one, several);
+        let steps: &[Value<'a>] = if let [step] = steps {
+            one = [self.value(step, frame)?];
+            &one
+        } else {
+            several = steps.iter().map(|step| self.value(step, frame)).collect::<Fallible<Values<'a>>>()?;
+            &several
+        };
+        let target = Target { verb, steps, budget: self.budget };
         let value = match verb {
             Verb::Delete => return target.delete(&mut self.context),
             Verb::Set if matches!(value, Expr::Chain(..) | Expr::Template(_)) => {
@@ -72,24 +77,23 @@ impl<'a> Expander<'a> {
     /// The new value of a `set`. If it extends a string, the old one is let go of first, so that a string that grows by
     /// `set context.s (context.s + x)` is not copied each time.
     #[inline(never)]
-    fn extension(&mut self, target: &Target<'a>, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
-        let operands: SmallVec<[&Expr; 4]> = match value {
+    fn extension(&mut self, target: &Target<'_, 'a>, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+        let values: Fallible<Values<'a>> = match value {
             Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
-                std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).collect()
+                let operands = std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand));
+                operands.map(|operand| self.value(operand, frame)).collect()
             }
-            Expr::Template(parts)
-                if matches!(parts[0], Part::Hole(..))
-                    && !parts.iter().any(|part| matches!(part, Part::Continued(..))) =>
-            {
-                parts.iter().filter_map(Part::expr).collect()
+            Expr::Template(parts) if extends(parts) => {
+                let values = parts.iter().filter_map(|part| match part {
+                    Part::Text(_) => None,
+                    Part::Capture(_, index) => Some(self.capture_text(*index as usize, frame)),
+                    Part::Hole(hole) => Some(self.value(&hole.expr, frame)),
+                });
+                values.collect()
             }
             _ => return self.value(value, frame),
         };
-        let mut values = operands
-            .into_iter()
-            .map(|operand| self.value(operand, frame))
-            .collect::<Fallible<Values<'a>>>()?
-            .into_iter();
+        let mut values = values?.into_iter();
         let first = values.next().unwrap_or_default();
         if matches!(first, Value::Text(Text::Owned(_))) {
             *target.reach(&mut self.context, &Value::Nil, 0)? = Value::Nil;
@@ -109,9 +113,15 @@ impl<'a> Expander<'a> {
     }
 }
 
-impl<'a> Target<'a> {
+/// Whether a template only adds to the value of its first hole.
+fn extends(parts: &[Part]) -> bool {
+    matches!(parts, [Part::Hole(_), ..])
+        && !parts.iter().any(|part| matches!(part, Part::Hole(hole) if hole.continuation.is_some()))
+}
+
+impl<'a> Target<'_, 'a> {
     /// The place itself, made if it is missing. It is about to hold `incoming`, `below` levels further down.
-    #[inline]
+    #[inline(always)]
     fn reach<'v>(&self, context: &'v mut Value<'a>, incoming: &Value<'a>, below: usize) -> Fallible<&'v mut Value<'a>> {
         self.descend(context, self.steps.len(), incoming, below)
     }

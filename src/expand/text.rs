@@ -4,8 +4,7 @@ use super::{Expander, Frame};
 use crate::diagnostic::Fallible;
 use crate::helpers::Action;
 use crate::limits::descend;
-use crate::matcher::Captured;
-use crate::program::body::{Continuation, Expr, Part};
+use crate::program::body::{Continuation, Expr, Hole, Part};
 use crate::value::{Buffer, Text};
 
 impl<'a> Expander<'a> {
@@ -18,35 +17,32 @@ impl<'a> Expander<'a> {
     ) -> Fallible<()> {
         self.budget.spend(parts.len());
         for part in parts {
-            match part {
-                Part::Text(text) => out.push_output(text)?,
-                Part::Hole(span, expr) => self.write(expr, frame, out).map_err(|problem| problem.or_at(*span))?,
-                Part::Continued(span, expr, continuation) => {
-                    let text = self.value(expr, frame).and_then(|value| value.into_text(self.budget));
-                    text.and_then(|text| write_continued(&text, continuation, out))
-                        .map_err(|problem| problem.or_at(*span))?;
+            match (part, frame.call) {
+                (Part::Text(text), _) => out.push_output(text)?,
+                (&Part::Capture(span, index), Some(call)) => {
+                    let text = self.typed_text(index as usize, call);
+                    text.and_then(|text| out.push_text(&text)).map_err(|problem| problem.or_at(span))?;
                 }
+                (Part::Capture(..), None) => {}
+                (Part::Hole(hole), _) => self.write(hole, frame, out).map_err(|problem| problem.or_at(hole.span))?,
             }
         }
         Ok(())
     }
 
-    /// Adds the printed form of `expr`. What makes a string makes it in place.
+    /// Adds the printed form of a hole's value. What makes a string makes it in place.
     #[inline(always)]
-    fn write(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
-        match expr {
-            &Expr::CaptureText(index)
-                if let Some(call) = frame.call.as_ref().filter(|call| !call.function.has_calls) =>
-            {
-                out.push_text(
-                    &Captured::new(&self.script, call.tree).text(&call.function.captures[index], call.args[index])?,
-                )
-            }
-            Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
+    fn write(&mut self, hole: &'a Hole, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+        match (&hole.expr, &hole.continuation) {
+            (Expr::Path(_, head, steps), None) => self.with_path(head, steps, frame, |value| value.print(out)),
+            (Expr::Call(helper, arguments), None) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
             }
-            Expr::Macro(id, arguments) => self.write_macro(*id, arguments, frame, out),
-            _ => self.value(expr, frame)?.print(out),
+            (Expr::Macro(id, arguments), None) => self.write_macro(*id, arguments, frame, out),
+            (expr, None) => self.value(expr, frame)?.print(out),
+            (expr, Some(continuation)) => {
+                write_continued(&self.value(expr, frame)?.into_text(self.budget)?, continuation, out)
+            }
         }
     }
 

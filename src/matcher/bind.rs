@@ -163,7 +163,7 @@ impl<'a> Matcher<'a> {
         let node = self.tree.add(id, function, 0);
         self.tree.end_pattern(node, function.name.len());
         for (index, items) in &inputs.captures {
-            let target = Target { id, function, index: *index, stops: Default::default(), depth: 0 };
+            let target = &Target { id, function, index: *index, stops: Default::default(), depth: 0 };
             let args = items.iter().map(|item| self.bind_item(target, item.clone())).collect::<Fallible<Vec<_>>>()?;
             let arg = match args.as_slice() {
                 [one] if !target.capture().is_list() => *one,
@@ -176,10 +176,10 @@ impl<'a> Matcher<'a> {
             self.tree.set(node, *index, arg);
         }
         let inside = Place { parent: Some(id), depth: 1, recovers: true, ..Place::default() };
-        let inside = Place { is_in_sequence: matches!(function.block, Some(Block::Sequence(_))), ..inside };
+        let inside = Place { is_in_sequence: matches!(function.block.as_deref(), Some(Block::Sequence(_))), ..inside };
         for (part, bytes) in &inputs.parts {
             self.read_only(bytes);
-            let body = match function.block {
+            let body = match function.block.as_deref() {
                 Some(Block::Verbatim { .. }) => Some(Arg::new(Form::Verbatim, bytes.clone())),
                 _ => self.statements(bytes.start, inside, |_, _| false)?,
             };
@@ -196,7 +196,7 @@ impl<'a> Matcher<'a> {
         self.latest = (bytes.start, self.lexer.token(bytes.start));
     }
 
-    fn bind_item(&mut self, target: Target<'a>, bytes: Range<usize>) -> Fallible<Arg> {
+    fn bind_item(&mut self, target: &Target<'a>, bytes: Range<usize>) -> Fallible<Arg> {
         let capture = target.capture();
         self.read_only(&bytes);
         let arg = match &capture.shape {
@@ -225,7 +225,7 @@ impl<'a> Matcher<'a> {
 
     /// A closer has no inputs of its own. A capture of it repeats the header's capture of the same name.
     fn bind_closer(&mut self, node: NodeId, function: &Function) {
-        let is_dedent = matches!(function.block, Some(Block::Indented { closer: None, .. }));
+        let is_dedent = matches!(function.block.as_deref(), Some(Block::Indented { closer: None, .. }));
         if is_dedent && self.tree.arg(self.tree.node(node), BlockPart::Body.index(function)).bytes().is_empty() {
             self.problems.push(input_error("the input `body` needs at least one statement".into()));
         }

@@ -201,9 +201,9 @@ impl<'a> Matcher<'a> {
     fn captured_segment(&self, open: Open<'a>, segment: &Segment) -> Fallible<Option<Literal>> {
         let &Segment::Capture(index) = segment else { return Ok(None) };
         let (capture, arg) = (&open.function.captures[index], self.tree.arg(self.tree.node(open.node), index));
-        let text = Captured::new(&self.script, &self.tree).text(capture, arg)?;
+        let text = Captured::new(&self.script, &self.tree).text(capture, &arg)?;
         // Text that no line can hold becomes one token that nothing matches.
-        let unmatchable = || Literal { text: text.as_str().into(), tokens: ["\n".into()].into() };
+        let unmatchable = || Literal::spelled(text.as_str(), vec!["\n".into()]);
         Ok(Some(Literal::new(text.as_str()).unwrap_or_else(unmatchable)))
     }
 
@@ -217,9 +217,8 @@ impl<'a> Matcher<'a> {
         })?;
         let Some(body) = body else { return Ok(None) };
         self.set_part(open, BlockPart::Body, body);
-        let wanted = || {
-            format!("its closing {}", quoted(&closing.iter().map(|literal| literal.text.as_str()).collect::<String>()))
-        };
+        let wanted =
+            || format!("its closing {}", quoted(&closing.iter().map(|literal| literal.text()).collect::<String>()));
         Ok(closed_at.or_else(|| self.lacks(open, wanted).then_some(body.end())))
     }
 

@@ -29,18 +29,18 @@ impl<'t, 'a> Captured<'t, 'a> {
 
     /// For a function-typed capture this is its source, since only evaluation gives its output.
     #[inline(always)]
-    pub fn text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+    pub fn text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
         if capture.is_json { self.json(capture, arg) } else { self.plain_text(capture, arg) }
     }
 
     #[inline(never)]
-    fn json(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+    fn json(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
         self.data(capture, arg).map_or_else(|| self.plain_text(capture, arg), |data| self.meaning(capture).json(&data))
     }
 
     /// What a capture took, if its type has `variables`.
     #[inline]
-    pub fn data(&self, capture: &Capture, arg: Arg) -> Option<Expression> {
+    pub fn data(&self, capture: &Capture, arg: &Arg) -> Option<Expression> {
         match arg.form {
             _ if !capture.is_json => None,
             Form::Absent | Form::Items(_) => None,
@@ -51,7 +51,7 @@ impl<'t, 'a> Captured<'t, 'a> {
 
     /// The text that a capture would have without `variables`.
     #[inline(always)]
-    pub fn plain_text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+    pub fn plain_text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
             Form::Plain | Form::Number | Form::Keyword | Form::Calls(_) | Form::Verbatim => Ok(meaning.as_typed(typed)),
@@ -63,7 +63,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     #[inline(never)]
-    fn assembled_text(&self, capture: &'a Capture, arg: Arg) -> Fallible<Text<'a>> {
+    fn assembled_text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
         let (meaning, text, bytes) = (self.meaning(capture), self.script.text, arg.bytes());
         match (arg.form, &capture.default) {
             (Form::Compound(index), _) => meaning.spelling(self.tree.expression(index)),
@@ -77,10 +77,10 @@ impl<'t, 'a> Captured<'t, 'a> {
                 }
             }
             (Form::Items(_), _) => Text::build(self.script.budget, |out| {
-                for (index, item) in self.tree.items(&arg).iter().enumerate() {
+                for (index, item) in self.tree.items(arg).iter().enumerate() {
                     self.script.budget.step()?;
                     out.push_output(capture.repeat.as_ref().filter(|_| index > 0).map_or("", |repeat| &repeat.join))?;
-                    out.push_text(&self.text(capture, *item)?)?;
+                    out.push_text(&self.text(capture, item)?)?;
                 }
                 Ok(())
             }),
@@ -95,7 +95,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     #[inline(always)]
-    pub fn value(&self, capture: &'a Capture, arg: Arg) -> Fallible<Value<'a>> {
+    pub fn value(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Value<'a>> {
         let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
         match arg.form {
             Form::Absent | Form::Items(_) => self.assembled_value(capture, arg),
@@ -108,13 +108,13 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     #[inline(never)]
-    fn assembled_value(&self, capture: &'a Capture, arg: Arg) -> Fallible<Value<'a>> {
+    fn assembled_value(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Value<'a>> {
         match arg.form {
             form if capture.role == Role::Flag => Ok(Value::Bool(form == Form::Flag)),
             Form::Keyword => Ok(self.script.text[arg.bytes()].parse().map_or(Value::Nil, Value::Bool)),
             Form::Compound(index) => self.meaning(capture).value(self.tree.expression(index)),
             Form::Items(_) => {
-                List::collect(self.tree.items(&arg).iter().map(|item| self.value(capture, *item)), self.script.budget)
+                List::collect(self.tree.items(arg).iter().map(|item| self.value(capture, item)), self.script.budget)
             }
             Form::Absent => {
                 let default = capture.default.as_ref().map(|default| self.default(capture, default));
@@ -130,7 +130,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     }
 
     /// The value of one item of a list, or of a capture that is no list.
-    pub fn item_value(&self, capture: &'a Capture, item: Arg) -> Fallible<Value<'a>> {
+    pub fn item_value(&self, capture: &'a Capture, item: &Arg) -> Fallible<Value<'a>> {
         capture
             .default
             .as_ref()

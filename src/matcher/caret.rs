@@ -52,7 +52,7 @@ impl<'a> Caret<'a> {
         if first.start == self.at || (first.start < self.at && expectations.furthest == self.at) {
             (self.statement, self.parent) = (Some(first.start), place.parent);
             self.expected = expectations.expected.iter().map(|(_, expected)| *expected).collect();
-            self.block_words = place.closing.iter().map(|closing| closing.text.as_str()).collect();
+            self.block_words = place.closing.iter().map(|closing| closing.text()).collect();
         }
     }
 
@@ -82,7 +82,7 @@ impl<'a> Caret<'a> {
             let is_missing = |index: &usize| sections.iter().all(|(given, _)| given != index);
             let missing = (0..function.sections().len()).filter(is_missing);
             self.block_words.extend(missing.map(|index| function.sections()[index].text.as_str()));
-            self.block_words.extend(functions[closer].keyword().map(|keyword| keyword.text.as_str()));
+            self.block_words.extend(functions[closer].keyword().map(|keyword| keyword.text()));
         }
         descend(depth, || statements().for_each(|statement| self.visit(matcher, statement, depth + 1)));
     }

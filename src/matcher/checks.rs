@@ -90,7 +90,7 @@ impl<'a> Visit<'_, 'a> {
         if function.is_once || function.is_required {
             self.count(node, function, siblings);
         }
-        match function.block {
+        match function.block.as_deref() {
             None => self.captures(node, function, [siblings.scope; 2]),
             Some(_) => descend(siblings.depth, || self.block(node, function, siblings)),
         }
@@ -148,7 +148,7 @@ impl<'a> Visit<'_, 'a> {
     #[inline(always)]
     fn captures(&mut self, node: &Node, function: &'a Function, scopes: [ScopeId; 2]) -> Fallible<()> {
         for index in function.checked.iter().filter(|_| !node.is_broken).map(|&index| index as usize) {
-            match (&function.captures[index], self.tree.arg(node, index)) {
+            match (&function.captures[index], &self.tree.args(node)[index]) {
                 (capture, arg @ Arg { form: Form::Number, .. })
                     if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}
                 (capture, arg) => self.capture(node, capture, arg, scopes)?,
@@ -157,11 +157,11 @@ impl<'a> Visit<'_, 'a> {
         Ok(())
     }
 
-    fn capture(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
+    fn capture(&mut self, node: &Node, capture: &'a Capture, arg: &Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
         let tree = self.tree;
         match arg.form {
-            Form::Calls(_) => tree.calls(arg).iter().try_for_each(|&call| self.call(call, scopes)),
-            Form::Items(_) => tree.items(&arg).iter().try_for_each(|&item| self.capture(node, capture, item, scopes)),
+            Form::Calls(_) => tree.calls(*arg).iter().try_for_each(|&call| self.call(call, scopes)),
+            Form::Items(_) => tree.items(arg).iter().try_for_each(|item| self.capture(node, capture, item, scopes)),
             Form::Absent if capture.default.is_none() => Ok(()),
             _ => self.item(node, capture, arg, scopes),
         }
@@ -174,7 +174,7 @@ impl<'a> Visit<'_, 'a> {
     }
 
     #[inline(always)]
-    fn item(&mut self, node: &Node, capture: &'a Capture, arg: Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
+    fn item(&mut self, node: &Node, capture: &'a Capture, arg: &Arg, scopes: [ScopeId; 2]) -> Fallible<()> {
         let captured = Captured::new(self.script, self.tree);
         if let Some(data) = captured.data(capture, arg) {
             self.variables(capture, &data, scopes[1])?;

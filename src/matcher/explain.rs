@@ -79,7 +79,7 @@ impl<'a> Failure<'a> {
             program.functions.iter().enumerate().filter(|(_, function)| crate::describe::rules::is_statement(function))
         };
         let allowed = || functions().filter(|(_, function)| function.is_allowed_in(self.parent));
-        let keywords = allowed().filter_map(|(_, function)| Some(quoted(&function.keyword()?.text)));
+        let keywords = allowed().filter_map(|(_, function)| Some(quoted(function.keyword()?.text())));
         let expected = listed(
             distinct(keywords.chain(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected)))),
             "or",
@@ -93,13 +93,13 @@ impl<'a> Failure<'a> {
                     .functions
                     .iter()
                     .filter(|function| !function.is_fragment)
-                    .filter_map(|function| Some(function.keyword()?.text.as_str())),
+                    .filter_map(|function| Some(function.keyword()?.text())),
             )
         };
         let meant = meant_among(self.first_word()).or_else(|| meant_among(typed));
         let meant_function = allowed()
             .chain(functions())
-            .find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text.as_str()) == meant));
+            .find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text()) == meant));
         let fragment = (0..program.functions.len()).find(|id| has_keyword(id) && program.functions[*id].is_fragment);
         problem
             .maybe_help(meant.map(|meant| format!("did you mean `{meant}`?")))
@@ -123,7 +123,7 @@ impl<'a> Failure<'a> {
     fn misspelt_keyword(&self) -> Option<String> {
         let (functions, word) = (&self.script.program.functions, self.first_word());
         let statements = functions.iter().filter(|function| !function.is_fragment);
-        let keywords = || statements.clone().filter_map(|function| Some(function.keyword()?.text.as_str()));
+        let keywords = || statements.clone().filter_map(|function| Some(function.keyword()?.text()));
         let is_early = self.found.start <= self.lexer.token(self.first.start + word.len()).start;
         if !is_early || keywords().any(|keyword| keyword.split(' ').next() == Some(word)) {
             return None;
@@ -148,7 +148,7 @@ impl<'a> Failure<'a> {
             }
         });
         let message = match repeated {
-            Some(option) => format!("in this {statement} statement, `{}` is given twice", option.key.text),
+            Some(option) => format!("in this {statement} statement, `{}` is given twice", option.key.text()),
             None => {
                 let expected =
                     listed(distinct(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected))), "or");
@@ -216,7 +216,7 @@ impl<'a> Failure<'a> {
             format!("<{}: {}>{owner}", capture.name, capture.type_name)
         };
         let key =
-            |option: &Capture| format!("`{}{}`", option.key.text, if option.role == Role::Flag { "" } else { "=" });
+            |option: &Capture| format!("`{}{}`", option.key.text(), if option.role == Role::Flag { "" } else { "=" });
         vec![match expected {
             Expected::Literal(text) => quoted(text),
             Expected::Capture(id, index) => capture(id, index),
@@ -236,7 +236,7 @@ impl<'a> Failure<'a> {
     fn words(&self, expected: Expected<'a>) -> Vec<&'a str> {
         match expected {
             Expected::Literal(text) => vec![text],
-            Expected::Options(id) => self.options(id).iter().map(|option| option.key.text.as_str()).collect(),
+            Expected::Options(id) => self.options(id).iter().map(|option| option.key.text()).collect(),
             other => {
                 let types = self.script.program.lineage(self.capture(other).and_then(Capture::declared));
                 types.flat_map(|declared| &declared.options).map(|option| option.as_str()).collect()

@@ -148,7 +148,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Reads one statement. Where the place recovers it always gets past something, though perhaps with no node.
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self, first: Token, place: Place<'a>) -> Fallible<Option<(Option<NodeId>, usize)>> {
         let mark = self.tree.mark();
         match self.choose(first, Place { recovers: false, ..place }) {
@@ -162,10 +162,11 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, first: Token, place: Place<'a>) -> Fallible<Found> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        let mut candidates = program.dispatch.candidates(self.lexer.slice(first));
+        let mut candidates =
+            program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions);
         while let Some(id) = candidates.next() {
             let function = &program.functions[id];
             self.script.budget.step()?;
@@ -173,7 +174,7 @@ impl<'a> Matcher<'a> {
                 continue;
             }
             self.latest = (first.start, first);
-            let found = match &function.block {
+            let found = match function.block.as_deref() {
                 None => self.header(id, function, first.start)?,
                 Some(block) => {
                     let place = Place { may_retry: place.may_retry || !candidates.is_empty(), ..place };
@@ -193,7 +194,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Matches a function's pattern and its lookahead.
-    #[inline]
+    #[inline(always)]
     fn header(&mut self, id: FunctionId, function: &'a Function, start: usize) -> Fallible<Found> {
         let found = self.pattern(id, start, function.stops, 0)?.filter(|&(_, end)| end > start);
         if let (Some((_, end)), Some(wants_indent)) = (found, function.lookahead)
@@ -209,6 +210,7 @@ impl<'a> Matcher<'a> {
         !next.is_script_end() && next.line_start.is_some_and(|line| self.lexer.indent(line) > self.indent_at(start))
     }
 
+    #[inline(never)]
     fn header_and_block(
         &mut self,
         id: FunctionId,
@@ -252,9 +254,9 @@ impl<'a> Matcher<'a> {
         self.tree.footprint() + 2 * self.remembered.len() * size_of::<(Attempt, Found)>()
     }
 
-    #[inline]
+    #[inline(always)]
     fn ends_statement(&mut self, function: &Function, at: usize, place: Place<'a>) -> bool {
-        let continuations = match &function.block {
+        let continuations = match function.block.as_deref() {
             _ if place.is_in_sequence => return true,
             None => &[][..],
             Some(Block::Delimited { continuations, .. }) => continuations,
@@ -267,7 +269,7 @@ impl<'a> Matcher<'a> {
 
     /// Whether a closer that has won as a statement is an error here.
     fn is_stray(&self, closer: FunctionId, place: Place<'a>) -> bool {
-        let parent = place.parent.map(|parent| &self.script.program.functions[parent].block);
+        let parent = place.parent.map(|parent| self.script.program.functions[parent].block.as_deref());
         !self.script.program.is_classic
             || matches!(parent, Some(Some(Block::Indented { sections, closer: own })) if sections.is_empty() && *own == Some(closer))
     }

@@ -10,8 +10,8 @@ use crate::script::lexer::TokenKind;
 
 impl<'a> Matcher<'a> {
     #[inline(never)]
-    pub(super) fn options(&mut self, node: NodeId, target: Target<'a>, mut at: usize) -> Fallible<Option<usize>> {
-        let Target { id, function, .. } = target;
+    pub(super) fn options(&mut self, node: NodeId, target: &Target<'a>, mut at: usize) -> Fallible<Option<usize>> {
+        let &Target { id, function, .. } = target;
         let indices = function.positional..function.captures.len();
         let is_given = |matcher: &Self, index| matcher.tree.arg(matcher.tree.node(node), index).form != Form::Absent;
         let mut unkeyed = indices.clone().filter(|&index| function.captures[index].is_positional);
@@ -28,13 +28,13 @@ impl<'a> Matcher<'a> {
                     (index, Arg::new(Form::Flag, self.token(from).start..end))
                 }
                 Some((index, end)) => {
-                    let Some(arg) = self.capture(Target { index, ..target }, end)? else { return Ok(None) };
+                    let Some(arg) = self.capture(&Target { index, ..*target }, end)? else { return Ok(None) };
                     (is_keyed, at) = (true, end);
                     (index, arg)
                 }
                 None => {
                     let next = unkeyed.next().filter(|_| !is_keyed && !self.looks_like_key(from));
-                    let arg = next.map(|index| self.capture(Target { index, ..target }, from)).transpose()?.flatten();
+                    let arg = next.map(|index| self.capture(&Target { index, ..*target }, from)).transpose()?.flatten();
                     let Some(found) = next.zip(arg) else { break self.fail(from, Expected::Options(id)).unwrap_or(()) };
                     found
                 }

@@ -43,7 +43,7 @@ impl<'a> Matcher<'a> {
         let function = &self.script.program.functions[id];
         let start = self.token(at).start;
         let node = self.tree.add(id, function, start);
-        let target = Target { id, function, index: 0, stops, depth };
+        let mut target = Target { id, function, index: 0, stops, depth };
         self.script.budget.spend(function.captures.len());
         for element in &function.pattern {
             match element {
@@ -52,13 +52,14 @@ impl<'a> Matcher<'a> {
                     None => return Ok(None),
                 },
                 &Element::Capture(index) => {
-                    let capture = &function.captures[index];
+                    target.index = index;
+                    let capture = target.capture();
                     if capture.follows_capture {
                         at = self.past_comma(at);
                     }
                     let is_option_next =
                         function.has_options() && capture.is_optional() && self.starts_option(function, at);
-                    match if is_option_next { None } else { self.capture(Target { index, ..target }, at)? } {
+                    match if is_option_next { None } else { self.capture(&target, at)? } {
                         Some(arg) => at = self.bind(node, index, arg, at),
                         None if capture.default.is_some() => break,
                         None if capture.is_optional() => {}
@@ -68,7 +69,7 @@ impl<'a> Matcher<'a> {
             }
         }
         if function.has_options() {
-            let Some(end) = self.options(node, target, at)? else { return Ok(None) };
+            let Some(end) = self.options(node, &target, at)? else { return Ok(None) };
             at = end;
         }
         self.tree.end_pattern(node, at);
@@ -91,14 +92,14 @@ impl<'a> Matcher<'a> {
     #[inline]
     pub(super) fn literal(&mut self, literal: &'a Literal, at: usize) -> Option<usize> {
         self.take_literal(literal, at)
-            .map_or_else(|failed_at| self.fail(failed_at, Expected::Literal(&literal.text)), Some)
+            .map_or_else(|failed_at| self.fail(failed_at, Expected::Literal(literal.text())), Some)
     }
 
     /// Where a literal ends, or else where it fails.
     #[inline(always)]
     pub(super) fn take_literal(&mut self, literal: &Literal, at: usize) -> Result<usize, usize> {
         let mut end = at;
-        for expected in &literal.tokens {
+        for expected in literal.tokens() {
             let token = self.token(end);
             end = self.lexer.front_of(token, expected).ok_or(end)?;
         }
@@ -106,7 +107,7 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn capture(&mut self, target: Target<'a>, at: usize) -> Fallible<Option<Arg>> {
+    pub(super) fn capture(&mut self, target: &Target<'a>, at: usize) -> Fallible<Option<Arg>> {
         match (&target.capture().shape, &target.capture().repeat) {
             (Shape::Tokens { take, .. }, None) => self.take(target, take, at),
             _ => self.rounds(target, at),
@@ -115,7 +116,7 @@ impl<'a> Matcher<'a> {
 
     /// Matches a function-typed capture or a list.
     #[inline(never)]
-    fn rounds(&mut self, target: Target<'a>, mut at: usize) -> Fallible<Option<Arg>> {
+    fn rounds(&mut self, target: &Target<'a>, mut at: usize) -> Fallible<Option<Arg>> {
         let (capture, start, first) = (target.capture(), self.token(at).start, self.tree.mark());
         let mut rounds = 0;
         loop {
@@ -147,7 +148,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Adds the first alternative that matches to the list being read, and gives its end.
-    fn choice(&mut self, target: Target<'a>, alternatives: &[FunctionId], at: usize) -> Fallible<Option<usize>> {
+    fn choice(&mut self, target: &Target<'a>, alternatives: &[FunctionId], at: usize) -> Fallible<Option<usize>> {
         let (mark, stops, depth) = (self.tree.mark(), target.own_stops(), target.depth);
         if depth >= MAX_NESTING {
             let (name, token) = (&target.capture().name, self.token(at));

@@ -68,7 +68,7 @@ impl<'a> Matcher<'a> {
         let node = self.tree.add(id, function, first.start);
         self.tree.end_pattern(node, end);
         self.tree.set_broken(node);
-        match &function.block {
+        match function.block.as_deref() {
             Some(block @ (Block::Indented { .. } | Block::Verbatim { .. }))
                 if self.token(end).kind == TokenKind::LineEnd =>
             {
@@ -86,14 +86,14 @@ impl<'a> Matcher<'a> {
         is_allowed: bool,
     ) -> Fallible<Option<(FunctionId, Verdict)>> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        for id in program.dispatch.candidates(self.lexer.slice(first)) {
+        for id in program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions) {
             let function = &program.functions[id];
             self.script.budget.step()?;
             if function.is_allowed_in(place.parent) != is_allowed {
                 continue;
             }
             self.expectations.iter_mut().for_each(|expectations| expectations.candidate = id);
-            let verdict = match (self.header(id, function, first.start)?, &function.block) {
+            let verdict = match (self.header(id, function, first.start)?, function.block.as_deref()) {
                 (Some((node, end)), Some(block)) if !(function.is_closer && self.is_stray(id, place)) => {
                     self.opening(block, end).map_or(Verdict::Fails, |at| Verdict::Opens(node, at))
                 }

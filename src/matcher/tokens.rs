@@ -12,7 +12,7 @@ use crate::script::literal::Literal;
 
 impl<'a> Matcher<'a> {
     #[inline(always)]
-    pub(super) fn take(&mut self, target: Target<'a>, take: &'a Take, at: usize) -> Fallible<Option<Arg>> {
+    pub(super) fn take(&mut self, target: &Target<'a>, take: &'a Take, at: usize) -> Fallible<Option<Arg>> {
         use TokenKind::{Float, Int, String, Word};
         let token = self.token(at);
         let one = |form| Some(Arg::new(form, token.bytes()));
@@ -35,10 +35,10 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline(never)]
-    fn take_several(&mut self, target: Target<'a>, take: &'a Take, first: Token) -> Fallible<Option<Arg>> {
+    fn take_several(&mut self, target: &Target<'a>, take: &'a Take, first: Token) -> Fallible<Option<Arg>> {
         let capture = target.capture();
         let separator =
-            capture.repeat.as_ref().and_then(|repeat| repeat.sep.tokens.first()).map(|token| token.as_str());
+            capture.repeat.as_ref().and_then(|repeat| repeat.sep.tokens().first()).map(|token| token.as_str());
         let is_name = first.kind == TokenKind::Word && !matches!(self.lexer.slice(first), "true" | "false" | "null");
         let parsed = match take {
             Take::Builtin(builtin) if capture.is_json && (is_name || *builtin == Builtin::Any) => {
@@ -103,7 +103,7 @@ impl<'a> Matcher<'a> {
         offset.map(|offset| token.start + offset)
     }
 
-    fn word(&mut self, target: Target<'a>, first: Token, separator: Option<&str>) -> Option<Arg> {
+    fn word(&mut self, target: &Target<'a>, first: Token, separator: Option<&str>) -> Option<Arg> {
         let (mut next, mut end, mut form) = (Some(first).filter(|first| first.is_content()), first.start, Form::Plain);
         while let Some(token) = next {
             let cut = self.separator_in(token, separator);
@@ -145,10 +145,10 @@ impl<'a> Matcher<'a> {
             let token = self.upcoming(at).token;
             at = match (close.take_whole(&self.lexer, token), open.take_whole(&self.lexer, token)) {
                 _ if token.kind == TokenKind::Invalid => {
-                    return Ok(self.fail(token.start, Expected::Literal(&close.text)));
+                    return Ok(self.fail(token.start, Expected::Literal(close.text())));
                 }
                 _ if token.kind == TokenKind::LineEnd => {
-                    return Ok(self.fail(self.lexer.line_end(inside), Expected::Literal(&close.text)));
+                    return Ok(self.fail(self.lexer.line_end(inside), Expected::Literal(close.text())));
                 }
                 (Some(end), _) if depth == 1 => {
                     return Ok(Some(Arg::new(Form::Group(Run::new(inside..token.start)), first.start..end)));

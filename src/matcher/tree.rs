@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::program::{Function, FunctionId};
 use crate::script::expression::Expression;
 
-pub(crate) type NodeId = u32;
+pub(crate) type NodeId = usize;
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -143,7 +143,7 @@ pub(super) struct Mark {
 impl Tree {
     #[inline]
     pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
+        &self.nodes[id]
     }
 
     #[inline]
@@ -194,7 +194,7 @@ impl Tree {
     #[inline]
     pub(super) fn add(&mut self, id: FunctionId, function: &Function, start: usize) -> NodeId {
         let (args, start) = (self.args.len(), start as u32);
-        self.args.resize(args + arg_count(function), Arg::default());
+        self.args.extend((0..arg_count(function)).map(|_| Arg::default()));
         self.nodes.push(Node {
             function: id as u32,
             args: Run::new(args..self.args.len()),
@@ -202,22 +202,22 @@ impl Tree {
             end: start,
             is_broken: false,
         });
-        (self.nodes.len() - 1) as NodeId
+        self.nodes.len() - 1
     }
 
     #[inline]
     pub(super) fn set(&mut self, node: NodeId, index: usize, arg: Arg) {
-        self.args[self.nodes[node as usize].args.0 as usize + index] = arg;
+        self.args[self.nodes[node].args.0 as usize + index] = arg;
     }
 
     #[inline]
     pub(super) fn end_pattern(&mut self, node: NodeId, end: usize) {
-        let node = &mut self.nodes[node as usize];
+        let node = &mut self.nodes[node];
         node.end = node.start.max(end as u32);
     }
 
     pub(super) fn set_broken(&mut self, node: NodeId) {
-        self.nodes[node as usize].is_broken = true;
+        self.nodes[node].is_broken = true;
     }
 
     pub(super) fn add_expression(&mut self, expression: Expression) -> Form {

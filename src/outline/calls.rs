@@ -67,7 +67,7 @@ impl<'a> Walk<'a> {
         for (capture, item) in items {
             let bytes = item.bytes();
             self.lease.grow(size_of::<Capture>() + capture.name.len() + bytes.len())?;
-            if let Some(key) = self.key_before(bytes.start, &capture.key.text).filter(|_| capture.role == Role::Option)
+            if let Some(key) = self.key_before(bytes.start, capture.key.text()).filter(|_| capture.role == Role::Option)
             {
                 self.painter.paint(key.start, Paint::Literals)?;
                 self.painter.paint(key.end, Paint::Whole(TokenKind::Property, false))?;

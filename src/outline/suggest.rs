@@ -164,7 +164,7 @@ impl Offers<'_, '_> {
         for (id, function) in self.script.program.functions.iter().enumerate() {
             let is_allowed = rules::is_statement(function) && function.is_allowed_in(*parent) && !spent.contains(&id);
             self.found.extend(function.keyword().filter(|_| is_allowed).map(|keyword| {
-                Suggestion::new(keyword.text.as_str(), TokenKind::Function, signature(self.script.program, id))
+                Suggestion::new(keyword.text(), TokenKind::Function, signature(self.script.program, id))
                     .described(&function.description)
             }));
         }
@@ -188,7 +188,7 @@ impl Offers<'_, '_> {
             let mut key_ends = line.iter().skip(1).filter_map(|token| option.key.take(&lexer, token.start).ok());
             if !key_ends.any(|end| is_flag || lexer.take_splitting(end, "=").is_some()) {
                 let (equals, detail) = if is_flag { ("", "flag") } else { ("=", option.type_name.as_str()) };
-                let offer = Suggestion::new(format!("{}{equals}", option.key.text), TokenKind::Property, detail);
+                let offer = Suggestion::new(format!("{}{equals}", option.key.text()), TokenKind::Property, detail);
                 self.found.push(offer.described(&option.description));
             }
         }

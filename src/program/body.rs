@@ -11,8 +11,9 @@ pub(crate) use crate::syntax::ast::Verb;
 use crate::value::Operator;
 
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Body {
-    pub statements: Vec<Statement>,
+    pub statements: Box<[Statement]>,
     /// How many variables a call needs. A function's first ones are its sections.
     pub slots: usize,
     pub uses_children: bool,
@@ -55,13 +56,21 @@ pub(crate) struct Loop {
     pub collection: Expr,
 }
 
+/// Three words, with short text inside, so that a whole template takes few cache lines.
 #[derive(Clone)]
-#[repr(u8)]
 pub(crate) enum Part {
-    Text(Box<str>),
-    Hole(Span, Expr),
-    /// `${> expr}`.
-    Continued(Span, Expr, Box<Continuation>),
+    Text(CompactString),
+    /// A hole that holds only the name of a capture which is not function-typed.
+    Capture(Span, u32),
+    Hole(Box<Hole>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Hole {
+    pub span: Span,
+    pub expr: Expr,
+    /// Of `${> expr}`.
+    pub continuation: Option<Continuation>,
 }
 
 #[derive(Clone)]
@@ -130,10 +139,11 @@ impl Given {
 }
 
 impl Part {
-    pub fn expr(&self) -> Option<&Expr> {
+    fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
         match self {
-            Self::Text(_) => None,
-            Self::Hole(_, expr) | Self::Continued(_, expr, _) => Some(expr),
+            Self::Text(_) => {}
+            Self::Capture(_, index) => visit(&Expr::CaptureText(*index as usize)),
+            Self::Hole(hole) => hole.expr.walk(visit),
         }
     }
 }
@@ -146,11 +156,11 @@ impl Expr {
     }
 
     /// Visits this expression and every one inside it.
-    pub fn walk<'e>(&'e self, visit: &mut dyn FnMut(&'e Self)) {
+    pub fn walk(&self, visit: &mut dyn FnMut(&Self)) {
         visit(self);
-        let mut each = |inner: &'e Self| inner.walk(visit);
+        let mut each = |inner: &Self| inner.walk(visit);
         match self {
-            Self::Template(parts) => parts.iter().filter_map(Part::expr).for_each(each),
+            Self::Template(parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::List(items) | Self::Call(_, items) | Self::Macro(_, items) => items.iter().for_each(each),
             Self::Map(entries, _) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
             Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),
@@ -175,11 +185,11 @@ impl Statement {
     }
 
     /// Visits every expression in this statement and in those inside it.
-    pub fn walk_exprs<'s>(&'s self, visit: &mut dyn FnMut(&'s Expr)) {
+    pub fn walk_exprs(&self, visit: &mut dyn FnMut(&Expr)) {
         self.walk(&mut |statement| {
-            let mut each = |expr: &'s Expr| expr.walk(visit);
+            let mut each = |expr: &Expr| expr.walk(visit);
             match &statement.kind {
-                StatementKind::Write(parts) => parts.iter().filter_map(Part::expr).for_each(each),
+                StatementKind::Write(parts) => parts.iter().for_each(|part| part.walk(visit)),
                 StatementKind::Error(value) | StatementKind::Let(_, value) => each(value),
                 StatementKind::Change { steps, value, .. } => steps.iter().chain([value]).for_each(each),
                 StatementKind::If(arms) => arms.iter().map(|arm| &arm.condition).for_each(each),
@@ -190,7 +200,7 @@ impl Statement {
 }
 
 impl Body {
-    pub fn walk_exprs<'b>(&'b self, visit: &mut dyn FnMut(&'b Expr)) {
+    pub fn walk_exprs(&self, visit: &mut dyn FnMut(&Expr)) {
         self.statements.iter().for_each(|statement| statement.walk_exprs(visit));
     }
 }

@@ -1,12 +1,16 @@
 //! Finds the functions that a statement could be from its first token, in the order in which they are tried.
 
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hasher};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::{Element, Function, FunctionId};
+use crate::bytes::is_same;
 use crate::script::lexer::is_punctuation;
+use crate::script::literal::Literal;
 
 /// A function's place in the order, and its id.
 type Ranked = (u32, u32);
@@ -15,7 +19,9 @@ type Ranked = (u32, u32);
 pub(crate) struct Dispatch {
     /// Every function that can be a statement, first to be tried first.
     pub order: Vec<FunctionId>,
-    by_first_token: HashMap<SmallVec<[u8; 16]>, SmallVec<[Ranked; 2]>>,
+    /// Those that start with a literal, grouped by its key. The table holds no keys, so that it stays in the cache.
+    keyed: HashTable<SmallVec<[Ranked; 2]>>,
+    hasher: RandomState,
     /// Those whose pattern starts with no literal.
     open: Vec<Ranked>,
 }
@@ -26,31 +32,31 @@ impl Dispatch {
         order.sort_by_cached_key(|&id| {
             let function = &functions[id];
             let opening = function.pattern.iter().map_while(|element| match element {
-                Element::Literal(literal) => Some(literal.tokens.len()),
+                Element::Literal(literal) => Some(literal.tokens().len()),
                 Element::Capture(_) => None,
             });
             (Reverse(function.priority), Reverse(opening.sum::<usize>()), &function.name)
         });
-        let mut dispatch = Self::default();
+        let Self { mut keyed, hasher, mut open, .. } = Self::default();
         for (rank, &id) in (0..).zip(&order) {
-            match functions[id].keyword() {
-                Some(keyword) => dispatch
-                    .by_first_token
-                    .entry(key(keyword.first_token().as_bytes()).into())
-                    .or_default()
-                    .push((rank, id as u32)),
-                None => dispatch.open.push((rank, id as u32)),
+            let ranked = (rank, id as u32);
+            if functions[id].keyword().is_none() {
+                open.push(ranked);
+                continue;
             }
+            let key = key_of(&[ranked], functions);
+            let rehash = |group: &SmallVec<_>| hash(&hasher, key_of(group, functions));
+            let group = keyed.entry(hash(&hasher, key), |group| key_of(group, functions) == key, rehash);
+            group.or_insert_with(SmallVec::new).get_mut().push(ranked);
         }
-        Self { order, ..dispatch }
+        Self { order, keyed, hasher, open }
     }
 
     #[inline(always)]
-    pub fn candidates(&self, first_token: &str) -> Candidates<'_> {
-        Candidates {
-            keyed: self.by_first_token.get(key(first_token.as_bytes())).map_or(&[], |ranks| ranks),
-            open: &self.open,
-        }
+    pub fn candidates(&self, first_token: &[u8], functions: &[Function]) -> Candidates<'_> {
+        let key = key(first_token);
+        let group = self.keyed.find(hash(&self.hasher, key), |group| is_same(key_of(group, functions), key));
+        Candidates { keyed: group.map_or(&[], |group| group), open: &self.open }
     }
 }
 
@@ -80,4 +86,17 @@ impl Iterator for Candidates<'_> {
 #[inline]
 fn key(token: &[u8]) -> &[u8] {
     if token.first().copied().is_some_and(is_punctuation) { &token[..1] } else { token }
+}
+
+#[inline(always)]
+fn key_of<'f>(group: &[Ranked], functions: &'f [Function]) -> &'f [u8] {
+    let keyword = group.first().and_then(|&(_, id)| functions[id as usize].keyword());
+    key(keyword.map_or("", Literal::first_token).as_bytes())
+}
+
+#[inline(always)]
+fn hash(state: &RandomState, key: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(key);
+    hasher.finish()
 }

@@ -73,12 +73,12 @@ pub(crate) fn is_markup(extension: &str) -> bool {
 
 /// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
 #[derive(Default)]
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 pub(crate) struct Function {
     /// The literals and positional captures, with the implicit name in front.
-    pub pattern: Vec<Element>,
+    pub pattern: Box<[Element]>,
     /// The positional captures in order, then the options and flags.
-    pub captures: Vec<Capture>,
+    pub captures: Box<[Capture]>,
     /// How many of the captures are positional.
     pub positional: usize,
     /// Where the last capture of a statement stops.
@@ -90,13 +90,13 @@ pub(crate) struct Function {
     pub is_once: bool,
     pub is_required: bool,
     /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
-    pub within: Vec<Option<FunctionId>>,
-    pub body: Body,
+    pub within: Box<[Option<FunctionId>]>,
     /// The captures in which the checks have something to look at.
     pub checked: smallvec::SmallVec<[u32; 4]>,
     /// Whether any capture is function-typed.
     pub has_calls: bool,
-    pub block: Option<Block>,
+    pub block: Option<Box<Block>>,
+    pub body: Body,
 
     pub name: CompactString,
     /// Of the name on its `function` line.
@@ -131,20 +131,20 @@ impl Function {
     pub fn spoken_name(&self) -> &str {
         self.keyword()
             .filter(|keyword| crate::script::lexer::is_word(keyword.first_token()))
-            .map_or(&self.name, |keyword| &keyword.text)
+            .map_or(&self.name, |keyword| keyword.text())
     }
 
     pub fn sections(&self) -> &[Word] {
-        match &self.block {
+        match self.block.as_deref() {
             Some(Block::Indented { sections, .. }) => sections,
             _ => &[],
         }
     }
 
     pub fn closer(&self) -> Option<FunctionId> {
-        match self.block {
-            Some(Block::Indented { closer, .. }) => closer,
-            Some(Block::Verbatim { closer }) => Some(closer),
+        match self.block.as_deref() {
+            Some(Block::Indented { closer, .. }) => *closer,
+            Some(Block::Verbatim { closer }) => Some(*closer),
             _ => None,
         }
     }

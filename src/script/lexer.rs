@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
+use crate::bytes::is_same;
 use crate::diagnostic::{Code, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +79,26 @@ fn skip(bytes: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
+/// Where a word ends. It takes sixteen bytes at a time, since a branch on each would be mispredicted at most ends.
+#[inline(always)]
+fn word_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let chunk = u8x16::from_array(*chunk);
+        let is_among = |bytes: u8x16, first: u8, last: u8| {
+            let offset = bytes - u8x16::splat(first);
+            offset.min(u8x16::splat(last - first)).simd_eq(offset)
+        };
+        let letters = is_among(chunk | u8x16::splat(b'a' - b'A'), b'a', b'z');
+        // The mask takes each byte's high bit, which every byte outside ASCII has already.
+        let mask = (chunk | letters | is_among(chunk, b'0', b'9') | chunk.simd_eq(u8x16::splat(b'_'))).to_bitmask();
+        if mask != 0xffff {
+            return at + mask.trailing_ones() as usize;
+        }
+        at += 16;
+    }
+    skip(bytes, at, WORD | DIGIT)
+}
+
 pub(crate) fn is_punctuation(byte: u8) -> bool {
     is(byte, PUNCTUATION)
 }
@@ -87,6 +110,11 @@ pub(crate) fn is_word(text: &str) -> bool {
 pub(crate) fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
     digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
+}
+
+#[inline(always)]
+fn word_or_number(bytes: &[u8], first: u8, start: usize) -> (TokenKind, usize) {
+    if is(first, WORD) { (TokenKind::Word, word_end(bytes, start + 1)) } else { number(bytes, start) }
 }
 
 /// The kind and the end of the number whose first digit is at `at`.
@@ -169,21 +197,17 @@ impl<'a> Lexer<'a> {
         Token { kind, start: bytes as u32 as usize, end: (bytes >> 32) as usize }
     }
 
-    /// Gives the two offsets in one word, so that the result comes back in registers.
     #[inline(never)]
     fn scan(&self, at: usize) -> (TokenKind, u64) {
         let bytes = self.text.as_bytes();
         let start = skip(bytes, at, BLANK);
-        let (kind, end) = match bytes.get(start) {
-            None | Some(b'\n') => (TokenKind::LineEnd, start),
-            Some(&first) if self.comments.may_start(first) && self.starts_comment(start) => {
-                (TokenKind::LineEnd, self.line_end(start))
+        match bytes.get(start) {
+            None | Some(b'\n') => packed(start, (TokenKind::LineEnd, start)),
+            Some(&first) if is(first, WORD | DIGIT) && !self.comments.may_start(first) => {
+                packed(start, word_or_number(bytes, first, start))
             }
-            Some(&first) if is(first, WORD) => (TokenKind::Word, skip(bytes, start + 1, WORD | DIGIT)),
-            Some(&first) if is(first, DIGIT) => number(bytes, start),
-            Some(&first) => self.symbol(first, start),
-        };
-        (kind, start as u64 | (end as u64) << 32)
+            Some(&first) => self.scan_other(first, start),
+        }
     }
 
     /// The rest of a split run never starts a comment.
@@ -192,11 +216,15 @@ impl<'a> Lexer<'a> {
         self.comments.start(&bytes[at..]) && !(at > 0 && is(bytes[at - 1], PUNCTUATION) && is(bytes[at], PUNCTUATION))
     }
 
-    /// The kind and the end of a token that starts with neither a letter nor a digit.
+    /// All that may need a further call, so that `scan` saves no registers.
     #[inline(never)]
-    fn symbol(&self, first: u8, start: usize) -> (TokenKind, usize) {
+    fn scan_other(&self, first: u8, start: usize) -> (TokenKind, u64) {
         let bytes = self.text.as_bytes();
-        match first {
+        let found = match first {
+            _ if self.comments.may_start(first) && self.starts_comment(start) => {
+                (TokenKind::LineEnd, self.line_end(start))
+            }
+            _ if is(first, WORD | DIGIT) => word_or_number(bytes, first, start),
             b'\'' if start > 0 && is(bytes[start - 1], WORD | DIGIT) => (TokenKind::Apostrophe, start + 1),
             b'"' | b'\'' | b'`' => string_length(&bytes[start..], first)
                 .map_or((TokenKind::Invalid, start + 1), |length| (TokenKind::String, start + length)),
@@ -204,7 +232,8 @@ impl<'a> Lexer<'a> {
             b'-' if bytes.get(start + 1).is_some_and(|&next| is(next, DIGIT)) => number(bytes, start + 1),
             _ if is(first, PUNCTUATION) => (TokenKind::Punctuation, skip(bytes, start + 1, PUNCTUATION)),
             _ => (TokenKind::Invalid, start + 1),
-        }
+        };
+        packed(start, found)
     }
 
     /// Where the next token ends, if it is `expected`.
@@ -225,7 +254,7 @@ impl<'a> Lexer<'a> {
         let found = &self.text.as_bytes()[token.bytes()];
         let is_match = match token.kind {
             TokenKind::Punctuation => found.starts_with(expected.as_bytes()),
-            _ => token.is_content() && found == expected.as_bytes(),
+            _ => token.is_content() && is_same(found, expected.as_bytes()),
         };
         is_match.then_some(token.start + expected.len())
     }
@@ -276,6 +305,12 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Puts a token's two offsets in one word, so that it is returned in registers.
+#[inline(always)]
+fn packed(start: usize, (kind, end): (TokenKind, usize)) -> (TokenKind, u64) {
+    (kind, start as u64 | (end as u64) << 32)
+}
+
 #[inline]
 fn string_length(rest: &[u8], quote: u8) -> Option<usize> {
     let stop = if quote == b'`' { quote } else { b'\n' };
@@ -286,6 +321,20 @@ fn string_length(rest: &[u8], quote: u8) -> Option<usize> {
             found if found == quote => return Some(at + 1),
             b'\\' if stop == quote || rest.get(at + 1) != Some(&b'\n') => at += 2,
             _ => return None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{DIGIT, WORD, skip, word_end};
+
+    #[test]
+    fn a_word_ends_where_the_classes_of_its_bytes_say() {
+        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
+            let mut text = [b'w'; 40];
+            text[at] = byte;
+            assert_eq!(word_end(&text, 0), skip(&text, 0, WORD | DIGIT), "byte {byte} at {at}");
         }
     }
 }

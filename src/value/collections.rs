@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::{Buffer, Mark, Text, Value};
+use crate::bytes::is_same;
 use crate::diagnostic::{Code, Fallible, Problem};
 use crate::limits::{Budget, Lease};
 
@@ -56,6 +57,7 @@ impl<'a> List<'a> {
     }
 
     /// The list behind `shared`, copied first if anything else holds it.
+    #[inline(always)]
     pub fn make_mut(shared: &mut Rc<Self>) -> Fallible<&mut Self> {
         make_mut(shared, |list| {
             let mut copy = Self::with_capacity(list.len(), list.lease.budget())?;
@@ -224,6 +226,17 @@ enum Entries<'a> {
     Many(Box<BTreeMap<Key<'a>, Value<'a>>>),
 }
 
+/// A loop, since `Iterator::position` is not inlined here and its call costs more than the search.
+#[inline(always)]
+fn position(entries: &[(Key<'_>, Value<'_>)], key: &str) -> Option<usize> {
+    for (index, (known, _)) in entries.iter().enumerate() {
+        if is_same(known.as_str().as_bytes(), key.as_bytes()) {
+            return Some(index);
+        }
+    }
+    None
+}
+
 impl<'a> Entries<'a> {
     /// A vector is known not to have the key.
     fn find_or_add(&mut self, key: Key<'a>) -> &mut Value<'a> {
@@ -244,19 +257,19 @@ impl<'a> Map<'a> {
         Ok(Self { entries: Entries::Few(Vec::with_capacity(capacity.min(FEW_ENTRIES))), depth: 1, lease })
     }
 
-    /// A map of entries whose keys are known to rise.
+    /// A map whose keys are known to rise, with the value that each one's index gives.
     #[inline(always)]
     pub fn of_sorted(
-        entries: impl ExactSizeIterator<Item = Fallible<(Key<'a>, Value<'a>)>>,
+        keys: impl ExactSizeIterator<Item = &'a str>,
+        mut value: impl FnMut(usize) -> Fallible<Value<'a>>,
         budget: &'a Budget<'a>,
     ) -> Fallible<Self> {
         let (mut lease, mut depth) = (Lease::new(budget), 1);
-        lease.grow(Self::footprint(entries.len()))?;
-        let mut sorted = Vec::with_capacity(entries.len());
-        for entry in entries {
-            let entry = entry?;
-            deepen(&mut depth, entry.1.depth())?;
-            sorted.push(entry);
+        lease.grow(Self::footprint(keys.len()))?;
+        let mut sorted: Vec<_> = keys.map(|key| (Key::Borrowed(key), Value::Nil)).collect();
+        for (index, (_, place)) in sorted.iter_mut().enumerate() {
+            *place = value(index)?;
+            deepen(&mut depth, place.depth())?;
         }
         let entries = if sorted.len() > FEW_ENTRIES {
             Entries::Many(Box::new(sorted.into_iter().collect()))
@@ -304,7 +317,7 @@ impl<'a> Map<'a> {
     pub fn get(&self, key: &str) -> Option<&Value<'a>> {
         self.lease.budget().spend_on_bytes(key.len());
         match &self.entries {
-            Entries::Few(entries) => entries.iter().find(|(known, _)| known.as_str() == key).map(|(_, value)| value),
+            Entries::Few(entries) => position(entries, key).map(|index| &entries[index].1),
             Entries::Many(entries) => entries.get(key),
         }
     }
@@ -320,11 +333,7 @@ impl<'a> Map<'a> {
     pub fn entry_mut(&mut self, key: Key<'a>, incoming: &Value<'_>, steps: usize) -> Fallible<&mut Value<'a>> {
         deepen(&mut self.depth, incoming.depth().saturating_add(steps as u32))?;
         self.lease.budget().spend_on_bytes(key.as_str().len());
-        let known = if let Entries::Few(entries) = &self.entries {
-            entries.iter().position(|(known, _)| *known == key)
-        } else {
-            None
-        };
+        let known = if let Entries::Few(entries) = &self.entries { position(entries, key.as_str()) } else { None };
         if known.is_none() {
             self.make_room()?;
         }
@@ -352,6 +361,7 @@ impl<'a> Map<'a> {
 }
 
 impl<'a> From<Map<'a>> for Value<'a> {
+    #[inline(always)]
     fn from(map: Map<'a>) -> Self {
         Self::Map(Rc::new(map))
     }

@@ -76,6 +76,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    #[inline]
     pub fn is_truthy(&self) -> bool {
         match self {
             Self::Nil => false,

@@ -6,7 +6,7 @@ use super::calls::{Calls, Inside};
 use super::{
     Bounded, Collection, ContextRead, EMPTY, Graph, NEVER, Node, NodeId, Owner, PLAIN, Rule, Sink, Site, deeper,
 };
-use crate::program::body::{Arm, Body, Expr, Given, Loop, Part, Statement, StatementKind, Verb};
+use crate::program::body::{Arm, Body, Continuation, Expr, Given, Loop, Part, Statement, StatementKind, Verb};
 use crate::program::{Builtin, FileBlock};
 use crate::source::Span;
 use crate::value::Operator;
@@ -169,35 +169,43 @@ impl<'p> Builder<'_, 'p> {
         let mut written = Vec::with_capacity(parts.len());
         for (index, part) in parts.iter().enumerate() {
             self.graph.fuel.spend(4)?;
+            let after = &parts[index + 1..];
             written.push(match part {
                 Part::Text(text) => self.graph.literal(text),
-                Part::Hole(span, expr) => self.hole(*span, expr, &parts[index + 1..], frame)?,
-                Part::Continued(span, expr, continuation) => {
-                    let value = self.hole(*span, expr, &[], frame)?;
-                    let value =
-                        self.graph.add(Node::Indent(continuation.indent.len().try_into().unwrap_or(u8::MAX), value));
-                    if continuation.is_alone {
-                        let line = vec![self.graph.literal(&continuation.indent), value, self.graph.literal("\n")];
-                        let line = self.graph.sequence(line);
-                        self.graph.choice(vec![line, EMPTY])
-                    } else {
-                        value
-                    }
+                &Part::Capture(span, capture) => {
+                    let Owner::Function(id) = frame.owner else { continue };
+                    let value = self.calls.functions[id].captures[capture as usize].text;
+                    self.hole(span, &Expr::CaptureText(capture as usize), value, after, frame)
+                }
+                Part::Hole(hole) => {
+                    let value = self.expr(&hole.expr, frame)?;
+                    let after = if hole.continuation.is_some() { &[] } else { after };
+                    let value = self.hole(hole.span, &hole.expr, value, after, frame);
+                    hole.continuation.as_ref().map_or(value, |continuation| self.continued(value, continuation))
                 }
             });
         }
         Ok(self.graph.sequence(written))
     }
 
-    fn hole(&mut self, span: Span, expr: &'p Expr, after: &[Part], frame: &mut Frame) -> Bounded<NodeId> {
+    fn hole(&mut self, span: Span, expr: &Expr, value: NodeId, after: &[Part], frame: &Frame) -> NodeId {
         let is_bare_any = match (expr, frame.owner) {
             (Expr::CaptureText(index), Owner::Function(id)) => {
                 self.graph.program.functions[id].captures[*index].builtin() == Some(Builtin::Any)
             }
             _ => false,
         };
-        let value = self.expr(expr, frame)?;
-        Ok(self.graph.add(frame.hole(Site { span, is_bare_any, runs_on: runs_on(after), ..Site::default() }, value)))
+        self.graph.add(frame.hole(Site { span, is_bare_any, runs_on: runs_on(after), ..Site::default() }, value))
+    }
+
+    fn continued(&mut self, value: NodeId, continuation: &'p Continuation) -> NodeId {
+        let value = self.graph.add(Node::Indent(continuation.indent.len().try_into().unwrap_or(u8::MAX), value));
+        if !continuation.is_alone {
+            return value;
+        }
+        let line = vec![self.graph.literal(&continuation.indent), value, self.graph.literal("\n")];
+        let line = self.graph.sequence(line);
+        self.graph.choice(vec![line, EMPTY])
     }
 
     fn each(&mut self, exprs: impl IntoIterator<Item = &'p Expr>, frame: &mut Frame) -> Bounded<Vec<NodeId>> {

@@ -63,7 +63,7 @@ impl<'p> Graph<'p> {
                 });
                 self.fuel.spend(self.nodes.len() - before)?;
             }
-            let block = match function.block {
+            let block = match function.block.as_deref() {
                 None => Inside { body: EMPTY, children: EMPTY },
                 Some(Block::Verbatim { .. }) => Inside { body: self.free_text("body", Some(id)), children: EMPTY },
                 Some(_) => places[id].map_or(inside_any, |place| self.inside(place)),
@@ -132,7 +132,7 @@ impl<'p> Graph<'p> {
             call.parent = if is_anywhere { any_block } else { self.open_choice() };
         }
         let records: Vec<NodeId> = (functions.iter().zip(&*calls).enumerate())
-            .map(|(id, (function, call))| match function.block {
+            .map(|(id, (function, call))| match function.block.as_deref() {
                 None | Some(Block::Verbatim { .. }) => EMPTY,
                 Some(_) => self.record(id, call, &[("parent", call.parent)]),
             })

@@ -42,7 +42,7 @@ fn unused_captures(graph: &Graph<'_>, id: FunctionId) -> Vec<Problem> {
             is_used[*index] = true;
         }
     });
-    if let Some(Block::Sequence(segments)) = &function.block {
+    if let Some(Block::Sequence(segments)) = function.block.as_deref() {
         for segment in segments {
             if let Segment::Capture(index) = segment {
                 is_used[*index] = true;

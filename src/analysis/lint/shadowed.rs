@@ -64,7 +64,7 @@ fn warning(loser: &Function, winner: &Function) -> Problem {
 
 fn tokens(function: &Function) -> Vec<Token<'_>> {
     let each = function.pattern.iter().flat_map(|element| match element {
-        Element::Literal(literal) => literal.tokens.iter().map(|token| Token::Fixed(token)).collect(),
+        Element::Literal(literal) => literal.tokens().iter().map(|token| Token::Fixed(token)).collect(),
         Element::Capture(index) => vec![Token::Capture(&function.captures[*index])],
     });
     each.collect()
@@ -96,8 +96,8 @@ fn always_wins(first: &Function, first_tokens: &[Token<'_>], second: &Function, 
         }
     }
     let same_option = |(option, other): (&Capture, &Capture)| {
-        (option.role, &option.key.tokens, option.is_required, option.is_positional)
-            == (other.role, &other.key.tokens, other.is_required, other.is_positional)
+        (option.role, option.key.tokens(), option.is_required, option.is_positional)
+            == (other.role, other.key.tokens(), other.is_required, other.is_positional)
             && covers(option, other, false)
     };
     second_tokens.len() <= first_tokens.len()
@@ -112,7 +112,7 @@ fn is_single(capture: &Capture, builtin: Builtin) -> bool {
 /// Whether `wide` takes exactly the tokens that `narrow` takes, whenever that matches.
 fn covers(wide: &Capture, narrow: &Capture, is_last: bool) -> bool {
     use Builtin::{Any, Bool, DottedIdent, Expr, Float, Ident, Int, Raw, String, Word};
-    let rounds = |capture: &Capture| capture.repeat.as_ref().map(|repeat| (repeat.min, repeat.sep.tokens.clone()));
+    let rounds = |capture: &Capture| capture.repeat.as_ref().map(|repeat| (repeat.min, repeat.sep.tokens().to_vec()));
     let is_same = match (&wide.shape, &narrow.shape) {
         (Shape::Calls(functions), Shape::Calls(others)) => functions == others,
         (Shape::Tokens { take, .. }, Shape::Tokens { take: other, .. }) => match (take, other) {
@@ -140,11 +140,11 @@ fn covers(wide: &Capture, narrow: &Capture, is_last: bool) -> bool {
 }
 
 fn same(literal: &Literal, other: &Literal) -> bool {
-    literal.tokens == other.tokens
+    literal.tokens() == other.tokens()
 }
 
 fn block_covers(first: &Function, second: &Function) -> bool {
-    match (&first.block, &second.block) {
+    match (first.block.as_deref(), second.block.as_deref()) {
         // A flat function is content with the header's line.
         (None, None | Some(Block::Indented { .. } | Block::Verbatim { .. })) => true,
         (Some(Block::Verbatim { closer }), Some(Block::Verbatim { closer: other })) => closer == other,
@@ -158,7 +158,7 @@ fn block_covers(first: &Function, second: &Function) -> bool {
         ) => {
             same(open, a)
                 && same(close, b)
-                && continuations.iter().map(|word| &word.tokens).eq(c.iter().map(|word| &word.tokens))
+                && continuations.iter().map(|word| word.tokens()).eq(c.iter().map(|word| word.tokens()))
         }
         (Some(Block::Sequence(segments)), Some(Block::Sequence(others))) => {
             segments.len() == others.len()

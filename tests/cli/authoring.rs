@@ -19,6 +19,12 @@ fn init_makes_a_tested_and_formatted_library() {
 }
 
 #[test]
+fn the_starter_library_refuses_a_link_that_runs_code() {
+    let sandbox = Sandbox::new().with("bad.menu", "menu \"A\"\n    link \"B\" \"javascript:steal()\"\n");
+    assert!(transcript(&sandbox, "capy init menu\ncapy run menu bad.menu").contains("is not a valid `Url`"));
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let sandbox = Sandbox::new().with("a/lib.capy", "mine").with("b/examples/site.expected", "mine");
     let before = sandbox.tree("");

@@ -138,7 +138,8 @@ impl<'a> Expander<'a> {
             helper.convert(index, value, self.budget)?;
         }
         self.budget.step()?;
-        call(&Args { values: &values[..arguments.len()], budget: self.budget, outside: &self.outside })
+        let Self { budget, outside, patterns, .. } = self;
+        call(&Args { values: &values[..arguments.len()], budget, outside, patterns })
     }
 
     #[inline(never)]

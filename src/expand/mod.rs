@@ -17,7 +17,7 @@ use crate::helpers::Outside;
 use crate::limits::{Budget, Lease, descend};
 use crate::matcher::Script;
 use crate::matcher::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
-use crate::program::{Function, Shape};
+use crate::program::{Function, RecentPatterns, Shape};
 use crate::source::Span;
 use crate::value::{Buffer, List, Map, Text, Value};
 
@@ -36,6 +36,7 @@ struct Expander<'a> {
     script: Script<'a>,
     budget: &'a Budget<'a>,
     outside: Outside<'a>,
+    patterns: RecentPatterns,
     context: Value<'a>,
     no_children: Value<'a>,
     /// The variables of the calls in progress, innermost last.
@@ -107,6 +108,7 @@ impl<'a> Expansion<'a> {
             script,
             budget,
             outside,
+            patterns: RecentPatterns::default(),
             context: Value::Nil,
             no_children: Value::Nil,
             variables,

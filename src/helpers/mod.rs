@@ -15,6 +15,7 @@ pub(crate) use markdown::markdown_text;
 
 use crate::diagnostic::Fallible;
 use crate::limits::Budget;
+use crate::program::RecentPatterns;
 use crate::value::{Buffer, Kind, Notation, Number, Operator, Text, Value, run_error};
 
 pub(crate) struct Helper {
@@ -232,6 +233,7 @@ pub(crate) struct Args<'c, 'a> {
     pub values: &'c [Value<'a>],
     pub budget: &'a Budget<'a>,
     pub outside: &'c Outside<'a>,
+    pub patterns: &'c RecentPatterns,
 }
 
 impl<'c, 'a> Args<'c, 'a> {

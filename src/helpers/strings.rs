@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Args;
 use crate::diagnostic::Fallible;
-use crate::program::Regex;
 use crate::script::escapes::{decode, escape, unquoted};
 use crate::value::{Buffer, List, Mark, Text, Value, run_error};
 
@@ -78,7 +77,7 @@ pub(super) fn replace(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()>
 }
 
 pub(super) fn regex_match<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
-    Regex::new(args.str(1), args.budget)?.is_match(args.str(0), args.budget).map(Value::Bool)
+    args.patterns.is_match(args.str(1), args.str(0), args.budget).map(Value::Bool)
 }
 
 pub(super) fn split<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {

@@ -79,6 +79,5 @@ impl Shelf {
 
 fn weigh(library: &Library) -> usize {
     let text: usize = library.sources().iter().map(|source| source.text().len()).sum();
-    let patterns = library.program().types.iter().filter_map(|declared| declared.pattern.as_ref());
-    text * WEIGHT_PER_BYTE + patterns.map(|pattern| pattern.size()).sum::<usize>()
+    text * WEIGHT_PER_BYTE + library.program().size_of_patterns()
 }

@@ -1,5 +1,6 @@
 //! Regular expressions in RE2 syntax.
 
+use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use regex_automata::Input;
@@ -17,6 +18,8 @@ const MAX_STATES: usize = 200_000;
 const BYTES_PER_STATE: usize = 32;
 /// How many states make a search cost as much again as copying its subject.
 const STATES_PER_COPY: usize = 32;
+/// How many computed patterns a run keeps. Together they have no more states than one may.
+const MAX_RECENT: usize = 32;
 
 pub(crate) struct Regex {
     pub source: String,
@@ -65,6 +68,25 @@ impl Regex {
         budget.step()?;
         let automaton = self.automaton.get_or_init(|| Automaton::new(&self.hir)).as_ref();
         automaton.and_then(|automaton| automaton.finds(text)).ok_or_else(|| invalid(&self.source, &"it is too complex"))
+    }
+}
+
+/// The patterns that a run has computed lately. Compiling one costs as much as thousands of searches.
+#[derive(Default)]
+#[expect(clippy::vec_box, reason = "each use moves one to the end")]
+pub(crate) struct RecentPatterns(RefCell<Vec<Box<Regex>>>);
+
+impl RecentPatterns {
+    pub fn is_match(&self, source: &str, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
+        let mut recent = self.0.borrow_mut();
+        let known = recent.iter().rposition(|regex| regex.source == source);
+        let regex = known.map_or_else(|| Regex::new(source, budget).map(Box::new), |index| Ok(recent.remove(index)))?;
+        let is_match = regex.is_match(text, budget);
+        recent.push(regex);
+        while recent.len() > MAX_RECENT || recent.iter().map(|regex| regex.states).sum::<usize>() > MAX_STATES {
+            recent.remove(0);
+        }
+        is_match
     }
 }
 

@@ -229,3 +229,19 @@ fn spare_room_in_large_strings_does_not_use_up_the_limit() {
         + "file_template\nwrite (len context.kept)\nend";
     assert_eq!(run(&library, &"go\n".repeat(6)).unwrap(), "6");
 }
+
+const COUNTED: &str =
+    "function f\n arg capture n int\n arg capture text word\n write (regex_match text \"^a{${n}}$\")\nend";
+
+#[test]
+fn a_computed_pattern_is_compiled_once() {
+    let script = "f 900 aaa\nf 3 aaa\n".repeat(500);
+    assert_eq!(run_within(200_000, COUNTED, &script).unwrap(), "falsetrue".repeat(500));
+}
+
+#[test]
+fn more_computed_patterns_than_are_kept_still_match_rightly() {
+    let script: String = (0..300).map(|round| format!("f {} aaa\n", round % 100)).collect();
+    let expected: String = (0..300).map(|round| (round % 100 == 3).to_string()).collect();
+    assert_eq!(run(COUNTED, &script).unwrap(), expected);
+}

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import bundled
 import features
 import serving
 import workloads
@@ -64,9 +65,13 @@ def engine(work: Path, statements: int, seed: int) -> None:
     rng = random.Random(seed)
 
     def dispatching(functions: int) -> float:
-        lines = ["arg capture target ident", "arg capture n int", "write `call(${target}, ${n});\\n`"]
-        library = "".join(features.function(*lines, name=f"op{number}") for number in range(functions))
-        calls = (f"op{rng.randrange(functions)} {rng.choice(workloads.WORDS)} 7\n" for _ in range(statements))
+        lines = ["arg capture target ident", "arg capture n int", "write `call_#(${target}, ${n});\\n`"]
+        function = features.function(*lines, name="op#")
+        library = "".join(function.replace("#", str(number)) for number in range(functions))
+        calls = (
+            f"op{rng.randrange(functions)} {rng.choice(workloads.WORDS)} {rng.randrange(999)}\n"
+            for _ in range(statements)
+        )
         return in_process(work, library, "".join(calls))[2]
 
     few, many = dispatching(30), dispatching(3000)
@@ -105,6 +110,7 @@ SECTIONS: dict[str, Callable[[Path, int, int], None]] = {
     "engine": engine,
     "start": start_up,
     "features": lambda work, _statements, _seed: features.report(work),
+    "bundled": lambda work, _statements, _seed: bundled.report(work),
 }
 
 

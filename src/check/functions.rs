@@ -64,8 +64,6 @@ impl<'c> Checker<'c> {
         function.block = self.block(written, &function.captures).map(Box::new);
         set_stops(&mut function);
         function.has_calls = function.captures.iter().any(|capture| !capture.alternatives().is_empty());
-        function.checked =
-            (0..).zip(&function.captures).filter(|(_, capture)| has_checks(capture)).map(|(index, _)| index).collect();
         function.body = self.body(&written.body, &function.captures);
         if self.classic {
             classic::put_writes_first(&mut function.body);
@@ -195,7 +193,8 @@ impl<'c> Checker<'c> {
         let is_costly = matches!(capture.shape, Shape::Calls(_))
             || capture.is_list()
             || matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));
-        capture.slot = is_costly.then(|| self.scope.new_slot());
+        capture.slot = is_costly.then(|| self.scope.new_slot() as u32);
+        capture.is_checked = has_checks(&capture);
         capture
     }
 

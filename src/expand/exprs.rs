@@ -163,7 +163,7 @@ impl<'a> Expander<'a> {
     pub(super) fn capture_value(&mut self, index: usize, call: &Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
         let (capture, arg) = (&call.function.captures[index], &call.args[index]);
         let captured = Captured::new(&self.script, call.tree);
-        let value = match capture.slot.map(|slot| &mut self.variables[base + slot]) {
+        let value = match capture.slot.map(|slot| &mut self.variables[base + slot as usize]) {
             None => captured.value(capture, arg),
             Some(kept @ Value::Nil) if !matches!(arg.form, Form::Calls(_)) => {
                 captured.value(capture, arg).inspect(|value| *kept = value.clone())

@@ -233,7 +233,7 @@ impl<'a> Expander<'a> {
                 out.push_output(capture.repeat.as_ref().filter(|_| round > 0).map_or("", |repeat| &repeat.join))?;
                 self.statement(call.tree, node, call.parent, &mut out, None)?;
             }
-            self.variables[base + slot] = out.into_text()?.into();
+            self.variables[base + slot as usize] = out.into_text()?.into();
         }
         Ok(())
     }

@@ -147,11 +147,13 @@ impl<'a> Visit<'_, 'a> {
     /// `scopes` are that of the block around the statement, and that of its own block if it has one.
     #[inline(always)]
     fn captures(&mut self, node: &Node, function: &'a Function, scopes: [ScopeId; 2]) -> Fallible<()> {
-        for index in function.checked.iter().filter(|_| !node.is_broken).map(|&index| index as usize) {
-            match (&function.captures[index], &self.tree.args(node)[index]) {
-                (capture, arg @ Arg { form: Form::Number, .. })
-                    if capture.declared().is_none() && arg.bytes().len() <= SHORT_INT => {}
-                (capture, arg) => self.capture(node, capture, arg, scopes)?,
+        if node.is_broken {
+            return Ok(());
+        }
+        for (capture, arg) in function.captures.iter().zip(self.tree.args(node)) {
+            let is_short_number = || arg.form == Form::Number && arg.bytes().len() <= SHORT_INT;
+            if capture.is_checked && !(capture.declared().is_none() && is_short_number()) {
+                self.capture(node, capture, arg, scopes)?;
             }
         }
         Ok(())

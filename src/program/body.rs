@@ -3,6 +3,7 @@
 // `repr(u8)` gives the enums that a run matches on a plain tag, which is cheaper to read than a niche.
 
 use compact_str::CompactString;
+use smallvec::SmallVec;
 
 use super::Regex;
 use crate::helpers::Helper;
@@ -13,16 +14,18 @@ use crate::value::Operator;
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct Body {
-    pub statements: Box<[Statement]>,
     /// How many variables a call needs. A function's first ones are its sections.
     pub slots: usize,
+    /// Most functions have one statement, which then shares their cache line.
+    pub statements: SmallVec<[Statement; 1]>,
     pub uses_children: bool,
 }
 
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Statement {
-    pub span: Span,
     pub kind: StatementKind,
+    pub span: Span,
 }
 
 #[derive(Clone)]

@@ -109,8 +109,6 @@ pub(crate) struct Function {
     pub is_required: bool,
     /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
     pub within: Box<[Option<FunctionId>]>,
-    /// The captures in which the checks have something to look at.
-    pub checked: smallvec::SmallVec<[u32; 4]>,
     /// Whether any capture is function-typed.
     pub has_calls: bool,
     pub block: Option<Box<Block>>,

@@ -20,7 +20,7 @@ pub(crate) struct Capture {
     pub shape: Shape,
     pub repeat: Option<Box<Repeat>>,
     /// The variable that keeps its value, if that is costly to work out.
-    pub slot: Option<usize>,
+    pub slot: Option<u32>,
     /// Whether the element before it is a capture too, so that a comma may stand between them.
     pub follows_capture: bool,
     /// Whether its characters count as output and escape markup escaping, as those of an `expr` do.
@@ -29,6 +29,8 @@ pub(crate) struct Capture {
     pub is_json: bool,
     /// Whether nothing follows it in its pattern, so that it also stops where the whole pattern must.
     pub is_last: bool,
+    /// Whether the checks have something to look at in it.
+    pub is_checked: bool,
     pub stops: Stops,
 
     pub name: CompactString,

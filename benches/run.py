@@ -90,19 +90,26 @@ def engine(work: Path, statements: int, seed: int) -> None:
 
 
 def start_up(work: Path, _statements: int, _seed: int) -> None:
-    rows = []
+    nothing = work / "nothing.capy"
+    nothing.touch()
+    jobs = [("none, with an empty library", nothing, nothing, str(nothing))]
     for library in sorted((ROOT / "libraries").glob("*/lib.capy")):
         name = library.parent.name
         examples = [
             path for path in library.parent.glob(f"examples/*.{name}") if path.with_suffix(".expected").exists()
         ]
         example = max(examples, key=lambda path: path.stat().st_size)
-        command: Command = [CAPY, "run", name, example, "--out-dir", work / name]
+        jobs.append((f"`{example.name}`", library, example, name))
+    rows = []
+    for title, library, example, argument in jobs:
+        command: Command = [CAPY, "run", argument, example, "--out-dir", work / example.stem / library.parent.name]
         subprocess.run(command, check=True, capture_output=True)
         capy, empty = in_turn([command, [RIVALS / "empty"]], 301)
-        lines = library.read_text().count("\n")
-        rows.append([f"`{example.name}`", str(lines), f"{capy.time:.2f} ms", f"{capy.time / empty.time:.1f}x"])
-    table("Whole process", "Largest example | Lines of its library | CPU time | Against an empty Rust program", rows)
+        warm = in_process(work, library.read_text(), example.read_text())
+        rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.time / empty.time:.1f}x",
+                     *(f"{time:.2f} ms" for time in warm)])  # fmt: skip
+    heading = "Example | `capy run` | Empty Rust program | Ratio | pest's bare parse | Loading | Running"
+    table("Whole process", heading, rows)
 
 
 SECTIONS: dict[str, Callable[[Path, int, int], None]] = {

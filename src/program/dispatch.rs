@@ -52,6 +52,7 @@ impl Dispatch {
         Self { order, keyed, hasher, open }
     }
 
+    /// `functions` are those that it was made from.
     #[inline(always)]
     pub fn candidates(&self, first_token: &[u8], functions: &[Function]) -> Candidates<'_> {
         let key = key(first_token);

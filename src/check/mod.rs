@@ -49,6 +49,7 @@ pub(crate) fn compile(
         owner: ("", ""),
         scope: Scope::default(),
         reads_host: false,
+        pattern_bytes: 0,
     };
     let (types, name_kinds) = checker.types()?;
     let (functions, required) = checker.functions(&types)?;
@@ -75,6 +76,7 @@ pub(crate) fn compile(
         include_directives: texts(&settings.include_directives),
         tracks_marks: escapes_html || (by_extension && files.iter().any(|file| may_be_markup(&file.path))),
         reads_host: checker.reads_host,
+        pattern_bytes: checker.pattern_bytes,
         is_classic: classic,
         settings,
         functions,
@@ -116,6 +118,7 @@ struct Checker<'c> {
     owner: (&'static str, &'c str),
     scope: Scope<'c>,
     reads_host: bool,
+    pattern_bytes: usize,
 }
 
 impl<'c> Checker<'c> {

@@ -94,7 +94,14 @@ impl<'c> Checker<'c> {
     pub(super) fn regex(&mut self, source: &str, span: crate::source::Span) -> Fallible<Option<Regex>> {
         match Regex::new(source, self.budget).map_err(|problem| problem.at(span)) {
             Err(problem) if problem.is_fatal() => Err(problem),
-            compiled => Ok(compiled.map_err(|problem| self.report(problem)).ok()),
+            Err(problem) => {
+                self.report(problem);
+                Ok(None)
+            }
+            Ok(regex) => {
+                self.pattern_bytes += regex.size();
+                Ok(Some(regex))
+            }
         }
     }
 

@@ -90,7 +90,7 @@ impl<'a> Visit<'_, 'a> {
         if function.is_once || function.is_required {
             self.count(node, function, siblings);
         }
-        match function.block.as_deref() {
+        match function.block {
             None => self.captures(node, function, [siblings.scope; 2]),
             Some(_) => descend(siblings.depth, || self.block(node, function, siblings)),
         }

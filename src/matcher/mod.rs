@@ -31,7 +31,7 @@ pub(crate) use names::Names;
 
 use crate::diagnostic::{Code, Fallible, Problems};
 use crate::limits::{Budget, Lease};
-use crate::program::{Block, Function, FunctionId, Program};
+use crate::program::{Block, Candidates, Function, FunctionId, Program};
 use crate::script::expression::{Parser, Stops};
 use crate::script::lexer::{Lexer, Token, TokenKind};
 use crate::script::literal::Literal;
@@ -165,8 +165,7 @@ impl<'a> Matcher<'a> {
     #[inline(always)]
     fn choose(&mut self, first: Token, place: Place<'a>) -> Fallible<Found> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        let mut candidates =
-            program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions);
+        let mut candidates = self.candidates(first);
         while let Some(id) = candidates.next() {
             let function = &program.functions[id];
             self.script.budget.step()?;
@@ -191,6 +190,12 @@ impl<'a> Matcher<'a> {
             self.tree.rewind(mark);
         }
         Ok(None)
+    }
+
+    #[inline(always)]
+    fn candidates(&self, first: Token) -> Candidates<'a> {
+        let program = self.script.program;
+        program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions)
     }
 
     /// Matches a function's pattern and its lookahead.

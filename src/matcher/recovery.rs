@@ -86,7 +86,7 @@ impl<'a> Matcher<'a> {
         is_allowed: bool,
     ) -> Fallible<Option<(FunctionId, Verdict)>> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        for id in program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions) {
+        for id in self.candidates(first) {
             let function = &program.functions[id];
             self.script.budget.step()?;
             if function.is_allowed_in(place.parent) != is_allowed {

@@ -79,5 +79,20 @@ impl Shelf {
 
 fn weigh(library: &Library) -> usize {
     let text: usize = library.sources().iter().map(|source| source.text().len()).sum();
-    text * WEIGHT_PER_BYTE + library.program().size_of_patterns()
+    text * WEIGHT_PER_BYTE + library.program().pattern_bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::weigh;
+    use crate::{Error, Library};
+
+    #[test]
+    fn a_pattern_weighs_wherever_it_stands() -> Result<(), Error> {
+        for text in ["type T\n pattern \"a{#}\"\nend", "function f\n write (regex_match \"a\" \"a{#}\")\nend"] {
+            let weight = |count| Library::new(text.replace('#', count)).map(|library| weigh(&library));
+            assert!(weight("900")? > weight("100")?, "{text}");
+        }
+        Ok(())
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds the functions that a statement could be from its first token, in the order in which they are tried.
 
 use std::cmp::Reverse;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -45,8 +45,8 @@ impl Dispatch {
                 continue;
             }
             let key = key_of(&[ranked], functions);
-            let rehash = |group: &SmallVec<_>| hash(&hasher, key_of(group, functions));
-            let group = keyed.entry(hash(&hasher, key), |group| key_of(group, functions) == key, rehash);
+            let rehash = |group: &SmallVec<_>| hasher.hash_one(key_of(group, functions));
+            let group = keyed.entry(hasher.hash_one(key), |group| key_of(group, functions) == key, rehash);
             group.or_insert_with(SmallVec::new).get_mut().push(ranked);
         }
         Self { order, keyed, hasher, open }
@@ -56,7 +56,7 @@ impl Dispatch {
     #[inline(always)]
     pub fn candidates(&self, first_token: &[u8], functions: &[Function]) -> Candidates<'_> {
         let key = key(first_token);
-        let group = self.keyed.find(hash(&self.hasher, key), |group| is_same(key_of(group, functions), key));
+        let group = self.keyed.find(self.hasher.hash_one(key), |group| is_same(key_of(group, functions), key));
         Candidates { keyed: group.map_or(&[], |group| group), open: &self.open }
     }
 }
@@ -93,11 +93,4 @@ fn key(token: &[u8]) -> &[u8] {
 fn key_of<'f>(group: &[Ranked], functions: &'f [Function]) -> &'f [u8] {
     let keyword = group.first().and_then(|&(_, id)| functions[id as usize].keyword());
     key(keyword.map_or("", Literal::first_token).as_bytes())
-}
-
-#[inline(always)]
-fn hash(state: &RandomState, key: &[u8]) -> u64 {
-    let mut hasher = state.build_hasher();
-    hasher.write(key);
-    hasher.finish()
 }

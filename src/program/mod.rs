@@ -10,7 +10,7 @@ use compact_str::CompactString;
 pub(crate) use self::regex::{RecentPatterns, Regex};
 pub(crate) use crate::syntax::ast::Role;
 use body::{Body, Expr, Loop};
-pub(crate) use dispatch::Dispatch;
+pub(crate) use dispatch::{Candidates, Dispatch};
 pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
 
 use crate::script::lexer::Comments;
@@ -46,6 +46,9 @@ pub(crate) struct Program {
     /// Whether any escape mode may be `html`.
     pub tracks_marks: bool,
     pub reads_host: bool,
+    /// About the memory that its regular expressions hold once they have been used.
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only a server's cache weighs a library"))]
+    pub pattern_bytes: usize,
 }
 
 impl Program {
@@ -59,25 +62,7 @@ impl Program {
     }
 
     pub fn file_blocks_use_children(&self) -> bool {
-        self.file_bodies().any(|body| body.uses_children)
-    }
-
-    fn file_bodies(&self) -> impl Iterator<Item = &Body> {
-        self.file_template.iter().chain(self.files.iter().map(|file| &file.body))
-    }
-
-    /// About the memory that its regular expressions hold once they have been used.
-    #[cfg(feature = "mcp")]
-    pub fn size_of_patterns(&self) -> usize {
-        let mut size = self.types.iter().flat_map(|declared| &declared.pattern).map(Regex::size).sum();
-        let mut add = |expr: &Expr| size += if let Expr::Matches(_, regex) = expr { regex.size() } else { 0 };
-        let functions = self.functions.iter().map(|function| &function.body);
-        let bodies = functions.chain(self.macros.iter().map(|declared| &declared.body)).chain(self.file_bodies());
-        bodies.for_each(|body| body.walk_exprs(&mut add));
-        let visited = self.files.iter().flat_map(|file| &file.each).map(|each| &each.collection);
-        let paths = self.files.iter().map(|file| &file.path);
-        self.context.iter().map(|(_, value)| value).chain(visited).chain(paths).for_each(|expr| expr.walk(&mut add));
-        size
+        self.file_template.iter().chain(self.files.iter().map(|file| &file.body)).any(|body| body.uses_children)
     }
 }
 

@@ -56,7 +56,6 @@ impl Regex {
     }
 
     /// About the memory that it holds once it has been used.
-    #[cfg(feature = "mcp")]
     pub fn size(&self) -> usize {
         self.states * BYTES_PER_STATE
     }

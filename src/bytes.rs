@@ -1,4 +1,6 @@
 //! Compares the short strings that keys and keywords are, where a call of `memcmp` costs more than the comparison.
+//!
+//! The `is_equal` of memchr loops over the length, and makes a statement with a short keyword a tenth slower.
 
 #[inline(always)]
 pub(crate) fn is_same(left: &[u8], right: &[u8]) -> bool {

@@ -21,9 +21,6 @@ use crate::program::{Function, RecentPatterns, Shape};
 use crate::source::Span;
 use crate::value::{Buffer, List, Map, Text, Value};
 
-/// The most room that a block's output is given before it has written anything.
-const BODY_BYTES_AHEAD: usize = 1024;
-
 /// The state of one run, and the output of its top-level statements so far.
 pub(crate) struct Expansion<'a> {
     expander: Expander<'a>,
@@ -164,6 +161,7 @@ impl<'a> Expander<'a> {
                 recorded.map_err(|problem| problem.or_at(self.script.span(node.bytes())))?;
             }
         }
+        // Truncating calls the drop glue even when nothing is dropped.
         if function.body.slots > 0 {
             self.variables.truncate(base);
         }
@@ -214,8 +212,6 @@ impl<'a> Expander<'a> {
             return crate::matcher::Captured::new(&self.script, parent.call.tree).verbatim(part);
         }
         let mut out = Buffer::new(self.budget, self.escapes_html);
-        // A body mostly writes more than its script holds, and would otherwise grow several times.
-        out.reserve((2 * part.bytes().len()).min(BODY_BYTES_AHEAD))?;
         self.statements(parent.call.tree, part, Some(parent), &mut out, records)?;
         out.into_text()
     }

@@ -26,6 +26,7 @@ impl<'a> Expander<'a> {
         value: &'a Expr,
         frame: &Frame<'_, 'a>,
     ) -> Fallible<()> {
+        // Most targets have one step, and filling a vector with it shows in the time of a statement.
         let (one, several);
         let steps: &[Value<'a>] = if let [step] = steps {
             one = [self.value(step, frame)?];

@@ -33,16 +33,16 @@ impl<'a> Expander<'a> {
     /// Adds the printed form of a hole's value. What makes a string makes it in place.
     #[inline(always)]
     fn write(&mut self, hole: &'a Hole, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
-        match (&hole.expr, &hole.continuation) {
-            (Expr::Path(_, head, steps), None) => self.with_path(head, steps, frame, |value| value.print(out)),
-            (Expr::Call(helper, arguments), None) if let Action::Render(render) = helper.action => {
+        if let Some(continuation) = &hole.continuation {
+            return write_continued(&self.value(&hole.expr, frame)?.into_text(self.budget)?, continuation, out);
+        }
+        match &hole.expr {
+            Expr::Path(_, head, steps) => self.with_path(head, steps, frame, |value| value.print(out)),
+            Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
             }
-            (Expr::Macro(id, arguments), None) => self.write_macro(*id, arguments, frame, out),
-            (expr, None) => self.value(expr, frame)?.print(out),
-            (expr, Some(continuation)) => {
-                write_continued(&self.value(expr, frame)?.into_text(self.budget)?, continuation, out)
-            }
+            Expr::Macro(id, arguments) => self.write_macro(*id, arguments, frame, out),
+            expr => self.value(expr, frame)?.print(out),
         }
     }
 

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from measure import CAPY, Command, in_turn, table
+from measure import CAPY, Command, growth, table
 
 ROUNDS = 200
 
@@ -79,8 +79,6 @@ def report(work: Path) -> None:
     rows = []
     for name in SCRIPTS:
         jobs = [prepare(name, ROUNDS * scale, work / f"{name}x{scale}") for scale in (1, 10)]
-        small, large = in_turn([command for command, _ in jobs], 5)
-        per_byte = large.time * 1e6 / jobs[1][1]
-        rows.append([f"`{name}`", f"{large.time:.0f} ms", f"{per_byte:.0f} ns", f"{large.time / small.time:.1f}x"])
+        rows.append([f"`{name}`", *growth(*jobs)])
     heading = "Library | CPU time | A byte read or written | Against a tenth of the rounds"
     table(f"Bundled libraries, {ROUNDS * 10:,} rounds", heading, rows)

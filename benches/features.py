@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import CAPY, Command, in_turn, table
+from measure import CAPY, Command, growth, table
 
 SIZE = 20_000
 
@@ -120,8 +120,5 @@ def report(work: Path) -> None:
     rows = []
     for index, feature in enumerate(FEATURES):
         jobs = [prepare(feature, feature.rounds * scale, work / f"feature{index}x{scale}") for scale in (1, 10)]
-        small, large = in_turn([command for command, _ in jobs], 5)
-        per_byte = large.time * 1e6 / jobs[1][1]
-        rows.append([feature.name, f"{feature.rounds * 10:,}", f"{large.time:.0f} ms", f"{per_byte:.0f} ns",
-                     f"{large.time / small.time:.1f}x"])  # fmt: skip
+        rows.append([feature.name, f"{feature.rounds * 10:,}", *growth(*jobs)])
     table("Features", "Feature | Rounds | CPU time | A byte read or printed | Against a tenth of the rounds", rows)

@@ -41,6 +41,12 @@ def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
     return [Cost(min(own), peak_memory(command)) for own, command in zip(times, commands, strict=True)]
 
 
+def growth(small: tuple[Command, int], large: tuple[Command, int]) -> list[str]:
+    """From two commands, each with its bytes: the larger's time, its time for a byte, and its ratio to the smaller."""
+    less, more = in_turn([small[0], large[0]], 5)
+    return [f"{more.time:.0f} ms", f"{more.time * 1e6 / large[1]:.0f} ns", f"{more.time / less.time:.1f}x"]
+
+
 def table(title: str, heading: str, rows: Sequence[Sequence[str]]) -> None:
     print(f"\n### {title}\n\n| {heading} |\n|{' --- |' * (heading.count('|') + 1)}")
     print("\n".join(f"| {' | '.join(row)} |" for row in rows), flush=True)

@@ -65,14 +65,8 @@ def engine(work: Path, statements: int, seed: int) -> None:
     rng = random.Random(seed)
 
     def dispatching(functions: int) -> float:
-        lines = ["arg capture target ident", "arg capture n int", "write `call_#(${target}, ${n});\\n`"]
-        function = features.function(*lines, name="op#")
-        library = "".join(function.replace("#", str(number)) for number in range(functions))
-        calls = (
-            f"op{rng.randrange(functions)} {rng.choice(workloads.WORDS)} {rng.randrange(999)}\n"
-            for _ in range(statements)
-        )
-        return in_process(work, library, "".join(calls))[2]
+        load = workloads.wide(rng, statements, functions)
+        return in_process(work, load.library, load.script)[2]
 
     few, many = dispatching(30), dispatching(3000)
     parse, load, _ = in_process(work, "".join(map(features.numbered, range(2000 // 7))))

@@ -1,4 +1,4 @@
-//! Compiles `libraries/NAME/lib.capy` and `libraries/NAME/examples/*.NAME` into the table of `src/catalog.rs`.
+//! Compiles `libraries/NAME/lib.capy` and `libraries/NAME/examples/*.NAME` into the table of `src/edges/catalog.rs`.
 
 use std::error::Error;
 use std::fmt::Write;

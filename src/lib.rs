@@ -10,47 +10,25 @@
 //! and `expand`. None of these does any IO: files and the environment arrive through a [`Host`]. The command line, the
 //! MCP servers and the language server are edges over [`Library`] and [`Job`].
 
-#[cfg(feature = "mcp")]
-pub mod adapter;
-mod analysis;
-mod bytes;
-pub mod catalog;
-mod check;
-#[cfg(feature = "cli")]
-pub mod cli;
-mod describe;
-mod diagnostic;
-pub mod disk;
-mod expand;
-mod format;
-mod helpers;
-mod host;
-mod job;
-mod library;
-mod limits;
-#[cfg(feature = "cli")]
-mod lsp;
-mod matcher;
-#[cfg(feature = "mcp")]
-pub mod mcp;
-pub mod outline;
-mod output;
-mod program;
-mod script;
-mod source;
-mod syntax;
-mod value;
+mod edges;
+mod engine;
 
-pub use analysis::OpenHole;
-pub use describe::{Description, FunctionInfo, InputInfo, InputKind, Report, Role, TypeInfo};
-pub use diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style};
-pub use format::format;
-pub use host::{Fact, Host, HostFile, Refusal, Reply, Request, SystemHost};
-pub use job::Job;
-pub use library::{Builder, Library};
-pub use limits::{Cancel, Limits};
-pub use output::{Output, OutputFile, OutputPath};
-pub use source::Source;
+#[cfg(feature = "cli")]
+pub use edges::cli;
+#[cfg(feature = "mcp")]
+pub use edges::{adapter, mcp};
+pub use edges::{catalog, disk};
+pub use engine::describing::analysis::OpenHole;
+pub use engine::describing::describe::{Description, FunctionInfo, InputInfo, InputKind, Report, Role, TypeInfo};
+pub use engine::describing::outline;
+pub use engine::ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style};
+pub use engine::ground::host::{Fact, Host, HostFile, Refusal, Reply, Request, SystemHost};
+pub use engine::ground::limits::{Cancel, Limits};
+pub use engine::ground::output::{Output, OutputFile, OutputPath};
+pub use engine::ground::source::Source;
+pub use engine::job::Job;
+pub use engine::library::{Builder, Library};
+pub use engine::reading::format::format;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

@@ -1,0 +1,197 @@
+//! Finds libraries by name, in the folders of `CAPY_LIBS` and then among the bundled ones, and finds their examples.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::engine::ground::diagnostic::{listed, nearest, quoted};
+use crate::{Code, Diagnostic, Error, Limits, Source};
+
+/// The file of a library that is named after its folder.
+pub const MAIN_FILE: &str = "lib.capy";
+
+/// The folder, beside a library, that holds its examples.
+pub const EXAMPLES_FOLDER: &str = "examples";
+
+struct Bundled {
+    name: &'static str,
+    text: &'static str,
+    /// The name and the text of each script.
+    examples: &'static [(&'static str, &'static str)],
+}
+
+static BUNDLED: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// A library that has been found but not read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Its name, which is also the extension of its scripts.
+    pub name: String,
+    /// Its main file; `None` if it is bundled.
+    pub path: Option<PathBuf>,
+}
+
+/// A script that shows how a library is used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Example {
+    /// The name of its file, without the extension.
+    pub name: String,
+    /// Its text.
+    pub script: String,
+}
+
+/// The library called `name`: `NAME.capy` or `NAME/lib.capy` in a folder of `CAPY_LIBS`, else a bundled one.
+pub fn find(name: &str) -> Option<Entry> {
+    if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':']) {
+        return None;
+    }
+    let in_folder = |folder: PathBuf| [folder.join(format!("{name}.capy")), folder.join(name).join(MAIN_FILE)];
+    let path = search_path().into_iter().flat_map(in_folder).find(|path| path.is_file());
+    (path.is_some() || bundled(name).is_some()).then(|| Entry { name: name.to_owned(), path })
+}
+
+/// Every library that [`find`] knows: those of `CAPY_LIBS`, then the bundled ones, each in order of name.
+pub fn list() -> Vec<Entry> {
+    let names = search_path().into_iter().flat_map(|folder| entries(&folder)).filter_map(|path| {
+        let name = path.file_name()?.to_str()?;
+        Some(name.strip_suffix(".capy").unwrap_or(name).to_owned())
+    });
+    let names: BTreeSet<String> = names.chain(BUNDLED.iter().map(|library| library.name.to_owned())).collect();
+    let mut found: Vec<Entry> = names.iter().filter_map(|name| find(name)).collect();
+    found.sort_by_key(|entry| entry.path.is_none());
+    found
+}
+
+/// The library that an operator means by `word`: a file, a folder with a `lib.capy`, or a name. It is not confined.
+pub fn locate(word: &Path) -> Result<Entry, Error> {
+    let path = match fs::metadata(word) {
+        Ok(metadata) if metadata.is_dir() => Some(word.join(MAIN_FILE)).filter(|path| path.is_file()),
+        Ok(_) => Some(word.to_owned()),
+        // Reading it says why it cannot be read.
+        Err(_) if word.extension() == Some(OsStr::new("capy")) => Some(word.to_owned()),
+        Err(_) => None,
+    };
+    let word = word.to_string_lossy();
+    path.map(Entry::at).or_else(|| find(&word)).ok_or_else(|| unknown(&word).into())
+}
+
+/// The error for a word that names no library.
+pub fn unknown(name: &str) -> Diagnostic {
+    let known = list();
+    let names = || known.iter().map(|entry| entry.name.as_str());
+    let help = match nearest(name, names()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => {
+            let choices = std::iter::once("the path of a .capy file".to_owned()).chain(names().map(quoted));
+            format!("a library is {}", listed(choices, "or"))
+        }
+    };
+    Diagnostic::error(Code::Io, format!("there is no library {}", quoted(name))).with_help(help)
+}
+
+/// The library of a script: the one that its extension names, nearby or by [`find`], else a `lib.capy` nearby.
+///
+/// Nearby is the script's folder and, for a script in `examples`, the folder above.
+pub fn for_script(script: &Path) -> Option<Entry> {
+    let folder = script.parent()?;
+    let mut nearby = vec![folder.to_owned()];
+    if folder_name(folder) == EXAMPLES_FOLDER {
+        nearby.push(if folder.ends_with(EXAMPLES_FOLDER) { folder.parent()?.to_owned() } else { folder.join("..") });
+    }
+    let libraries_in = |file: &str| -> Vec<Entry> {
+        nearby.iter().map(|folder| folder.join(file)).filter(|path| path.is_file()).map(Entry::at).collect()
+    };
+    let unnamed = libraries_in(MAIN_FILE);
+    let named = script.extension().and_then(OsStr::to_str).and_then(|extension| {
+        let mut candidates = libraries_in(&format!("{extension}.capy")).into_iter().chain(unnamed.iter().cloned());
+        candidates.find(|entry| entry.name == extension).or_else(|| find(extension))
+    });
+    named.or_else(|| unnamed.into_iter().next())
+}
+
+impl Entry {
+    /// The library in a file. It is named after the file or, for `lib.capy`, after the folder.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        let name = match path.parent() {
+            Some(folder) if path.ends_with(MAIN_FILE) => folder_name(folder),
+            _ => lossy(path.file_stem()),
+        };
+        Self { name, path: Some(path) }
+    }
+
+    /// Reads the library's main file.
+    pub fn source(&self, limits: &Limits) -> Result<Source<'static>, Error> {
+        match &self.path {
+            Some(path) => Source::read(path, limits.library_bytes),
+            None => {
+                let library = bundled(&self.name).ok_or_else(|| unknown(&self.name))?;
+                Ok(Source::new(format!("{}.capy", library.name), library.text))
+            }
+        }
+    }
+
+    /// The scripts that show how to use it. Those that must fail, and those that cannot be read, are left out.
+    pub fn examples(&self) -> Vec<Example> {
+        self.examples_where(|_| true)
+    }
+
+    /// The examples whose extension is the library's name. The folder may hold other files that are not for showing.
+    pub fn named_examples(&self) -> Vec<Example> {
+        self.examples_where(|path| path.extension() == Some(OsStr::new(&self.name)))
+    }
+
+    fn examples_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<Example> {
+        if self.path.is_none() {
+            let examples = bundled(&self.name).into_iter().flat_map(|library| library.examples);
+            return examples.map(|&(name, script)| Example { name: name.into(), script: script.into() }).collect();
+        }
+        let read = |path: PathBuf| {
+            let script = Source::read(&path, Limits::default().script_bytes).ok()?;
+            Some(Example { name: lossy(path.file_stem()), script: script.text().to_owned() })
+        };
+        let files = self.example_files().into_iter();
+        files.filter(|path| is_wanted(path) && !path.with_extension("error").exists()).filter_map(read).collect()
+    }
+
+    /// The scripts in the `examples` folder beside the library, but for those named after another library there.
+    pub fn example_files(&self) -> Vec<PathBuf> {
+        let Some(library) = &self.path else { return Vec::new() };
+        let is_example = |path: &PathBuf| {
+            let (name, extension) = (lossy(path.file_name()), lossy(path.extension()));
+            let is_other = name.starts_with('.') || name.starts_with("README") || name.ends_with('~');
+            let is_foreign = extension != self.name && library.with_file_name(format!("{extension}.capy")).is_file();
+            path.is_file() && !is_other && !is_foreign && !matches!(extension.as_str(), "expected" | "error")
+        };
+        entries(&library.with_file_name(EXAMPLES_FOLDER)).into_iter().filter(is_example).collect()
+    }
+}
+
+fn bundled(name: &str) -> Option<&'static Bundled> {
+    BUNDLED.iter().find(|library| library.name == name)
+}
+
+fn search_path() -> Vec<PathBuf> {
+    let folders = env::var_os("CAPY_LIBS").unwrap_or_default();
+    env::split_paths(&folders).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+/// What a folder holds, in order of name; nothing if it cannot be read.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The last part of a folder's path, also where the path is empty or ends in a dot.
+fn folder_name(folder: &Path) -> String {
+    match folder.file_name() {
+        None => lossy(Path::new(".").join(folder).canonicalize().unwrap_or_default().file_name()),
+        name => lossy(name),
+    }
+}
+
+fn lossy(part: Option<&OsStr>) -> String {
+    part.unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,172 @@
+//! `capy run`: turns a script into output, and prints it, writes it or compares it with the files on disk.
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::shared::is_dash;
+use super::watch::{self, Inputs};
+use super::{Shared, diff, progress, terminal};
+use crate::edges::catalog::{self, Entry};
+use crate::edges::disk::{Destination, Plan};
+use crate::engine::ground::diagnostic::{count, listed};
+use crate::{Code, Diagnostic, Error, Host, Library, Output, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  capy run lib.capy page.script                print the output
+  capy run app.postgres --out app.sql          find the library by the script's extension
+  capy run lib.capy site.script --out-dir www  write a library's `file` blocks
+  capy run app.postgres --out app.sql --check  fail with a diff if app.sql is stale
+  capy run app.postgres --out app.sql --watch  run again after each save
+  echo 'button \"Save\"' | capy run lib.capy -   read the script from standard input";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Options {
+    /// A path or a library's name; or, alone, a script whose extension names its library
+    library: PathBuf,
+    /// A path, or - for standard input
+    script: Option<PathBuf>,
+    /// Values for the library's `arg` helper; put -- before any that start with a dash
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    args: Vec<String>,
+    /// Write the main output to this file; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write the library's `file` blocks below this folder
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Write nothing, and exit 1 with a diff if the files on disk are stale
+    #[arg(long, conflicts_with = "watch")]
+    check: bool,
+    /// Run again whenever the library, the script or a file that they read is saved
+    #[arg(short, long)]
+    watch: bool,
+}
+
+/// What a run has made, and what it was made from.
+struct Finished {
+    library: Library,
+    script: PathBuf,
+    output: Output,
+}
+
+pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error> {
+    let (library, script) = library_and_script(&options.library, options.script.as_deref())?;
+    if !options.watch {
+        // The process is about to end, which frees a large output faster than dropping it would.
+        let finished = ManuallyDrop::new(options.generate(shared, &library, script, None)?);
+        options.deliver(shared, &finished)?;
+    } else if is_dash(script) {
+        return Err(Error::new(Code::Usage, "--watch needs a script in a file, not on standard input"));
+    } else {
+        watch::repeat(shared, |inputs| {
+            library.path.as_deref().into_iter().chain([script]).for_each(|path| inputs.note(path.to_owned()));
+            options.deliver(shared, &options.generate(shared, &library, script, Some(inputs))?)
+        })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What the arguments `LIBRARY SCRIPT`, or a script alone, stand for.
+pub(super) fn library_and_script<'p>(first: &'p Path, second: Option<&'p Path>) -> Result<(Entry, &'p Path), Error> {
+    Ok(match second {
+        Some(script) => (catalog::locate(first)?, script),
+        None => (library_of(first).ok_or_else(|| no_script(first))?, first),
+    })
+}
+
+/// The library of a first argument that is a script and not a library itself.
+pub(super) fn library_of(first: &Path) -> Option<Entry> {
+    first.extension().filter(|&extension| extension != "capy" && !first.is_dir())?;
+    catalog::for_script(first)
+}
+
+fn no_script(first: &Path) -> Diagnostic {
+    let message = match first.extension().filter(|&extension| extension != "capy") {
+        Some(extension) => format!("no library is called `{}`, after the script's extension", extension.display()),
+        None => format!("`{}` needs a script to run", first.display()),
+    };
+    Diagnostic::error(Code::Usage, message)
+        .with_help("the form is `capy run LIBRARY SCRIPT`, with - for standard input; `capy lib list` lists libraries")
+}
+
+impl Options {
+    fn generate(
+        &self,
+        shared: &Shared,
+        library: &Entry,
+        script: &Path,
+        inputs: Option<&Inputs>,
+    ) -> Result<Finished, Error> {
+        // Standard input may be a file, which is then the script.
+        let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();
+        let (source, script) = (shared.library_source(library)?, shared.script_source(script)?);
+        let host = shared.host(&[&source, &script]);
+        let host: Arc<dyn Host> = match inputs {
+            Some(inputs) => inputs.recording(host),
+            None => Arc::new(host),
+        };
+        let library = shared.load(source, host)?;
+        shared.warn(library.load_warnings());
+        let mut output = library
+            .job()
+            .args(self.args.clone())
+            .ends_process(!self.watch)
+            .progress(progress::spinner())
+            .run(script)?;
+        shared.warn(&output.warnings);
+        if self.prints() {
+            output.main_path = None;
+        }
+        Ok(Finished { library, script: path, output })
+    }
+
+    /// Whether `--out` asks for standard output, which may be a file that others write to and must not be replaced.
+    fn prints(&self) -> bool {
+        self.out.as_deref().is_some_and(|out| is_dash(out) || out == Path::new("/dev/stdout"))
+    }
+
+    /// Tells whether anyone still reads standard output.
+    fn deliver(&self, shared: &Shared, finished: &Finished) -> Result<bool, Error> {
+        let Finished { library, script, output } = finished;
+        if output.main.is_none() && self.out.is_some() && self.out_dir.is_some() {
+            let message = "--out gets nothing: this library has `file` blocks and no `file_template`";
+            shared.warn(&[Diagnostic { severity: crate::Severity::Warning, ..Diagnostic::error(Code::Lint, message) }]);
+        }
+        let mut plan = Plan::default();
+        library.sources().iter().filter_map(Source::path).chain([script.as_path()]).for_each(|path| plan.protect(path));
+        let out = self.out.as_deref().filter(|_| !self.prints());
+        let printed =
+            plan.add_output(output, Destination { out, out_dir: self.out_dir.as_deref(), folder: Path::new("") })?;
+        if self.check {
+            return compare(&plan, printed).map(|()| true);
+        }
+        let written = plan.write()?;
+        if self.watch {
+            for file in written.iter().filter(|file| file.changed) {
+                shared.status(&terminal::paint(terminal::GOOD, format_args!("wrote {}", file.path.display())));
+            }
+        }
+        printed.map_or(Ok(true), terminal::print)
+    }
+}
+
+fn compare(plan: &Plan<'_>, printed: Option<&str>) -> Result<(), Error> {
+    if plan.is_empty() && printed.is_some() {
+        let error = Diagnostic::error(Code::Usage, "--check has no file to compare the output with");
+        return Err(error.with_help("name it with `--out FILE`").into());
+    }
+    let stale = plan.stale()?;
+    if stale.is_empty() {
+        return Ok(());
+    }
+    terminal::show(&stale.iter().map(diff::render).collect::<String>())?;
+    let names = listed(stale.iter().map(|file| format!("`{}`", file.path.display())), "and");
+    let error = Diagnostic::error(Code::Io, format!("{}: {names}", count(stale.len(), "stale file")));
+    Err(error.with_help("run the same command without --check to update").into())
+}

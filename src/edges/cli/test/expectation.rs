@@ -1,0 +1,127 @@
+//! Compares what an example gave with the `.expected` or `.error` beside it, or writes that anew.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::edges::cli::diff;
+use crate::edges::disk::{Plan, Stale};
+use crate::{Code, Diagnostic, Error, Library, Limits, Output, Source, Style};
+
+/// Where, in a folder of expected files, the main output of a library that also has `file` blocks goes.
+const MAIN_OUTPUT: &str = "_main";
+
+/// The result of one example, with the text that explains it.
+pub(super) enum Verdict {
+    Passed,
+    Updated(String),
+    Failed(String),
+}
+
+impl Verdict {
+    pub fn failed_with(error: &Error) -> Self {
+        Self::Failed(error.render(Style::Colour))
+    }
+}
+
+pub(super) struct Expectation<'a> {
+    /// The folder of examples.
+    folder: &'a Path,
+    expected: PathBuf,
+    error: PathBuf,
+    update: bool,
+}
+
+impl<'a> Expectation<'a> {
+    pub fn beside(script: &'a Path, update: bool) -> Self {
+        let (expected, error) = (script.with_extension("expected"), script.with_extension("error"));
+        Self { folder: script.parent().unwrap_or(script), expected, error, update }
+    }
+
+    /// Updating never turns success into failure or the reverse, so that it cannot bless a slip in an example.
+    pub fn judge(&self, library: &Library, result: &Result<Output, Error>) -> Result<Verdict, Error> {
+        match result {
+            Ok(_) if self.error.exists() => Err(Diagnostic::error(Code::Check, "the example should fail, but it ran")
+                .with_help(format!("if that is right, delete `{}` and use --update", self.error.display()))
+                .into()),
+            Ok(output) => self.judge_output(output, library.writes_files()),
+            Err(error) if self.expected.exists() || !self.update && !self.error.exists() => Err(error.clone()),
+            Err(error) => self.judge_error(error),
+        }
+    }
+
+    fn judge_output(&self, output: &Output, writes_files: bool) -> Result<Verdict, Error> {
+        let name = file_name(&self.expected);
+        let main = if writes_files { format!("{name}/{MAIN_OUTPUT}") } else { name.clone() };
+        let files = output.files.iter().map(|file| (format!("{name}/{}", file.path), &file.text));
+        let files: Vec<(String, &String)> = files.chain(output.main.iter().map(|text| (main.clone(), text))).collect();
+        let mut plan = Plan::default();
+        files.iter().for_each(|(path, text)| plan.add_under(self.folder, path, text));
+
+        let mut stale = plan.stale()?;
+        // A checkout may have given the expected text a byte-order mark or CRLF.
+        stale.retain(|file| file.old.as_ref().is_none_or(|old| Source::from(old).text() != file.new));
+        let surplus = self.surplus(files.iter().map(|(path, _)| self.folder.join(path)).collect());
+        if stale.is_empty() && surplus.is_empty() {
+            return Ok(Verdict::Passed);
+        }
+        if !self.update {
+            let surplus = surplus.iter().map(|path| format!("`{}` is expected, but is not written\n", path.display()));
+            return Ok(Verdict::Failed(stale.iter().map(diff::render).chain(surplus).collect()));
+        }
+        plan.write()?;
+        for path in surplus {
+            let failed = |error| Error::new(Code::Io, format!("cannot remove `{}`: {error}", path.display()));
+            fs::remove_file(&path).map_err(failed)?;
+        }
+        Ok(Verdict::Updated(String::new()))
+    }
+
+    /// The expected files that the run did not write.
+    fn surplus(&self, written: HashSet<PathBuf>) -> Vec<PathBuf> {
+        let entries = WalkDir::new(&self.expected).follow_root_links(false).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+        files.filter(|path| !written.contains(path)).collect()
+    }
+
+    fn judge_error(&self, error: &Error) -> Result<Verdict, Error> {
+        let diagnostics: Vec<Diagnostic> =
+            error.diagnostics().iter().map(|diagnostic| self.portable(diagnostic)).collect();
+        let render = |style| diagnostics.iter().map(|diagnostic| diagnostic.render(style)).collect::<String>();
+        let (summary, report) = (render(Style::Short), render(Style::Plain));
+        let old = self.error.exists().then(|| Source::read(&self.error, Limits::default().script_bytes)).transpose()?;
+        let old = old.map(|source| source.text().to_owned());
+
+        let lines: Vec<&str> =
+            old.iter().flat_map(|old| old.lines()).map(str::trim).filter(|line| !line.is_empty()).collect();
+        if !lines.is_empty() && lines.iter().all(|line| summary.contains(line) || report.contains(line)) {
+            return Ok(Verdict::Passed);
+        }
+        if !self.update {
+            return Ok(Verdict::Failed(diff::render(&Stale { path: self.error.clone(), old, new: &summary })));
+        }
+        let (mut plan, name) = (Plan::default(), file_name(&self.error));
+        plan.add_under(self.folder, &name, &summary);
+        plan.write()?;
+        Ok(Verdict::Updated(summary))
+    }
+
+    /// Names files from the library's folder, so that the text is the same wherever the test is started.
+    fn portable(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        let tidy = |path: &Path| path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>();
+        let library_folder = tidy(self.folder.parent().unwrap_or(self.folder));
+        let mut diagnostic = diagnostic.clone();
+        for file in diagnostic.labels.iter_mut().map(|label| &mut label.position.file) {
+            if let Ok(inside) = tidy(Path::new(file)).strip_prefix(&library_folder) {
+                *file = inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            }
+        }
+        diagnostic
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,152 @@
+//! `/mcp`: rmcp's stateless Streamable HTTP, and the two things for which a legacy client expects a session.
+//!
+//! Such a client cancels a call by a second request, and hears of changes on a stream that it opens with GET. The
+//! session id that it gets only tells its calls from those of others: nothing is stored under it, and any id will do.
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{ALLOW, CONTENT_TYPE};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use futures_util::{StreamExt, stream};
+use rmcp::ErrorData;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, InitializeResultMethod, ProtocolVersion, RequestId};
+use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION};
+use rmcp::transport::common::server_side_http::session_id;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+use tokio::sync::broadcast::{self, error::RecvError};
+
+use super::intake::{Intake, Refusal, Turn};
+use crate::edges::mcp::Server;
+use crate::edges::mcp::stdio::{Line, decode_line};
+
+pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+/// Asks nginx to pass each event on as it comes.
+const UNBUFFERED: (&str, &str) = ("x-accel-buffering", "no");
+const CHANGES: [&str; 2] = ["notifications/tools/list_changed", "notifications/resources/list_changed"];
+
+struct Endpoint {
+    server: Server,
+    intake: Intake,
+    protocol: StreamableHttpService<Server, NeverSessionManager>,
+    /// Each call in flight listens here for its own [`call_key`].
+    cancellations: broadcast::Sender<blake3::Hash>,
+}
+
+pub(super) fn routes(server: Server, intake: Intake) -> Router {
+    // `access` and `intake` make these checks, for the playground as well.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .with_max_request_body_bytes(usize::MAX)
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let handler = server.clone();
+    let protocol = StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config);
+    let endpoint = Endpoint { server, intake, protocol, cancellations: broadcast::Sender::new(4096) };
+    Router::new().route("/mcp", post(receive).get(tell_changes)).with_state(Arc::new(endpoint))
+}
+
+/// A body is read as a line on stdio is, so that both transports take and refuse the same messages.
+async fn receive(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Refusal> {
+    let (head, body) = request.into_parts();
+    let (bytes, turn) = endpoint.intake.read(body).await?;
+    let line = decode_line(&bytes, usize::MAX);
+    drop(bytes);
+    match line {
+        Line::Ignored => Err(Refusal::new(StatusCode::BAD_REQUEST, "the body is not a JSON-RPC message")),
+        Line::Refused(id, error) => Err(Refusal { status: StatusCode::BAD_REQUEST, id, error: Box::new(error) }),
+        Line::Notice(message) => Ok(endpoint.forward(head, *message).await),
+        Line::Request(id, request) => Ok(endpoint.answer(head, id, *request, turn).await),
+        Line::Cancel(id) => {
+            if let Some(key) = call_key(&head.headers, &id) {
+                let _ = endpoint.cancellations.send(key);
+            }
+            Ok(StatusCode::ACCEPTED.into_response())
+        }
+    }
+}
+
+impl Endpoint {
+    /// Dropping rmcp's future, or its stream, is what stops the work.
+    async fn answer(&self, mut head: Parts, id: RequestId, request: ClientRequest, turn: Turn) -> Response {
+        let is_handshake = matches!(request, ClientRequest::InitializeRequest(_));
+        if is_handshake {
+            if request.get_meta().protocol_version().is_some_and(|version| !version.has_initialize()) {
+                let error = Box::new(ErrorData::method_not_found::<InitializeResultMethod>());
+                return Refusal { status: StatusCode::NOT_FOUND, id: Some(id), error }.into_response();
+            }
+            // Decoding has settled the version, and the header may still name the one that was asked for.
+            head.headers.remove(HEADER_MCP_PROTOCOL_VERSION);
+        }
+        let mut cancelled = Box::pin(self.cancellation(call_key(&head.headers, &id)));
+        let mut response = tokio::select! {
+            response = self.forward(head, ClientJsonRpcMessage::request(request, id)) => response,
+            () = &mut cancelled => return ([(CONTENT_TYPE, EVENT_STREAM_MIME_TYPE)], ()).into_response(),
+        };
+        if is_handshake && response.status().is_success() {
+            response.headers_mut().extend(HeaderValue::from_str(&session_id()).map(|id| (SESSION_ID, id)));
+        }
+        if response.headers().get(CONTENT_TYPE).is_none_or(|kind| kind != EVENT_STREAM_MIME_TYPE) {
+            return response;
+        }
+        let until_cancelled = async move {
+            cancelled.await;
+            drop(turn);
+        };
+        let response = response.map(|body| Body::from_stream(body.into_data_stream().take_until(until_cancelled)));
+        ([UNBUFFERED], response).into_response()
+    }
+
+    async fn forward(&self, head: Parts, message: ClientJsonRpcMessage) -> Response {
+        let body = Body::from(serde_json::to_vec(&message).unwrap_or_default());
+        drop(message);
+        self.protocol.handle(Request::from_parts(head, body)).await.into_response()
+    }
+
+    /// Completes when the call with this key is cancelled.
+    fn cancellation(&self, key: Option<blake3::Hash>) -> impl Future<Output = ()> + use<> {
+        let listening = key.map(|key| (key, self.cancellations.subscribe()));
+        async move {
+            let Some((key, mut cancellations)) = listening else { return pending().await };
+            loop {
+                match cancellations.recv().await {
+                    Ok(cancelled) if cancelled == key => return,
+                    Ok(_) | Err(RecvError::Lagged(_)) => {}
+                    Err(RecvError::Closed) => return pending().await,
+                }
+            }
+        }
+    }
+}
+
+/// Every client numbers its requests from the same start, so without a session an id names nobody's call.
+fn call_key(headers: &HeaderMap, id: &RequestId) -> Option<blake3::Hash> {
+    Some(blake3::hash(json!([headers.get(SESSION_ID)?.to_str().ok()?, id]).to_string().as_bytes()))
+}
+
+async fn tell_changes(State(endpoint): State<Arc<Endpoint>>, headers: HeaderMap) -> Response {
+    let has_handshake = |version: &HeaderValue| {
+        ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.has_initialize() && version == known.as_str())
+    };
+    let is_legacy =
+        headers.contains_key(SESSION_ID) && headers.get(HEADER_MCP_PROTOCOL_VERSION).is_none_or(has_handshake);
+    if !is_legacy || endpoint.server.config().libraries.is_empty() {
+        let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this is an MCP endpoint; send requests by POST");
+        return ([(ALLOW, "POST")], refusal).into_response();
+    }
+    let notice = |method| Event::default().data(json!({"jsonrpc": "2.0", "method": method}).to_string());
+    let notices = endpoint.server.changes().stream().flat_map(move |()| stream::iter(CHANGES.map(notice)));
+    // Some proxies hold the head of a reply back until its body begins.
+    let events = stream::iter([Event::default().comment("listening")]).chain(notices).map(Ok::<_, Infallible>);
+    ([UNBUFFERED], Sse::new(events).keep_alive(KeepAlive::default())).into_response()
+}

@@ -1,0 +1,187 @@
+//! The handler that every transport serves.
+
+use std::sync::Arc;
+
+use rmcp::handler::server::common::reject_cursor;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use super::dispatch::{Dispatcher, Mode};
+use super::general::{self, General};
+use super::progress::{Pulse, with_progress};
+use super::reload::LiveMenu;
+use super::{Config, ListChanges, Workers, locked, record, stdio, tool};
+use crate::engine::ground::diagnostic::quoted;
+use crate::{Code, Error, Job, Library, catalog};
+
+const REFERENCE_URI: &str = "capy://reference/";
+const MARKDOWN: &str = "text/markdown";
+
+/// Capy as an MCP server. Clones share their libraries, their cache and their threads.
+///
+/// ```no_run
+/// use capy::mcp::{Config, Server, Shutdown, stdio};
+///
+/// let server = Server::new(Config { libraries: vec!["ops.capy".into()], ..Config::default() })?;
+/// stdio::block_on(stdio::serve(server.clone(), server.stdio_options(), Shutdown::default()))??;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Server {
+    dispatcher: Arc<Dispatcher>,
+    workers: Arc<Workers>,
+    changes: ListChanges,
+}
+
+impl Server {
+    /// Compiles the libraries that `config` names, if any, and starts to follow their files.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        config.check_folders()?;
+        let changes = ListChanges::default();
+        let mode = if config.libraries.is_empty() {
+            Mode::General(Box::new(General::new(&config)))
+        } else {
+            Mode::Locked(LiveMenu::start(&config, changes.clone())?)
+        };
+        config.record.as_deref().map(record::prepare_folder).transpose()?;
+        let workers = Workers::new(config.max_calls).map_err(|error| Error::new(Code::Io, error.to_string()))?;
+        let dispatcher = Arc::new(Dispatcher { host: Arc::new(config.host()), config, mode });
+        Ok(Self { dispatcher, workers: Arc::new(workers), changes })
+    }
+
+    /// Its settings.
+    pub fn config(&self) -> &Config {
+        &self.dispatcher.config
+    }
+
+    /// The threads on which its calls run.
+    pub fn workers(&self) -> &Workers {
+        &self.workers
+    }
+
+    /// The signal that a library has been reloaded.
+    pub fn changes(&self) -> &ListChanges {
+        &self.changes
+    }
+
+    /// The settings with which [`stdio::serve`] suits it.
+    pub fn stdio_options(&self) -> stdio::Options {
+        stdio::Options {
+            max_message: self.dispatcher.config.max_message(),
+            max_open_calls: self.workers.capacity(),
+            changes: self.changes.clone(),
+            workers: Some(self.workers.clone()),
+        }
+    }
+
+    /// The served libraries or, if none was named, the installed and bundled ones. It may read folders.
+    pub fn library_names(&self) -> Vec<String> {
+        match &self.dispatcher.mode {
+            Mode::General(_) => catalog::list().into_iter().map(|entry| entry.name).collect(),
+            Mode::Locked(menu) => menu.get().libraries.iter().map(|served| served.name.clone()).collect(),
+        }
+    }
+
+    /// A served library by its name or, if none was named, whatever a `library` input may be. It may compile.
+    pub fn library(&self, input: &str) -> Result<Library, Error> {
+        let unknown = || Error::new(Code::Input, format!("no library called {} is served", quoted(input)));
+        match &self.dispatcher.mode {
+            Mode::General(general) => general.library(input, &Pulse::default())?.library.clone(),
+            Mode::Locked(menu) => menu.get().library(input).ok_or_else(unknown)?.library.clone(),
+        }
+    }
+
+    /// A job with the workspace and the grants that a caller's script has.
+    pub fn job<'a>(&self, library: &'a Library) -> Job<'a> {
+        library.job().host(self.dispatcher.host.clone())
+    }
+
+    /// Answers a query that may read or compile, without waiting behind the calls.
+    async fn query<T: Send + 'static>(&self, query: impl FnOnce(Self) -> T + Send + 'static) -> Result<T, ErrorData> {
+        let server = self.clone();
+        let answer = tokio::task::spawn_blocking(move || query(server)).await;
+        answer.map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_resources().enable_tools();
+        match self.dispatcher.mode {
+            Mode::General(_) => tool::server_info(capabilities.build(), general::INSTRUCTIONS),
+            Mode::Locked(_) => {
+                let capabilities = capabilities.enable_resources_list_changed().enable_tool_list_changed();
+                tool::server_info(capabilities.build(), locked::INSTRUCTIONS)
+            }
+        }
+    }
+
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
+        Ok(ListToolsResult::with_all_items(match &self.dispatcher.mode {
+            Mode::General(general) => general.tools.clone(),
+            Mode::Locked(menu) => menu.get().tools.clone(),
+        }))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (dispatcher, arguments) = (self.dispatcher.clone(), request.arguments.unwrap_or_default());
+        let call = |pulse| self.workers.run(&context.ct, move || dispatcher.call(&request.name, &arguments, &pulse));
+        with_progress(&context, call).await.unwrap_or_else(|error| Ok(tool::failure(error.to_string()))).map(Into::into)
+    }
+
+    async fn list_resources(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
+        let resource = |name: &String| {
+            Resource::new(reference_uri(name), name)
+                .with_description(format!("The full reference of the library {name}"))
+                .with_mime_type(MARKDOWN)
+        };
+        let names = self.query(|server| server.library_names()).await?;
+        Ok(ListResourcesResult::with_all_items(names.iter().map(resource).collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let read = move |server: Self| {
+            let name = server.library_names().into_iter().find(|name| reference_uri(name) == uri);
+            let missing = || ErrorData::resource_not_found(format!("there is no resource {}", quoted(&uri)), None);
+            let library = server.library(&name.ok_or_else(missing)?);
+            let markdown = library.map_err(|error| ErrorData::internal_error(error.to_string(), None))?.markdown();
+            Ok(ReadResourceResult::new(vec![ResourceContents::text(markdown, uri).with_mime_type(MARKDOWN)]).into())
+        };
+        self.query(read).await?
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.changes.filter()
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        self.changes.listen(subscription).await
+    }
+}
+
+fn reference_uri(name: &str) -> String {
+    REFERENCE_URI.to_owned() + &tool::portable_name(name)
+}

@@ -1,0 +1,12 @@
+//! Where the engine meets disks, terminals, protocols and editors.
+
+#[cfg(feature = "mcp")]
+pub mod adapter;
+pub mod catalog;
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod disk;
+#[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "mcp")]
+pub mod mcp;

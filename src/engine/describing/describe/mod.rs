@@ -1,0 +1,72 @@
+//! What a library says about itself: as data, as the brief that a model reads, and as Markdown.
+
+mod brief;
+mod info;
+pub(crate) mod markdown;
+mod notation;
+pub(crate) mod rules;
+
+use serde::Serialize;
+
+pub use info::{Description, FunctionInfo, InputInfo, InputKind, Role, TypeInfo};
+pub(crate) use notation::signature;
+
+use crate::Library;
+use crate::engine::describing::analysis::OpenHole;
+use crate::engine::ground::diagnostic::Diagnostic;
+
+/// What `capy check --json` and the `capy_check` tool say of a library that loads.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Always true: a library that does not load has no report.
+    pub valid: bool,
+    /// The names of the functions, in order of declaration.
+    pub functions: Vec<String>,
+    /// The names of the declared types, in order of declaration.
+    pub types: Vec<String>,
+    /// The kind of output, if the library names one.
+    pub extension: Option<String>,
+    /// See [`Library::id`].
+    pub id: String,
+    /// See [`Library::brief`].
+    pub reference: String,
+    /// See [`Library::open_holes`].
+    pub open_holes: Vec<OpenHole>,
+    /// See [`Library::warnings`].
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Library {
+    /// The library's functions and types as data.
+    pub fn describe(&self) -> Description {
+        Description::new(self.program(), self.source_map())
+    }
+
+    /// All that a script's author must know, in as few tokens as will hold it.
+    pub fn brief(&self) -> String {
+        brief::write(self.program())
+    }
+
+    /// The full reference, in Markdown.
+    pub fn markdown(&self) -> String {
+        let main_file = self.sources().first().map(|source| source.path().unwrap_or(source.name().as_ref()));
+        let name = main_file.map(|path| crate::edges::catalog::Entry::at(path).name).filter(|name| !name.is_empty());
+        markdown::write(self.program(), name.as_deref().unwrap_or("Library"))
+    }
+
+    /// The vocabulary, the open holes and the warnings together.
+    pub fn report(&self) -> Report {
+        let program = self.program();
+        Report {
+            valid: true,
+            functions: program.functions.iter().map(|function| function.name.to_string()).collect(),
+            types: program.types.iter().map(|declared| declared.name.to_string()).collect(),
+            extension: program.settings.extension.as_ref().map(|word| word.text.to_string()),
+            id: self.id().to_owned(),
+            reference: self.brief(),
+            open_holes: self.open_holes(),
+            warnings: self.warnings(),
+        }
+    }
+}

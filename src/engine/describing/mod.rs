@@ -1,0 +1,5 @@
+//! Describing a library or a script to a person, a model or an editor.
+
+pub(crate) mod analysis;
+pub(crate) mod describe;
+pub mod outline;

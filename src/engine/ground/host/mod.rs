@@ -1,0 +1,125 @@
+//! The one door through which files and the environment reach the engine.
+
+mod system;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use system::SystemHost;
+
+use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Problem};
+use crate::engine::ground::source::Source;
+
+/// Answers the engine's requests for what lies outside a library and its script.
+///
+/// [`SystemHost`] is the real one. Write another to serve files from memory, or to record what a run reads.
+pub trait Host: Send + Sync {
+    /// Grants or refuses one request.
+    fn answer(&self, request: &Request) -> Result<Reply, Refusal>;
+}
+
+/// Something that a library or a script asks for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Request {
+    /// An import, an include, or a library or script that a caller names. Answered with [`Reply::File`].
+    Source {
+        /// The folder of the text that asks, if it has one.
+        folder: Option<PathBuf>,
+        /// The path as it is written.
+        path: String,
+        /// The size beyond which the file must be refused.
+        max_bytes: usize,
+    },
+    /// The `read_file` helper. Answered with [`Reply::File`].
+    File {
+        /// The script's folder, if it has one.
+        folder: Option<PathBuf>,
+        /// The path as it is written.
+        path: String,
+        /// The size beyond which the file must be refused.
+        max_bytes: usize,
+    },
+    /// The `env` helper. Answered with [`Reply::Text`].
+    Env {
+        /// The variable's name.
+        name: String,
+    },
+    /// One of the helpers that describe the machine. Answered with [`Reply::Text`].
+    System {
+        /// Which one.
+        fact: Fact,
+    },
+}
+
+/// A fact about the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fact {
+    /// `linux`, `darwin`, `windows` and so on.
+    Os,
+    /// `amd64`, `arm64` and so on.
+    Arch,
+    /// The current folder.
+    Cwd,
+    /// The home folder.
+    HomeDir,
+}
+
+/// A granted request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// A file.
+    File(HostFile),
+    /// A variable's value or a fact.
+    Text(String),
+}
+
+/// A file that a host has read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HostFile {
+    /// The path that diagnostics show. Its folder is where the file's own relative paths start.
+    pub name: String,
+    /// The path with links resolved, which tells whether two requests gave one file.
+    pub path: PathBuf,
+    /// Its content.
+    pub text: String,
+}
+
+/// A request that is not granted, or that failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// What was refused and why. It quotes nothing from a file.
+    pub message: String,
+    /// What would grant it.
+    pub help: Option<String>,
+}
+
+impl Refusal {
+    /// The refusal as an error of the given kind.
+    pub fn into_diagnostic(self, code: Code) -> Diagnostic {
+        Diagnostic { help: self.help, ..Diagnostic::error(code, self.message) }
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { message: diagnostic.message, help: diagnostic.help }
+    }
+}
+
+/// Reads the file that an import or an include in `from` names.
+pub(crate) fn read_source(
+    host: &dyn Host,
+    from: &Source<'_>,
+    path: &str,
+    max_bytes: usize,
+) -> Fallible<Source<'static>> {
+    let request = Request::Source { folder: from.folder().map(Into::into), path: path.to_owned(), max_bytes };
+    match host.answer(&request).map_err(|refusal| refusal.into_diagnostic(Code::Import))? {
+        Reply::File(file) => Ok(Source::from_file(file)),
+        Reply::Text(_) => Err(Problem::new(Code::Import, format!("the host gave no file for `{path}`"))),
+    }
+}

@@ -1,0 +1,139 @@
+//! The real disk and environment, behind grants.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+
+use super::{Fact, Host, HostFile, Refusal, Reply, Request};
+use crate::engine::ground::diagnostic::{clip, quoted};
+use crate::engine::ground::source::{decode, read_bounded, unreadable};
+
+/// The host of a real machine. It grants nothing until it is told to.
+///
+/// ```
+/// let host = capy::SystemHost::default().workspace("templates").allow_env("REGION");
+/// let builder = capy::Library::builder().host(std::sync::Arc::new(host));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SystemHost {
+    workspace: Vec<PathBuf>,
+    workspace_help: Option<String>,
+    readable: Vec<PathBuf>,
+    variables: Vec<String>,
+    system: bool,
+}
+
+impl SystemHost {
+    /// Lets imports and includes lead into `folder`. The paths of a text that has no folder start in the first.
+    pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.workspace.push(folder.into());
+        self
+    }
+
+    /// Sets the help for a path that leads out of the workspace.
+    pub fn workspace_help(mut self, help: impl Into<String>) -> Self {
+        self.workspace_help = Some(help.into());
+        self
+    }
+
+    /// Lets `read_file` read below `folder`.
+    pub fn allow_read(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.readable.push(folder.into());
+        self
+    }
+
+    /// Lets `env` read one variable.
+    pub fn allow_env(mut self, name: impl Into<String>) -> Self {
+        self.variables.push(name.into());
+        self
+    }
+
+    /// Grants `os`, `arch`, `cwd` and `home_dir`.
+    pub fn allow_sys(mut self) -> Self {
+        self.system = true;
+        self
+    }
+
+    fn locate(&self, folder: Option<&PathBuf>, path: &str) -> PathBuf {
+        let joined = folder.or(self.workspace.first()).map_or_else(|| path.into(), |folder| folder.join(path));
+        joined.components().filter(|part| *part != Component::CurDir).collect()
+    }
+}
+
+impl Host for SystemHost {
+    fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
+        let refuse = |message: String, help: Option<String>| Refusal { message, help };
+        match request {
+            Request::Source { folder, path, max_bytes } => {
+                read_below(&self.workspace, &self.locate(folder.as_ref(), path), *max_bytes).unwrap_or_else(|| {
+                    let message = format!("`{}` is outside the workspace", clip(path, 300));
+                    Err(refuse(message, self.workspace_help.clone()))
+                })
+            }
+            Request::File { folder, path, max_bytes } => {
+                read_below(&self.readable, &self.locate(folder.as_ref(), path), *max_bytes).unwrap_or_else(|| {
+                    let help = "grant it with --allow-read=DIR, for a folder that holds the file".to_owned();
+                    Err(refuse(format!("reading `{}` is not granted", clip(path, 300)), Some(help)))
+                })
+            }
+            Request::Env { name } if !self.variables.contains(name) => Err(refuse(
+                format!("reading the variable {} is not granted", quoted(name)),
+                Some(format!("grant it with --allow-env={}", clip(name, 60))),
+            )),
+            Request::Env { name } => match env::var(name) {
+                Err(env::VarError::NotUnicode(_)) => Err(refuse(format!("the variable `{name}` is not UTF-8"), None)),
+                value => Ok(Reply::Text(value.unwrap_or_default())),
+            },
+            Request::System { .. } if !self.system => Err(refuse(
+                "facts about the machine are not granted".into(),
+                Some("grant them with --allow-sys".into()),
+            )),
+            Request::System { fact } => Ok(Reply::Text(describe(*fact))),
+        }
+    }
+}
+
+/// Reads a regular file, or gives `None` if it lies under none of `roots`, whether or not it exists.
+fn read_below(roots: &[PathBuf], path: &Path, max_bytes: usize) -> Option<Result<Reply, Refusal>> {
+    let here = Path::new(".");
+    let (existing, resolved) =
+        path.ancestors().find_map(|ancestor| Some((ancestor, here.join(ancestor).canonicalize().ok()?)))?;
+    let mut resolved_roots = roots.iter().filter_map(|root| here.join(root).canonicalize().ok());
+    let root = resolved_roots.find(|root| resolved.starts_with(root))?;
+    let missing = path.strip_prefix(existing).ok()?;
+    // A broken link gets the same answer as a sound one, so that it tells nothing of what is outside.
+    if missing.iter().next().is_some_and(|part| resolved.join(part).is_symlink()) {
+        return None;
+    }
+    let inside = resolved.strip_prefix(&root).ok()?.iter().chain(missing).collect::<PathBuf>();
+    Some(read_regular(&root, &inside, path.display().to_string(), max_bytes))
+}
+
+/// Opens through a handle on `root`, so that a link swapped in meanwhile still cannot lead out of it.
+fn read_regular(root: &Path, inside: &Path, name: String, max_bytes: usize) -> Result<Reply, Refusal> {
+    let failed = |error| unreadable(&clip(&name, 300), &error);
+    let folder = Dir::open_ambient_dir(root, ambient_authority()).map_err(failed)?;
+    let metadata = folder.metadata(Path::new(".").join(inside)).map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(Refusal { message: format!("`{name}` is not a regular file"), help: None });
+    }
+    let bytes = read_bounded(&name, folder.open(inside).map_err(failed)?, metadata.len(), max_bytes)?;
+    let text = decode(&name, bytes)?;
+    Ok(Reply::File(HostFile { name, path: root.join(inside), text }))
+}
+
+fn describe(fact: Fact) -> String {
+    let shown = |path: Option<PathBuf>| path.unwrap_or_default().display().to_string();
+    match (fact, env::consts::OS, env::consts::ARCH) {
+        (Fact::Os, "macos", _) => "darwin".into(),
+        (Fact::Os, os, _) => os.into(),
+        (Fact::Arch, _, "x86_64") => "amd64".into(),
+        (Fact::Arch, _, "aarch64") => "arm64".into(),
+        (Fact::Arch, _, "x86") => "386".into(),
+        (Fact::Arch, _, arch) => arch.into(),
+        (Fact::Cwd, ..) => shown(env::current_dir().ok()),
+        (Fact::HomeDir, ..) => shown(env::home_dir()),
+    }
+}

@@ -1,0 +1,211 @@
+//! What a run may spend, and the meter that counts it.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+
+const MIB: usize = 1 << 20;
+
+/// Steps between two looks at the cancel flag.
+const STEPS_PER_SLICE: u64 = 1 << 13;
+
+/// Copying or scanning this many bytes counts as one step.
+const BYTES_PER_STEP: usize = 32;
+
+/// Spans are 32-bit offsets, which bounds any one text whatever the limits say.
+const LARGEST_TEXT: usize = 1 << 31;
+
+/// Bounds on a library and on each of its runs. The default suits a server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Limits {
+    /// The size of a library with its imports.
+    pub library_bytes: usize,
+    /// The size of a script with its includes.
+    pub script_bytes: usize,
+    /// The bytes held at one time by output and values.
+    pub memory_bytes: usize,
+    /// Steps of matching and evaluation.
+    pub steps: u64,
+    /// How many errors are described; the rest are counted.
+    pub errors: usize,
+}
+
+impl Limits {
+    /// The wider bounds of the `capy` command.
+    pub const COMMAND_LINE: Self = Self {
+        library_bytes: 16 * MIB,
+        script_bytes: 256 * MIB,
+        memory_bytes: 1024 * MIB,
+        steps: 500_000_000,
+        errors: 20,
+    };
+
+    pub(crate) fn check_library(&self, bytes: usize) -> Fallible<()> {
+        check_size(bytes, self.library_bytes, "the library, with its imports,", "--max-library")
+    }
+
+    pub(crate) fn check_script(&self, bytes: usize) -> Fallible<()> {
+        check_size(bytes, self.script_bytes, "the script, with its includes,", "--max-script")
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { library_bytes: 4 * MIB, script_bytes: 16 * MIB, memory_bytes: 128 * MIB, steps: 50_000_000, errors: 20 }
+    }
+}
+
+fn check_size(bytes: usize, limit: usize, subject: &str, option: &str) -> Fallible<()> {
+    let limit = limit.min(LARGEST_TEXT);
+    if bytes <= limit {
+        Ok(())
+    } else {
+        Err(passed(format!("{subject} is larger than the limit of {limit} bytes"), option))
+    }
+}
+
+pub(crate) fn passed(message: String, option: &str) -> Problem {
+    Problem::new(Code::Limit, message).help(format!("{option} sets this limit"))
+}
+
+/// Stops a run from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Asks every run that holds this flag to stop.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The meter of one run.
+pub(crate) struct Budget<'a> {
+    limits: Limits,
+    cancel: Option<&'a Cancel>,
+    progress: Option<&'a dyn Fn(u64)>,
+    steps: Cell<u64>,
+    next_review: Cell<u64>,
+    bytes_left: Cell<usize>,
+    /// Whether strings pay for marks, which only markup escaping can observe.
+    pub tracks_marks: Cell<bool>,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(limits: Limits, cancel: Option<&'a Cancel>, progress: Option<&'a dyn Fn(u64)>) -> Self {
+        let (steps, next_review, tracks_marks) = Default::default();
+        Self { limits, cancel, progress, steps, next_review, bytes_left: Cell::new(limits.memory_bytes), tracks_marks }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Counts steps that the next [`step`](Self::step) will answer for.
+    #[inline]
+    pub fn spend(&self, steps: usize) {
+        self.steps.set(self.steps.get() + steps as u64);
+    }
+
+    #[inline]
+    pub fn spend_on_bytes(&self, bytes: usize) {
+        self.spend(bytes / BYTES_PER_STEP);
+    }
+
+    #[inline]
+    pub fn step(&self) -> Fallible<()> {
+        self.spend(1);
+        if self.steps.get() > self.next_review.get() { self.review() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn review(&self) -> Fallible<()> {
+        let (steps, limit) = (self.steps.get(), self.limits.steps);
+        if steps > limit {
+            return Err(passed(format!("the run needs more than the limit of {limit} steps"), "--max-steps"));
+        }
+        if self.cancel.is_some_and(Cancel::is_cancelled) {
+            return Err(Problem::new(Code::Cancelled, "the run was cancelled"));
+        }
+        if let Some(progress) = self.progress {
+            progress(steps);
+        }
+        self.next_review.set(limit.min(steps + STEPS_PER_SLICE));
+        Ok(())
+    }
+
+    pub fn bytes_left(&self) -> usize {
+        self.bytes_left.get()
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Problem {
+        let limit = self.limits.memory_bytes;
+        passed(format!("output and values need more than the limit of {limit} bytes"), "--max-memory")
+    }
+}
+
+/// Bytes taken from a [`Budget`] before they are allocated, and given back on drop.
+pub(crate) struct Lease<'a> {
+    budget: &'a Budget<'a>,
+    bytes: usize,
+}
+
+impl<'a> Lease<'a> {
+    #[inline]
+    pub fn new(budget: &'a Budget<'a>) -> Self {
+        Self { budget, bytes: 0 }
+    }
+
+    #[inline]
+    pub fn budget(&self) -> &'a Budget<'a> {
+        self.budget
+    }
+
+    #[inline(always)]
+    pub fn grow(&mut self, bytes: usize) -> Fallible<()> {
+        let left = self.budget.bytes_left.get().checked_sub(bytes).ok_or_else(|| self.budget.out_of_memory())?;
+        self.budget.bytes_left.set(left);
+        self.budget.spend_on_bytes(bytes);
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.bytes == 0
+    }
+
+    /// Grows to at least `bytes` in all.
+    #[inline]
+    pub fn cover(&mut self, bytes: usize) -> Fallible<()> {
+        if bytes > self.bytes { self.grow(bytes - self.bytes) } else { Ok(()) }
+    }
+
+    /// Pays for a collection to hold `needed` items, and returns its new capacity. Doubling stops short of the limit.
+    pub fn grow_capacity(&mut self, capacity: usize, needed: usize, item_bytes: usize) -> Fallible<usize> {
+        let grown = needed.max(capacity + capacity.min(self.budget.bytes_left() / item_bytes / 4));
+        self.grow((grown - capacity).saturating_mul(item_bytes))?;
+        Ok(grown)
+    }
+}
+
+impl Drop for Lease<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.budget.bytes_left.set(self.budget.bytes_left.get() + self.bytes);
+    }
+}
+
+/// Runs one level of a recursion, on a fresh stack if little of this one is left. Shallow levels skip the look.
+#[inline]
+pub(crate) fn descend<T>(depth: usize, level: impl FnOnce() -> T) -> T {
+    if depth < 8 { level() } else { stacker::maybe_grow(MIB, 8 * MIB, level) }
+}

@@ -1,0 +1,10 @@
+//! What every stage stands on: texts and their positions, diagnostics, limits, values and helpers.
+
+pub(crate) mod bytes;
+pub(crate) mod diagnostic;
+pub(crate) mod helpers;
+pub(crate) mod host;
+pub(crate) mod limits;
+pub(crate) mod output;
+pub(crate) mod source;
+pub(crate) mod value;

@@ -1,0 +1,135 @@
+//! What a run gives, and the rules for the paths in it that need no look at a disk.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Label, Problem, clip};
+use crate::engine::ground::source::{Sources, Span};
+
+/// What common file systems allow for one part of a path, and for a whole path.
+const LONGEST_PART: usize = 255;
+const LONGEST_PATH: usize = 1024;
+
+/// All that a run has computed. Nothing has been written yet.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The main output. A library with `file` blocks has one only if it has a `file_template`.
+    pub main: Option<String>,
+    /// Where the library's `output_file` sends the main output.
+    pub main_path: Option<OutputPath>,
+    /// The files of its `file` blocks.
+    pub files: Vec<OutputFile>,
+    /// Warnings about the script.
+    pub warnings: Vec<Diagnostic>,
+    /// The files that the script includes.
+    pub included: Vec<PathBuf>,
+    /// The functions that the script uses, if [`Job::coverage`](crate::Job::coverage) asked for them.
+    pub functions_used: Vec<String>,
+}
+
+/// One file of a library's `file` blocks.
+#[derive(Clone, Debug)]
+pub struct OutputFile {
+    /// Where it goes, below the output folder.
+    pub path: OutputPath,
+    /// Its content.
+    pub text: String,
+}
+
+/// A relative path with `/` between its parts, none of which is empty, `.` or `..`.
+#[derive(Clone, Debug)]
+pub struct OutputPath {
+    path: String,
+    spells_hidden_parts: bool,
+    origin: Label,
+}
+
+impl OutputPath {
+    /// The path.
+    pub fn as_str(&self) -> &str {
+        &self.path
+    }
+
+    /// Whether every part that starts with a dot is spelled out by the library itself, with no hole in it.
+    pub fn spells_hidden_parts(&self) -> bool {
+        self.spells_hidden_parts
+    }
+
+    /// Points a diagnostic at the `file` or `output_file` line that gave this path.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.with_label(self.origin.clone())
+    }
+}
+
+impl fmt::Display for OutputPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.path)
+    }
+}
+
+/// The paths of one run.
+pub(crate) struct Paths<'s> {
+    sources: &'s Sources<'s>,
+    /// Each file and folder in lower case, with its own spelling and whether it is a file.
+    taken: HashMap<String, (String, bool)>,
+}
+
+impl<'s> Paths<'s> {
+    pub fn new(sources: &'s Sources<'s>) -> Self {
+        Self { sources, taken: HashMap::default() }
+    }
+
+    pub fn main(&self, path: &str, span: Span) -> Fallible<OutputPath> {
+        self.check(path, path, span)
+    }
+
+    /// `spelled` is the path as the library has it.
+    pub fn file(&mut self, path: &str, spelled: &str, span: Span) -> Fallible<OutputPath> {
+        let checked = self.check(path, spelled, span)?;
+        let path = checked.as_str();
+        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
+            let (own, is_file) = (&path[..end], end == path.len());
+            let fault = match self.taken.insert(own.to_lowercase(), (own.to_owned(), is_file)) {
+                Some((other, _)) if other != own => {
+                    format!("differs only in letter case from `{other}`, which many disks take for the same")
+                }
+                Some((_, true)) if is_file => "is given twice".to_owned(),
+                Some((other, was_file)) if was_file || is_file => {
+                    format!("needs `{other}` to be both a file and a folder")
+                }
+                _ => continue,
+            };
+            return Err(refusal(path, &fault, span));
+        }
+        Ok(checked)
+    }
+
+    fn check(&self, path: &str, spelled: &str, span: Span) -> Fallible<OutputPath> {
+        let parts = || path.split('/').filter(|part| !matches!(*part, "" | "."));
+        let fault = match path.as_bytes() {
+            [] => "is empty",
+            [b'/', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => "is absolute",
+            [.., b'/'] | [.., b'/', b'.'] | [b'.'] => "names a folder, not a file",
+            _ if parts().any(|part| part == "..") => "has a `..` part",
+            _ if path.contains('\\') => "has a backslash, which divides folders on Windows; write `/`",
+            _ if path.contains(char::is_control) => "has a control character",
+            _ if path.len() > LONGEST_PATH || parts().any(|part| part.len() > LONGEST_PART) => "is too long for a disk",
+            _ => {
+                let is_spelled = |part: &str| spelled.split('/').any(|own| own == part);
+                return Ok(OutputPath {
+                    path: parts().collect::<Vec<_>>().join("/"),
+                    spells_hidden_parts: parts().filter(|part| part.starts_with('.')).all(is_spelled),
+                    origin: Label::new(self.sources, span, String::new()),
+                });
+            }
+        };
+        Err(refusal(path, fault, span))
+    }
+}
+
+fn refusal(path: &str, fault: &str, span: Span) -> Problem {
+    Problem::new(Code::Path, format!("the output path `{}` {fault}", clip(path, 300))).at(span)
+}

@@ -1,0 +1,307 @@
+//! Named texts, and the way from a byte offset back to a file, a line and a column.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Position, Problem};
+use crate::engine::ground::host::HostFile;
+
+/// A library or a script, with the name that diagnostics give it.
+///
+/// A leading byte-order mark is dropped and CRLF is read as LF.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    name: String,
+    text: Cow<'a, str>,
+    path: Option<PathBuf>,
+    folder: Option<PathBuf>,
+    /// Where each stretch was written, for a text that is put together from others.
+    origins: Vec<Origin>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Origin {
+    start: usize,
+    file: FileId,
+    offset: usize,
+}
+
+impl<'a> Source<'a> {
+    /// Text that comes from no file.
+    pub fn new(name: impl Into<String>, text: impl Into<Cow<'a, str>>) -> Self {
+        Self::exact(name, normalise(text.into()))
+    }
+
+    /// Text in which even a carriage return is data.
+    pub(crate) fn exact(name: impl Into<String>, text: impl Into<Cow<'a, str>>) -> Self {
+        let (name, text) = (name.into(), text.into());
+        Self { name, text, path: None, folder: None, origins: Vec::new(), line_starts: OnceLock::new() }
+    }
+
+    /// Sets the folder in which relative imports, includes and `read_file` paths start.
+    pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// The name that diagnostics show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text, with LF line breaks.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The file that the text was read from, with links resolved.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The folder in which its relative paths start.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Copies the text if it is borrowed.
+    pub fn into_owned(self) -> Source<'static> {
+        let Self { name, text, path, folder, origins, line_starts } = self;
+        Source { name, text: Cow::Owned(text.into_owned()), path, folder, origins, line_starts }
+    }
+
+    pub(crate) fn or_named(mut self, name: &str) -> Self {
+        if self.name.is_empty() {
+            self.name = name.to_owned();
+        }
+        self
+    }
+
+    /// The same file with one character in place of `bytes`.
+    pub(crate) fn replacing(&self, bytes: Range<usize>, character: char) -> Self {
+        let text = format!("{}{character}{}", &self.text[..bytes.start], &self.text[bytes.end..]);
+        Self { path: self.path.clone(), folder: self.folder.clone(), ..Self::exact(&self.name, text) }
+    }
+
+    /// Appends `text`, which is written at `offset` in `file`.
+    pub(crate) fn append_from(&mut self, text: &str, file: FileId, offset: usize) {
+        self.origins.push(Origin { start: self.text.len(), file, offset });
+        self.append(text);
+    }
+
+    /// Appends text that no diagnostic will point at.
+    pub(crate) fn append(&mut self, text: &str) {
+        self.text.to_mut().push_str(text);
+    }
+
+    /// The line, from 1, that holds `offset`, and the bytes of that line.
+    pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        (line, starts[line - 1] as usize..starts.get(line).map_or(self.text.len(), |&next| next as usize - 1))
+    }
+
+    fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        let (line, bytes) = self.line_at(offset);
+        (line, self.text[bytes.start..offset].chars().count() + 1)
+    }
+
+    pub(crate) fn position(&self, bytes: &Range<usize>) -> Position {
+        let (line, column) = self.line_and_column(bytes.start);
+        let (end_line, end_column) = self.line_and_column(bytes.end);
+        Position { file: self.name.clone(), line, column, end_line, end_column }
+    }
+}
+
+impl Source<'static> {
+    /// Reads a file that the operator named. The path is not confined to a workspace.
+    pub fn read(path: &Path, max_bytes: usize) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        let mut source = Self::from_bytes(&name, read_bounded(&name, file, size, max_bytes)?)?;
+        source.folder = path.parent().map(Path::to_owned);
+        source.path = path.canonicalize().ok();
+        Ok(source)
+    }
+
+    /// Reads a stream, such as standard input, to its end.
+    pub fn from_reader(name: &str, reader: impl Read, max_bytes: usize) -> Result<Self, Error> {
+        Self::from_bytes(name, read_bounded(name, reader, 0, max_bytes)?)
+    }
+
+    /// Decodes UTF-8.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+        Ok(Self::new(name, decode(name, bytes)?))
+    }
+
+    /// A file that a [`Host`](crate::Host) handed over.
+    pub fn from_file(file: HostFile) -> Self {
+        let mut source = Self::new(file.name, file.text);
+        source.folder = Path::new(&source.name).parent().map(Path::to_owned);
+        source.path = Some(file.path);
+        source
+    }
+}
+
+impl<'a> From<&'a str> for Source<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::new("", text)
+    }
+}
+
+impl<'a> From<&'a String> for Source<'a> {
+    fn from(text: &'a String) -> Self {
+        Self::new("", text)
+    }
+}
+
+impl From<String> for Source<'static> {
+    fn from(text: String) -> Self {
+        Self::new("", text)
+    }
+}
+
+pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
+    let text = match text.strip_prefix('\u{feff}') {
+        Some(rest) => Cow::Owned(rest.to_owned()),
+        None => text,
+    };
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { Cow::Owned(text.replace("\r\n", "\n")) } else { text }
+}
+
+pub(crate) fn read_bounded(name: &str, reader: impl Read, size: u64, max_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
+    let too_large = || {
+        Diagnostic::error(Code::Limit, format!("`{name}` is larger than the limit of {max_bytes} bytes")).with_help(
+            "the limits are --max-library for a library, --max-script for a script and --max-memory for `read_file`",
+        )
+    };
+    let size = usize::try_from(size).ok().filter(|&size| size <= max_bytes).ok_or_else(too_large)?;
+    let mut bytes = Vec::with_capacity(size + 1);
+    let bound = (max_bytes as u64).saturating_add(1);
+    reader.take(bound).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    if bytes.len() > max_bytes { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub(crate) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let (line, column) = Source::new(name, &*valid).end();
+        Diagnostic::error(Code::Encoding, format!("{name}:{line}:{column} is not UTF-8 text"))
+            .with_help("save the file as UTF-8; UTF-16 (\"Unicode\"), Latin-1 and Windows-1252 are not read")
+    })
+}
+
+impl Source<'_> {
+    fn end(&self) -> (usize, usize) {
+        self.line_and_column(self.text.len())
+    }
+}
+
+pub(crate) fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::error(Code::Io, format!("cannot read `{name}`: {error}"))
+}
+
+pub(crate) type FileId = u32;
+
+/// A stretch of one of the [`Sources`]. The size limits keep every offset within 32 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// The texts that spans point into. Those of a script continue the numbering of its library's.
+#[derive(Debug, Default)]
+pub(crate) struct Sources<'a> {
+    library: &'a [Source<'a>],
+    own: Vec<Source<'a>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn after(library: &'a Sources<'a>) -> Self {
+        Self { library: &library.own, own: Vec::new() }
+    }
+
+    pub fn add(&mut self, source: Source<'a>) -> FileId {
+        self.own.push(source);
+        (self.library.len() + self.own.len() - 1) as FileId
+    }
+
+    /// The script itself, or the main file of a library.
+    pub fn first_own(&self) -> FileId {
+        self.library.len() as FileId
+    }
+
+    pub fn own(&self) -> &[Source<'a>] {
+        &self.own
+    }
+
+    pub fn get(&self, file: FileId) -> &Source<'a> {
+        self.library.get(file as usize).unwrap_or_else(|| &self.own[file as usize - self.library.len()])
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.get(span.file).text[span.bytes()]
+    }
+
+    /// A file that ends its lines with CR alone would read as one line, and as nothing if that starts with a comment.
+    pub fn check_line_ends(&self, file: FileId) -> Fallible<()> {
+        let text = self.get(file).text().as_bytes();
+        let Some(at) = memchr::memchr(b'\n', text).map_or_else(|| memchr::memchr(b'\r', text), |_| None) else {
+            return Ok(());
+        };
+        let problem = Problem::new(Code::Encoding, "the lines of this file end in a carriage return (CR) alone");
+        Err(problem.at(Span::new(file, at..at + 1)).help("save it with LF or CRLF line ends"))
+    }
+
+    /// Follows a span back to the file in which its text is written.
+    pub fn trace(&self, span: Span) -> Span {
+        let (mut file, mut bytes) = (span.file, span.bytes());
+        loop {
+            let source = self.get(file);
+            let before = source.origins.partition_point(|origin| origin.start <= bytes.start);
+            let Some(origin) = source.origins[..before].last() else {
+                let text = source.text();
+                return Span::new(file, text.floor_char_boundary(bytes.start)..text.floor_char_boundary(bytes.end));
+            };
+            let start = origin.offset + bytes.start - origin.start;
+            (file, bytes) = (origin.file, start..start + bytes.len());
+        }
+    }
+
+    /// The line on which a span starts, and the text before it on that line.
+    pub fn line_before(&self, span: Span) -> (usize, &str) {
+        let span = self.trace(span);
+        let source = self.get(span.file);
+        let (line, bytes) = source.line_at(span.bytes().start);
+        (line, &source.text()[bytes.start..span.bytes().start])
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        let span = self.trace(span);
+        self.get(span.file).position(&span.bytes())
+    }
+}

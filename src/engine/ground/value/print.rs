@@ -1,0 +1,127 @@
+//! The printed form of a value, and its JSON and Python notations.
+
+use super::{Buffer, Mark, Value};
+use crate::engine::ground::diagnostic::Fallible;
+
+/// A way to write lists, maps and what they hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Notation {
+    /// The printed form of a list or a map.
+    Printed,
+    Json,
+    IndentedJson,
+    Python,
+}
+
+impl Value<'_> {
+    #[inline(always)]
+    pub fn print(&self, out: &mut Buffer<'_>) -> Fallible<()> {
+        match self {
+            Self::Nil => Ok(()),
+            Self::Text(text) => out.push_text(text),
+            Self::List(_) | Self::Map(_) => self.write(Notation::Printed, Mark::Script, out),
+            _ => self.write(Notation::Json, Mark::Output, out),
+        }
+    }
+
+    pub fn write(&self, notation: Notation, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
+        Writer { notation, mark, out }.value(self, 0)
+    }
+}
+
+pub(crate) fn json_string(text: &str, out: &mut Buffer<'_>) -> Fallible<()> {
+    Writer { notation: Notation::Json, mark: Mark::Output, out }.string(text)
+}
+
+struct Writer<'o, 'a> {
+    notation: Notation,
+    mark: Mark,
+    out: &'o mut Buffer<'a>,
+}
+
+impl Writer<'_, '_> {
+    fn push(&mut self, text: &str) -> Fallible<()> {
+        self.out.push(text, self.mark)
+    }
+
+    fn value(&mut self, value: &Value<'_>, level: usize) -> Fallible<()> {
+        let is_python = self.notation == Notation::Python;
+        match value {
+            Value::Nil => self.push(if is_python { "None" } else { "null" }),
+            Value::Bool(true) => self.push(if is_python { "True" } else { "true" }),
+            Value::Bool(false) => self.push(if is_python { "False" } else { "false" }),
+            Value::Int(int) => self.push(itoa::Buffer::new().format(*int)),
+            Value::Float(float) => self.push(ryu_js::Buffer::new().format(*float)),
+            Value::Text(text) => self.string(text.as_str()),
+            Value::List(list) => self.collection(["[", "]"], &mut list.iter().map(|item| (None, item)), level),
+            Value::Map(map) => {
+                self.collection(["{", "}"], &mut map.iter().map(|(key, item)| (Some(key.as_str()), item)), level)
+            }
+        }
+    }
+
+    fn collection(
+        &mut self,
+        [open, close]: [&str; 2],
+        entries: &mut dyn Iterator<Item = (Option<&str>, &Value<'_>)>,
+        level: usize,
+    ) -> Fallible<()> {
+        let (comma, colon) = match self.notation {
+            Notation::Json => (",", ":"),
+            Notation::IndentedJson => (",", ": "),
+            Notation::Printed | Notation::Python => (", ", ": "),
+        };
+        self.push(open)?;
+        let mut is_empty = true;
+        for (key, item) in entries {
+            self.out.budget().step()?;
+            self.push(if std::mem::take(&mut is_empty) { "" } else { comma })?;
+            self.break_line(level + 1)?;
+            if let Some(key) = key {
+                self.string(key)?;
+                self.push(colon)?;
+            }
+            self.value(item, level + 1)?;
+        }
+        if !is_empty {
+            self.break_line(level)?;
+        }
+        self.push(close)
+    }
+
+    fn break_line(&mut self, level: usize) -> Fallible<()> {
+        if self.notation == Notation::IndentedJson {
+            self.out.push_output("\n")?;
+            self.out.push_spaces(2 * level)?;
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, text: &str) -> Fallible<()> {
+        self.push("\"")?;
+        let mut written = 0;
+        for (at, character) in text.char_indices() {
+            let short = match character {
+                '"' => Some("\\\""),
+                '\\' => Some("\\\\"),
+                '\n' => Some("\\n"),
+                '\r' => Some("\\r"),
+                '\t' => Some("\\t"),
+                '\x08' => Some("\\b"),
+                '\x0c' => Some("\\f"),
+                '\0'..='\x1f' | '\u{2028}' | '\u{2029}' => None,
+                '<' | '>' | '&' if self.notation != Notation::Printed => None,
+                _ => continue,
+            };
+            self.out.budget().step()?;
+            self.push(&text[written..at])?;
+            match short {
+                Some(escape) => self.push(escape)?,
+                None => self.push(&compact_str::format_compact!("\\u{:04x}", character as u32))?,
+            }
+            written = at + character.len_utf8();
+        }
+        self.push(&text[written..])?;
+        self.push("\"")
+    }
+}

@@ -1,0 +1,188 @@
+//! Turns library files into a [`Program`], or says all that is wrong with them.
+//!
+//! This stage follows imports, resolves every name, compiles patterns, lowers bodies and applies `--classic`. It
+//! never sees a script.
+
+mod blocks;
+mod calls;
+mod classic;
+mod cycles;
+mod exprs;
+mod functions;
+mod imports;
+mod liveness;
+mod merge;
+mod scope;
+mod statements;
+mod types;
+
+use foldhash::HashMap;
+
+pub(crate) use imports::read_with_imports;
+pub(crate) use merge::report_duplicate;
+
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
+use crate::engine::ground::limits::Budget;
+use crate::engine::ground::source::Span;
+use crate::engine::reading::program::body::{Body, Expr, Given, Part};
+use crate::engine::reading::program::{
+    Dispatch, FileBlock, FunctionId, Macro, Program, TypeId, extension_of, is_markup,
+};
+use crate::engine::reading::syntax::ast;
+use crate::engine::running::script::lexer::Comments;
+use scope::Scope;
+
+/// Checks `files`, of which a later one replaces what an earlier declares. The program is sound only if no error is reported.
+pub(crate) fn compile(
+    files: Vec<ast::File>,
+    classic: bool,
+    budget: &Budget<'_>,
+    problems: &mut Problems,
+) -> Fallible<Program> {
+    let library = merge::merge(files, classic, problems);
+    let mut checker = Checker {
+        library: &library,
+        function_ids: index(library.functions.iter().map(|function| &function.name)),
+        type_ids: index(library.types.iter().map(|declared| &declared.name)),
+        macro_ids: index(library.macros.iter().map(|declared| &declared.name)),
+        classic,
+        budget,
+        problems,
+        owner: ("", ""),
+        scope: Scope::default(),
+        reads_host: false,
+        pattern_bytes: 0,
+    };
+    let (types, name_kinds) = checker.types()?;
+    let (functions, required) = checker.functions(&types)?;
+    let macros = checker.macros();
+    let file_template = library.file_templates.last().map(|template| {
+        checker.begin(("file_template", ""), scope::IN_FILE_BLOCK);
+        checker.body(&template.body, &[])
+    });
+    let files: Vec<_> = library.files.iter().map(|block| checker.file_block(block)).collect();
+    let context = library.context.iter().map(|(key, value)| (key.clone(), checker.value(value, &[]))).collect();
+    budget.step()?;
+
+    let settings = library.settings.clone();
+    let extension = match (&settings.extension, &settings.output_file) {
+        (Some(extension), _) => extension.text.as_str(),
+        (None, path) => path.as_ref().map_or("", |path| extension_of(&path.text)),
+    };
+    let escapes_html = settings.escapes_html.unwrap_or(!classic && is_markup(extension));
+    let by_extension = settings.escapes_html.is_none() && !classic;
+    let texts = |words: &[ast::Word]| words.iter().map(|word| word.text.to_string()).collect();
+    Ok(Program {
+        dispatch: Dispatch::new(&functions),
+        comments: Comments::new(texts(&settings.comment_markers)),
+        include_directives: texts(&settings.include_directives),
+        tracks_marks: escapes_html || (by_extension && files.iter().any(|file| may_be_markup(&file.path))),
+        reads_host: checker.reads_host,
+        pattern_bytes: checker.pattern_bytes,
+        is_classic: classic,
+        settings,
+        functions,
+        types,
+        macros,
+        context,
+        file_template,
+        files,
+        name_kinds,
+        required,
+        escapes_html,
+    })
+}
+
+fn index<'c>(names: impl Iterator<Item = &'c ast::Word>) -> HashMap<&'c str, usize> {
+    names.enumerate().map(|(index, name)| (name.text.as_str(), index)).collect()
+}
+
+fn may_be_markup(path: &Expr) -> bool {
+    match path {
+        Expr::Text(text) => is_markup(extension_of(text)),
+        Expr::Template(parts) => match parts.last() {
+            Some(Part::Text(last)) if last.contains(['.', '/']) => is_markup(extension_of(last)),
+            _ => true,
+        },
+        _ => true,
+    }
+}
+
+struct Checker<'c> {
+    library: &'c ast::File,
+    function_ids: HashMap<&'c str, FunctionId>,
+    type_ids: HashMap<&'c str, TypeId>,
+    macro_ids: HashMap<&'c str, usize>,
+    classic: bool,
+    budget: &'c Budget<'c>,
+    problems: &'c mut Problems,
+    /// The keyword and the name of the declaration being checked, which every error inside it names.
+    owner: (&'static str, &'c str),
+    scope: Scope<'c>,
+    reads_host: bool,
+    pattern_bytes: usize,
+}
+
+impl<'c> Checker<'c> {
+    fn begin(&mut self, owner: (&'static str, &'c str), given: &'static [(&'static str, Given)]) {
+        self.owner = owner;
+        self.scope.reset(given);
+    }
+
+    fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
+        self.report(Problem::new(code, message).at(span));
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.problems.push(owned(self.owner, problem));
+    }
+
+    /// Resolves a word that must name a function.
+    fn function_named(&mut self, word: &ast::Word, role: &str) -> Option<FunctionId> {
+        let found = self.function_ids.get(word.text.as_str()).copied();
+        if found.is_none() {
+            self.problems.report(word.span, || {
+                let problem = Problem::new(Code::UnknownName, format!("{role} `{}` names no function", word.text));
+                let declare =
+                    (word.text == "end").then_some("declare it, as `function end` with `end` on the next line");
+                owned(self.owner, problem.suggest(&word.text, self.function_ids.keys().copied()).maybe_help(declare))
+            });
+        }
+        found
+    }
+
+    fn macros(&mut self) -> Vec<Macro> {
+        let macros: Vec<_> = (self.library.macros.iter())
+            .map(|declared| {
+                self.begin(("macro", &declared.name.text), scope::IN_MACRO);
+                for parameter in &declared.parameters {
+                    let variable = self.scope.new_variable();
+                    self.declare_once(parameter, variable);
+                }
+                Macro {
+                    name: declared.name.text.clone(),
+                    span: declared.name.span,
+                    body: self.body(&declared.body, &[]),
+                }
+            })
+            .collect();
+        self.check_macro_calls(&macros);
+        macros
+    }
+
+    fn file_block(&mut self, block: &'c ast::FileBlock) -> FileBlock {
+        self.begin(("file", &block.name.text), scope::IN_FILE_BLOCK);
+        let each = block.each.as_ref().map(|each| self.visits(each, &[]));
+        let path = self.value(&block.path, &[]);
+        let body: Body = self.body(&block.body, &[]);
+        FileBlock { name: block.name.clone(), path, each, body }
+    }
+}
+
+fn owned(owner: (&str, &str), problem: Problem) -> Problem {
+    match owner {
+        ("", _) => problem,
+        (keyword, "") => problem.within(format_args!("in `{keyword}`")),
+        (keyword, name) => problem.within(format_args!("in {keyword} `{name}`")),
+    }
+}

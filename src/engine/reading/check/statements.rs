@@ -1,0 +1,116 @@
+//! Checks and lowers the statements of a body.
+
+use super::Checker;
+use super::exprs::{Place, hole};
+use super::scope::Binding;
+use crate::engine::ground::diagnostic::{Code, Problem};
+use crate::engine::ground::value::Kind;
+use crate::engine::reading::program::Capture;
+use crate::engine::reading::program::body::{Arm, Body, Expr, Loop, Part, Statement, StatementKind, Verb};
+use crate::engine::reading::syntax::ast::{self, ExprKind, Word};
+
+impl<'c> Checker<'c> {
+    pub(super) fn body(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Body {
+        let statements = self.statements(statements, captures).into();
+        Body { statements, slots: self.scope.slots, uses_children: self.scope.uses_children }
+    }
+
+    fn statements(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Vec<Statement> {
+        let block = self.scope.enter();
+        let lowered = statements
+            .iter()
+            .map(|statement| Statement { span: statement.span, kind: self.statement(statement, captures) });
+        let lowered = lowered.collect();
+        self.scope.leave(block);
+        lowered
+    }
+
+    fn statement(&mut self, statement: &'c ast::Statement, captures: &[Capture]) -> StatementKind {
+        match &statement.kind {
+            ast::StatementKind::Write(expr) => StatementKind::Write(match self.expr(expr, Place::write(captures)).0 {
+                Expr::Template(parts) => parts,
+                Expr::Text(text) => vec![Part::Text(text.into())],
+                other => vec![hole(expr.span, other, None, captures)],
+            }),
+            ast::StatementKind::Error(message) => StatementKind::Error(self.value(message, captures)),
+            ast::StatementKind::Let(name, value) => {
+                let value = self.value(value, captures);
+                StatementKind::Let(self.variable(name), value)
+            }
+            ast::StatementKind::If(arms) => {
+                let arms = arms.iter().map(|arm| Arm {
+                    span: arm.condition.as_ref().map_or(statement.span, |condition| condition.span),
+                    condition: arm
+                        .condition
+                        .as_ref()
+                        .map_or(Expr::Bool(true), |condition| self.value(condition, captures)),
+                    body: self.statements(&arm.body, captures),
+                });
+                StatementKind::If(arms.collect())
+            }
+            ast::StatementKind::For(each, body) => {
+                let block = self.scope.enter();
+                let lowered = StatementKind::For(self.visits(each, captures), self.statements(body, captures));
+                self.scope.leave(block);
+                lowered
+            }
+            ast::StatementKind::Change { verb, target, value } => {
+                if !self.scope.is_function() {
+                    let message = format!("`{}` changes the context, which only a function may do", verb.name());
+                    self.error(Code::Declaration, statement.span, message);
+                }
+                let steps = self.target(*verb, target, captures);
+                let value = value.as_ref().map_or(Expr::Nil, |value| match verb {
+                    Verb::Merge => self.of_kind(value, captures, &[Kind::Map], "`merge` needs a map"),
+                    _ => self.value(value, captures),
+                });
+                StatementKind::Change { verb: *verb, steps, value }
+            }
+        }
+    }
+
+    /// Lowers the head of a loop and declares its variables.
+    pub(super) fn visits(&mut self, each: &'c ast::Loop, captures: &[Capture]) -> Loop {
+        let collection = self.of_kind(
+            &each.collection,
+            captures,
+            &[Kind::List, Kind::Map, Kind::Nil],
+            "`for` needs a list or a map",
+        );
+        Loop { key: each.key.as_ref().map(|key| self.variable(key)), item: self.variable(&each.item), collection }
+    }
+
+    fn variable(&mut self, name: &'c Word) -> usize {
+        let slot = self.scope.new_slot();
+        self.declare(name, Binding::Variable(slot));
+        slot
+    }
+
+    fn of_kind(&mut self, expr: &ast::Expr, captures: &[Capture], accepted: &[Kind], rule: &str) -> Expr {
+        let (lowered, kind) = self.expr(expr, Place::value(captures));
+        if let Some(kind) = kind.filter(|kind| !accepted.contains(kind)) {
+            self.error(Code::Arguments, expr.span, format!("{rule}, but gets {}", kind.with_article()));
+        }
+        lowered
+    }
+
+    fn target(&mut self, verb: Verb, target: &ast::Expr, captures: &[Capture]) -> Vec<Expr> {
+        let head = match &target.kind {
+            ExprKind::Path(head, steps) if head.text == "context" => {
+                return steps.iter().map(|step| self.value(step, captures)).collect();
+            }
+            ExprKind::Invalid => return Vec::new(),
+            ExprKind::Name(name) | ExprKind::Path(Word { text: name, .. }, _) => name.as_str(),
+            _ => "",
+        };
+        let message =
+            format!("the target of `{}` must be `context` and at least one step, and is `{head}`", verb.name());
+        let key = if matches!(head, "context" | "") { "KEY" } else { head };
+        self.report(
+            Problem::new(Code::Declaration, message)
+                .at(target.span)
+                .help(format!("write `context.{key}`; captures and variables never change")),
+        );
+        Vec::new()
+    }
+}

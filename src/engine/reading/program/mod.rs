@@ -1,0 +1,236 @@
+//! A checked library, lowered so that a run resolves no name and compiles nothing. Only the checker makes one.
+
+pub(crate) mod body;
+mod dispatch;
+mod pattern;
+mod regex;
+
+use compact_str::CompactString;
+
+pub(crate) use self::regex::{RecentPatterns, Regex};
+pub(crate) use crate::engine::reading::syntax::ast::Role;
+use body::{Body, Expr, Loop};
+pub(crate) use dispatch::{Candidates, Dispatch};
+pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
+
+use crate::engine::ground::source::Span;
+use crate::engine::ground::value::Number;
+use crate::engine::reading::syntax::ast::{Settings, Word};
+use crate::engine::running::script::lexer::Comments;
+use crate::engine::running::script::literal::Literal;
+
+pub(crate) type FunctionId = usize;
+pub(crate) type TypeId = usize;
+/// An index into [`Program::name_kinds`].
+pub(crate) type KindId = usize;
+
+pub(crate) struct Program {
+    pub settings: Settings,
+    pub is_classic: bool,
+    /// In order of declaration, like the types.
+    pub functions: Vec<Function>,
+    pub types: Vec<Type>,
+    pub macros: Vec<Macro>,
+    pub context: Vec<(Word, Expr)>,
+    pub file_template: Option<Body>,
+    pub files: Vec<FileBlock>,
+    pub dispatch: Dispatch,
+    pub comments: Comments,
+    pub include_directives: Vec<String>,
+    /// What `declares` and `refers` lines call the names of a script.
+    pub name_kinds: Vec<CompactString>,
+    /// The functions that must stand at the top level of every script.
+    pub required: Vec<FunctionId>,
+    /// The escape mode of functions and of `file_template`.
+    pub escapes_html: bool,
+    /// Whether any escape mode may be `html`.
+    pub tracks_marks: bool,
+    pub reads_host: bool,
+    /// About the memory that its regular expressions hold once they have been used.
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only a server's cache weighs a library"))]
+    pub pattern_bytes: usize,
+}
+
+impl Program {
+    /// The escape mode of a `file` block with this final path.
+    pub fn escapes_html_in(&self, path: &str) -> bool {
+        self.settings.escapes_html.unwrap_or_else(|| !self.is_classic && is_markup(extension_of(path)))
+    }
+
+    pub fn allows_define(&self) -> bool {
+        self.is_classic || self.settings.allow_define.is_some()
+    }
+
+    pub fn file_blocks_use_children(&self) -> bool {
+        self.file_template.iter().chain(self.files.iter().map(|file| &file.body)).any(|body| body.uses_children)
+    }
+}
+
+pub(crate) fn extension_of(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, extension)| extension)
+}
+
+pub(crate) fn is_markup(extension: &str) -> bool {
+    ["html", "htm", "xhtml", "xml", "svg"].iter().any(|markup| extension.eq_ignore_ascii_case(markup))
+}
+
+/// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
+#[derive(Default)]
+#[repr(C, align(128))]
+pub(crate) struct Function {
+    /// The literals and positional captures, with the implicit name in front.
+    pub pattern: Box<[Element]>,
+    /// The positional captures in order, then the options and flags.
+    pub captures: Box<[Capture]>,
+    /// How many of the captures are positional.
+    pub positional: usize,
+    /// Where the last capture of a statement stops.
+    pub stops: crate::engine::running::script::expression::Stops,
+    /// Whether an indented line must follow, or must not.
+    pub lookahead: Option<bool>,
+    /// Whether some block names it as its closer.
+    pub is_closer: bool,
+    pub is_once: bool,
+    pub is_required: bool,
+    /// The blocks in which it may stand, `None` being the top level. Empty for anywhere.
+    pub within: Box<[Option<FunctionId>]>,
+    /// Whether any capture is function-typed.
+    pub has_calls: bool,
+    pub block: Option<Box<Block>>,
+    pub body: Body,
+
+    pub name: CompactString,
+    /// Of the name on its `function` line.
+    pub span: Span,
+    pub description: String,
+    pub is_exported: bool,
+    pub priority: i64,
+    pub is_fragment: bool,
+    /// The functions that must stand in each of its blocks.
+    pub required: Vec<FunctionId>,
+}
+
+impl Function {
+    #[inline]
+    pub fn has_options(&self) -> bool {
+        self.captures.len() > self.positional
+    }
+
+    pub fn is_allowed_in(&self, parent: Option<FunctionId>) -> bool {
+        self.within.is_empty() || self.within.contains(&parent)
+    }
+
+    /// The literal that every match starts with.
+    pub fn keyword(&self) -> Option<&Literal> {
+        match self.pattern.first()? {
+            Element::Literal(literal) => Some(literal),
+            Element::Capture(_) => None,
+        }
+    }
+
+    /// What a message calls it: its keyword if that is a word, since that is what a script's author types.
+    pub fn spoken_name(&self) -> &str {
+        self.keyword()
+            .filter(|keyword| crate::engine::running::script::lexer::is_word(keyword.first_token()))
+            .map_or(&self.name, |keyword| keyword.text())
+    }
+
+    pub fn sections(&self) -> &[Word] {
+        match self.block.as_deref() {
+            Some(Block::Indented { sections, .. }) => sections,
+            _ => &[],
+        }
+    }
+
+    pub fn closer(&self) -> Option<FunctionId> {
+        match self.block.as_deref() {
+            Some(Block::Indented { closer, .. }) => *closer,
+            Some(Block::Verbatim { closer }) => Some(*closer),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) enum Block {
+    /// `block_closer`, `block_sections` and, with no closer, `block_dedent`.
+    Indented {
+        sections: Vec<Word>,
+        closer: Option<FunctionId>,
+    },
+    Verbatim {
+        closer: FunctionId,
+    },
+    Delimited {
+        open: Literal,
+        close: Literal,
+        continuations: Vec<Literal>,
+    },
+    Sequence(Vec<Segment>),
+}
+
+pub(crate) enum Segment {
+    Literal(Literal),
+    Capture(usize),
+}
+
+/// A declared type with its own rules. Those of its base apply first.
+#[derive(Default)]
+pub(crate) struct Type {
+    pub name: CompactString,
+    pub span: Span,
+    pub description: String,
+    pub take: Take,
+    pub base: Option<TypeId>,
+    pub pattern: Option<Regex>,
+    pub options: Vec<CompactString>,
+    pub option_set: foldhash::HashSet<CompactString>,
+    pub min: Option<(Number, CompactString)>,
+    pub max: Option<(Number, CompactString)>,
+    pub declares: Option<Declares>,
+    pub refers: Option<Refers>,
+    /// What the paths in its values name. Unlike the other rules, this one is copied from its base.
+    pub variables: Option<Refers>,
+}
+
+pub(crate) struct Declares {
+    pub kind: KindId,
+    pub reach: Reach,
+}
+
+/// Where a declared name is known, and must be unique.
+pub(crate) enum Reach {
+    Script,
+    /// The block in which the statement stands.
+    Local,
+    /// The nearest enclosing block of one of these functions.
+    Within(Vec<FunctionId>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Refers {
+    /// One kind, or several for a dotted reference such as `table.column`.
+    pub path: Vec<KindId>,
+    pub built_in: Vec<CompactString>,
+}
+
+impl Program {
+    /// A type and the declared types that it is based on, itself first.
+    pub fn lineage(&self, declared: Option<TypeId>) -> impl Iterator<Item = &Type> {
+        std::iter::successors(declared.map(|id| &self.types[id]), |declared| declared.base.map(|id| &self.types[id]))
+    }
+}
+
+pub(crate) struct Macro {
+    pub name: CompactString,
+    pub span: Span,
+    /// Its parameters are its first variables.
+    pub body: Body,
+}
+
+pub(crate) struct FileBlock {
+    /// The path as typed.
+    pub name: Word,
+    pub path: Expr,
+    pub each: Option<Loop>,
+    pub body: Body,
+}

@@ -1,0 +1,253 @@
+//! A library as it is written, before any name is resolved.
+
+use compact_str::CompactString;
+
+use crate::engine::ground::source::Span;
+use crate::engine::ground::value::Operator;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Word {
+    pub text: CompactString,
+    pub span: Span,
+    pub quoted: bool,
+}
+
+impl Word {
+    /// Whether this is `keyword`, typed without quotes.
+    pub fn is(&self, keyword: &str) -> bool {
+        !self.quoted && self.text == keyword
+    }
+}
+
+/// What one file declares.
+#[derive(Debug, Default)]
+pub(crate) struct File {
+    /// Whether it is a `define` block of a script.
+    pub is_define: bool,
+    /// Whether reading stopped before its end, so that names which it declares may be missing.
+    pub is_cut_short: bool,
+    pub imports: Vec<Word>,
+    pub settings: Settings,
+    pub context: Vec<(Word, Expr)>,
+    pub types: Vec<Type>,
+    pub functions: Vec<Function>,
+    pub macros: Vec<Macro>,
+    pub file_templates: Vec<FileTemplate>,
+    pub files: Vec<FileBlock>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    pub description: Option<String>,
+    pub extension: Option<Word>,
+    pub output_file: Option<Word>,
+    /// `escape html` is true and `escape none` is false.
+    pub escapes_html: Option<bool>,
+    pub allow_define: Option<Span>,
+    pub sealed: Option<Span>,
+    pub comment_markers: Vec<Word>,
+    pub include_directives: Vec<Word>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Type {
+    pub name: Word,
+    pub description: String,
+    pub base: Option<Word>,
+    pub pattern: Option<Word>,
+    pub options: Vec<Word>,
+    pub group_open: Option<Word>,
+    pub group_close: Option<Word>,
+    pub min: Option<Word>,
+    pub max: Option<Word>,
+    pub declares: Option<Declares>,
+    pub refers: Option<Refers>,
+    pub variables: Option<Refers>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Declares {
+    pub kind: Word,
+    pub is_local: bool,
+    pub within: Vec<Word>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Refers {
+    pub kind: Word,
+    /// Names that need no declaration.
+    pub built_in: Vec<Word>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Function {
+    pub name: Word,
+    pub description: String,
+    pub is_exported: bool,
+    pub args: Vec<Arg>,
+    pub priority: i64,
+    pub is_bare: bool,
+    /// Each `when_` line: whether an indented line must follow.
+    pub lookaheads: Vec<(Span, bool)>,
+    pub blocks: Vec<(Span, Block)>,
+    pub within: Vec<Word>,
+    pub once: Option<Span>,
+    pub required: Option<Span>,
+    pub fragment: Option<Span>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Arg {
+    Literal(Word),
+    Capture(Box<Capture>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Positional,
+    Option,
+    Flag,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Capture {
+    pub name: Word,
+    pub role: Role,
+    /// The alternatives of a choice; empty for the default type.
+    pub types: Vec<Word>,
+    /// The fewest rounds: 0 for `*` and 1 for `+`.
+    pub repeat: Option<usize>,
+    pub sep: Option<Word>,
+    pub join: Option<Word>,
+    pub default: Option<Word>,
+    /// How a script spells an option or a flag, if not as its name.
+    pub key: Option<Word>,
+    pub is_positional: bool,
+    pub is_required: bool,
+    pub description: String,
+}
+
+#[derive(Debug)]
+pub(crate) enum Block {
+    Closer(Word),
+    Verbatim(Word),
+    Dedent,
+    Sections { names: Vec<Word>, closer: Word },
+    Open(Word, Option<Close>),
+    Close(Close),
+    Sequence(Vec<Word>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Close {
+    pub delimiter: Word,
+    pub continuations: Vec<Word>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Macro {
+    pub name: Word,
+    pub parameters: Vec<Word>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FileTemplate {
+    pub span: Span,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FileBlock {
+    /// The path as typed, which is what tells two blocks apart.
+    pub name: Word,
+    pub path: Expr,
+    pub each: Option<Loop>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum StatementKind {
+    Write(Expr),
+    Error(Expr),
+    Change { verb: Verb, target: Expr, value: Option<Expr> },
+    Let(Word, Expr),
+    If(Vec<Arm>),
+    For(Loop, Vec<Statement>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Set,
+    Append,
+    Prepend,
+    Merge,
+    Delete,
+}
+
+impl Verb {
+    pub const ALL: [Self; 5] = [Self::Set, Self::Append, Self::Prepend, Self::Merge, Self::Delete];
+
+    pub fn name(self) -> &'static str {
+        ["set", "append", "prepend", "merge", "delete"][self as usize]
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Arm {
+    /// `None` for `else`.
+    pub condition: Option<Expr>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loop {
+    pub key: Option<Word>,
+    pub item: Word,
+    pub collection: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum ExprKind {
+    /// What is left of something that has been reported, so that it causes no second error.
+    Invalid,
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(CompactString),
+    Template(Vec<Part>),
+    List(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    Name(CompactString),
+    /// `(NAME)`, which is a call if a helper of that name takes no arguments.
+    Enclosed(CompactString),
+    Path(Word, Vec<Expr>),
+    Call(Word, Vec<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    /// Operators of one rank, from the left. Flat, so that a long chain is not a deep tree.
+    Chain(Box<Expr>, Vec<(Operator, Expr)>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Part {
+    Text(CompactString),
+    Hole { span: Span, expr: Expr, is_continued: bool },
+}

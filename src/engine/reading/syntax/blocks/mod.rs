@@ -1,0 +1,304 @@
+//! Pairs each line that opens a block with its `end`, and hands every other line to the block that it stands in.
+
+mod recovery;
+mod statements;
+
+use pest::iterators::Pairs;
+
+use super::ast::{self, Statement, Word};
+use super::directives::{self, DIRECTIVES, TYPE_LINES};
+use super::explain;
+use super::headers::{self, HEADER_LINES};
+use super::words::{Form, Words};
+use super::{Pair, Reader, Rule, Unit, syntax_error};
+use crate::engine::ground::diagnostic::{Fallible, Problem};
+use crate::engine::ground::source::Span;
+
+/// Past this many the text is no library, and looking for what each line meant would only take time.
+const MAX_UNKNOWN_LINES: usize = 500;
+
+pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
+    let mut assembler = read_lines(reader, lines);
+    assembler.abandon_declaration();
+    assembler.file
+}
+
+/// The lines that may come after `lines`.
+#[cfg(feature = "cli")]
+pub(super) fn forms_after(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> Vec<Form> {
+    let assembler = read_lines(reader, lines);
+    let is_in_body = assembler.takes_statements() && assembler.has_statements;
+    let words = if is_in_body { &[] } else { assembler.forms() };
+    let statements = if assembler.takes_statements() { explain::STATEMENTS } else { &[] };
+    words.iter().chain(statements).copied().chain(assembler.declaration.is_some().then_some(("end", "end"))).collect()
+}
+
+fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Assembler<'r, 't> {
+    let mut assembler = Assembler {
+        reader,
+        file: ast::File::default(),
+        declaration: None,
+        nested: Vec::new(),
+        body: Vec::new(),
+        has_statements: false,
+        comment: (String::new(), 0),
+        is_lost: false,
+        unknown_lines: 0,
+    };
+    for line in lines {
+        if line.as_rule() == Rule::abandoned || assembler.unknown_lines > MAX_UNKNOWN_LINES {
+            assembler.give_up(&line);
+            break;
+        }
+        if let Err(problem) = assembler.read_line(line) {
+            assembler.reader.report(problem);
+        }
+    }
+    assembler
+}
+
+struct Assembler<'r, 't> {
+    reader: &'r mut Reader<'t>,
+    file: ast::File,
+    /// The top-level block that is open, and its first line.
+    declaration: Option<(Span, Declaration)>,
+    /// The open `if` and `for` blocks, each with the statements that came before it.
+    nested: Vec<(Statement, Vec<Statement>)>,
+    /// The statements of the innermost open block.
+    body: Vec<Statement>,
+    has_statements: bool,
+    /// The latest run of comment lines, and where its last line ends.
+    comment: (String, usize),
+    /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
+    is_lost: bool,
+    unknown_lines: usize,
+}
+
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
+enum Declaration {
+    Function(ast::Function),
+    Type(ast::Type),
+    Macro(ast::Macro),
+    FileTemplate,
+    File(ast::FileBlock),
+    Comments,
+    Preprocess,
+}
+
+impl Assembler<'_, '_> {
+    fn read_line(&mut self, line: Pair<'_>) -> Fallible<()> {
+        let span = self.reader.span(&line);
+        match line.as_rule() {
+            Rule::EOI => Ok(()),
+            Rule::comment => {
+                self.note_comment(&line);
+                Ok(())
+            }
+            // Otherwise an indented `end` would let a script go on with directives, such as `file` or `escape none`.
+            _ if self.reader.unit == Unit::Define && self.declaration.is_none() && line.as_span().start() > 0 => {
+                let problem = syntax_error(span, "this line stands after the `end` that closes its `define` block");
+                self.lose(problem.help("a `define` block holds one function, and only its last `end` is unindented"))
+            }
+            Rule::words => self.read_words(line.as_span().start(), self.reader.words(line)),
+            Rule::broken => self.read_broken(line),
+            Rule::context | Rule::skipped | Rule::file => {
+                self.abandon_declaration();
+                self.is_lost = false;
+                self.read_top_block(span, line)
+            }
+            _ if !self.takes_statements() => {
+                let keyword = explain::first_word(line.as_str());
+                let problem = syntax_error(span, format!("`{keyword}` is a statement and cannot stand here"));
+                self.lose(problem.help("statements belong in a `function`, `macro`, `file` or `file_template` block"))
+            }
+            _ => {
+                (self.has_statements, self.is_lost) = (true, false);
+                self.read_statement(span, line)
+            }
+        }
+    }
+
+    fn takes_statements(&self) -> bool {
+        use Declaration::{File, FileTemplate, Function, Macro};
+        matches!(self.declaration, Some((_, Function(_) | Macro(_) | FileTemplate | File(_))))
+    }
+
+    /// The lines of words that the open block takes.
+    fn forms(&self) -> &'static [Form] {
+        match &self.declaration {
+            None => DIRECTIVES,
+            Some((_, Declaration::Function(_))) => HEADER_LINES,
+            Some((_, Declaration::Type(_))) => TYPE_LINES,
+            Some((_, Declaration::Comments)) => &[("line", "line MARKER")],
+            Some((_, Declaration::Preprocess)) => &[("include", "include DIRECTIVE")],
+            Some(_) => &[],
+        }
+    }
+
+    fn note_comment(&mut self, comment: &Pair<'_>) {
+        let (start, text) = (comment.as_span().start(), comment.as_str());
+        let before = self.reader.text[..start].trim_end_matches([' ', '\t']);
+        let is_alone = before.is_empty() || before.ends_with('\n');
+        if self.declaration.is_none() && is_alone && !(start == 0 && text.starts_with("#!")) {
+            let mut run = self.comment_above(start);
+            if !run.is_empty() {
+                run.push(' ');
+            }
+            run.push_str(text[1..].trim_matches([' ', '\t']));
+            self.comment = (run, comment.as_span().end());
+        }
+    }
+
+    fn comment_above(&mut self, line_start: usize) -> String {
+        let (run, end) = std::mem::take(&mut self.comment);
+        let is_adjacent = !run.is_empty() && self.reader.text[end..line_start].trim_matches([' ', '\t']) == "\n";
+        if is_adjacent { run } else { String::new() }
+    }
+
+    fn read_words(&mut self, start: usize, mut words: Words) -> Fallible<()> {
+        let was_lost = std::mem::take(&mut self.is_lost);
+        if words.keyword.is("end") {
+            words.set_form("end");
+            self.is_lost = was_lost;
+            self.close(words.span)?;
+            return words.finish();
+        }
+        let forms = self.forms();
+        if self.reader.unit == Unit::Define && start == 0 {
+            words.keyword.text = "function".into();
+        }
+        let Some(keyword) = words.choose(forms) else {
+            return self.read_unknown(start, words, forms, was_lost);
+        };
+        match &mut self.declaration {
+            None => self.read_directive(keyword, start, &mut words),
+            Some((_, Declaration::Function(function))) => {
+                headers::read(keyword, &mut words, function)?;
+                let late = || syntax_error(words.span, format!("the header line `{keyword}` stands after a statement"));
+                if self.has_statements { Err(late().help("move it above the first statement")) } else { Ok(()) }
+            }
+            Some((_, Declaration::Type(declared))) => directives::read_type_line(keyword, &mut words, declared),
+            Some((_, block)) => {
+                let settings = &mut self.file.settings;
+                let is_comments = matches!(block, Declaration::Comments);
+                let list = if is_comments { &mut settings.comment_markers } else { &mut settings.include_directives };
+                let word = words.last()?;
+                if word.text.is_empty() {
+                    return Err(words.malformed(word.span, format!("the word of `{keyword}` is empty")));
+                }
+                list.push(word);
+                Ok(())
+            }
+        }
+    }
+
+    fn read_directive(&mut self, keyword: &'static str, start: usize, words: &mut Words) -> Fallible<()> {
+        let is_exported = keyword == "export";
+        let keyword = if is_exported {
+            ["function", "type"][usize::from(words.peek(0).is_some_and(|word| word.is("type")))]
+        } else {
+            keyword
+        };
+        let mut result = if is_exported { words.expect("function") } else { Ok(()) };
+        let mut name = Word::default();
+        if matches!(keyword, "function" | "type" | "macro") {
+            let word = if keyword == "macro" { headers::read_name(words) } else { words.one() };
+            result = result.and(word.map(|word| name = word));
+        }
+        let owner = (keyword, name.text.clone());
+        let description = self.comment_above(start).trim_end().to_owned();
+        let declaration = match keyword {
+            "function" => Declaration::Function(ast::Function { name, description, is_exported, ..Default::default() }),
+            "type" => Declaration::Type(ast::Type { name, description, ..Default::default() }),
+            "macro" => {
+                let mut parameters = Vec::new();
+                while words.peek(0).is_some() {
+                    result = result.and(headers::read_name(words).map(|parameter| parameters.push(parameter)));
+                }
+                Declaration::Macro(ast::Macro { name, parameters, body: Vec::new() })
+            }
+            "file_template" => Declaration::FileTemplate,
+            "comments" => Declaration::Comments,
+            "preprocess" => Declaration::Preprocess,
+            _ => return directives::read_setting(keyword, words, &mut self.file),
+        };
+        self.open(words.span, owner, declaration);
+        result.and_then(|()| words.finish())
+    }
+
+    fn open(&mut self, span: Span, owner: (&'static str, compact_str::CompactString), declaration: Declaration) {
+        self.reader.owner = Some(owner);
+        self.declaration = Some((span, declaration));
+        self.has_statements = false;
+    }
+
+    fn read_top_block(&mut self, span: Span, block: Pair<'_>) -> Fallible<()> {
+        let (rule, keyword) = (block.as_rule(), explain::first_word(block.as_str()));
+        let mut parts = block.into_inner();
+        if rule == Rule::file {
+            let Some(path) = parts.next() else { return Ok(()) };
+            let typed = path.as_str();
+            let name = Word { text: typed.trim_matches('"').into(), span: self.reader.span(&path), quoted: true };
+            self.reader.owner = Some(("file", name.text.clone()));
+            let (path, each) = (self.reader.text_with_holes(path), parts.next().map(|each| self.read_loop(each)));
+            self.open(
+                span,
+                ("file", name.text.clone()),
+                Declaration::File(ast::FileBlock { name, path, each, body: Vec::new() }),
+            );
+            return Ok(());
+        }
+        for part in parts {
+            match part.as_rule() {
+                Rule::end => return Ok(()),
+                Rule::entry => {
+                    let mut pieces = part.into_inner();
+                    if let (Some(key), Some(value)) = (pieces.next(), pieces.next()) {
+                        self.file.context.push((self.reader.word(&key), self.reader.constant(value, 0)));
+                    }
+                }
+                Rule::broken => {
+                    let problem = self.reader.explain_line(part, Some("KEY VALUE"));
+                    self.reader.report(problem.within("in `context`"));
+                }
+                _ => {}
+            }
+        }
+        Err(unclosed(span, keyword))
+    }
+
+    fn close(&mut self, span: Span) -> Fallible<()> {
+        if self.close_nested() {
+            return Ok(());
+        }
+        if self.declaration.is_none() {
+            let result = self.lose(syntax_error(span, "this `end` closes nothing"));
+            self.is_lost = false;
+            return result;
+        }
+        self.finish_declaration();
+        self.is_lost = false;
+        Ok(())
+    }
+
+    fn finish_declaration(&mut self) {
+        while self.close_nested() {}
+        self.reader.owner = None;
+        let body = std::mem::take(&mut self.body);
+        match self.declaration.take() {
+            // A declaration with no name has been reported, and there is nothing to file it under.
+            Some((_, Declaration::Function(function))) if function.name.span != Span::default() => {
+                self.file.functions.push(ast::Function { body, ..function });
+            }
+            Some((_, Declaration::Type(declared))) => self.file.types.push(declared),
+            Some((_, Declaration::Macro(declared))) => self.file.macros.push(ast::Macro { body, ..declared }),
+            Some((_, Declaration::File(block))) => self.file.files.push(ast::FileBlock { body, ..block }),
+            Some((span, Declaration::FileTemplate)) => self.file.file_templates.push(ast::FileTemplate { span, body }),
+            _ => {}
+        }
+    }
+}
+
+fn unclosed(span: Span, keyword: &str) -> Problem {
+    syntax_error(span, format!("this `{keyword}` block has no `end`"))
+}

@@ -1,0 +1,116 @@
+//! Reads the text of one library file into an [`ast::File`].
+//!
+//! This stage knows the shape of each line and which `end` closes what. It resolves no name and reads no other file.
+
+pub(crate) mod ast;
+mod blocks;
+mod directives;
+mod explain;
+mod expr;
+mod headers;
+mod text;
+mod words;
+
+use std::ops::Range;
+
+use pest::Parser;
+
+pub(crate) use explain::pasting_mistake;
+pub(crate) use grammar::{Grammar, Rule};
+pub(crate) use text::margin;
+#[cfg(feature = "cli")]
+pub(crate) use {explain::STATEMENTS, words::Form};
+
+use crate::engine::ground::diagnostic::{Code, Problem, Problems};
+use crate::engine::ground::source::{FileId, Span};
+
+/// How deep brackets and statement blocks may nest.
+pub(crate) const MAX_NESTING: usize = 64;
+
+pub(crate) type Pair<'t> = pest::iterators::Pair<'t, Rule>;
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "../grammar/library.pest"]
+    pub(crate) struct Grammar;
+}
+
+/// What the text being read is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Library,
+    /// A block of a script, in which `define` stands for `function`.
+    Define,
+}
+
+/// Parses `text[bytes]`. The result holds whatever could be read, also when there are errors.
+pub(crate) fn parse(
+    file: FileId,
+    text: &str,
+    bytes: Range<usize>,
+    unit: Unit,
+    classic: bool,
+    problems: &mut Problems,
+) -> ast::File {
+    let mut reader = Reader { file, offset: bytes.start, text: &text[bytes], unit, classic, owner: None, problems };
+    match Grammar::parse(Rule::library, reader.text) {
+        Ok(lines) => ast::File { is_define: unit == Unit::Define, ..blocks::assemble(&mut reader, lines) },
+        // Every line has a rule, so only pest's own guard on the stack can end a parse.
+        Err(_) => {
+            reader.report(Problem::new(Code::Nesting, "brackets are nested too deeply").at(reader.span_of(0..0)));
+            ast::File::default()
+        }
+    }
+}
+
+/// The lines that may come after `text`, which is the start of a library.
+#[cfg(feature = "cli")]
+pub(crate) fn forms_after(text: &str) -> Vec<Form> {
+    let problems = &mut Problems::new(1);
+    let mut reader = Reader { file: 0, offset: 0, text, unit: Unit::Library, classic: false, owner: None, problems };
+    Grammar::parse(Rule::library, text).map(|lines| blocks::forms_after(&mut reader, lines)).unwrap_or_default()
+}
+
+/// The length of the `define` block at the start of `text`, through its `end`.
+pub(crate) fn define_length(text: &str) -> Option<usize> {
+    let last = Grammar::parse(Rule::raw_block, text).ok()?.next_back()?;
+    (last.as_rule() == Rule::end).then(|| last.as_span().end())
+}
+
+struct Reader<'t> {
+    file: FileId,
+    offset: usize,
+    text: &'t str,
+    unit: Unit,
+    classic: bool,
+    /// The declaration being read, which every error inside it names.
+    owner: Option<(&'static str, compact_str::CompactString)>,
+    problems: &'t mut Problems,
+}
+
+impl Reader<'_> {
+    fn span(&self, pair: &Pair<'_>) -> Span {
+        let span = pair.as_span();
+        self.span_of(span.start()..span.end())
+    }
+
+    fn span_of(&self, bytes: Range<usize>) -> Span {
+        Span::new(self.file, self.offset + bytes.start..self.offset + bytes.end)
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.problems.push(match &self.owner {
+            Some((keyword, name)) if name.is_empty() => problem.within(format_args!("in `{keyword}`")),
+            Some((keyword, name)) => problem.within(format_args!("in {keyword} `{name}`")),
+            None => problem,
+        });
+    }
+}
+
+fn syntax_error(span: Span, message: impl Into<String>) -> Problem {
+    Problem::new(Code::Syntax, message).at(span)
+}
+
+fn too_deep(span: Span, what: &str) -> Problem {
+    Problem::new(Code::Nesting, format!("{what} are nested more than {MAX_NESTING} deep")).at(span)
+}

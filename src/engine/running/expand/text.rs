@@ -1,0 +1,75 @@
+//! Prints templates and expressions straight into a buffer.
+
+use super::{Expander, Frame};
+use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::helpers::Action;
+use crate::engine::ground::limits::descend;
+use crate::engine::ground::value::{Buffer, Text};
+use crate::engine::reading::program::body::{Continuation, Expr, Hole, Part};
+
+impl<'a> Expander<'a> {
+    #[inline]
+    pub(super) fn write_parts(
+        &mut self,
+        parts: &'a [Part],
+        frame: &Frame<'_, 'a>,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
+        self.budget.spend(parts.len());
+        for part in parts {
+            match (part, frame.call) {
+                (Part::Text(text), _) => out.push_output(text)?,
+                (&Part::Capture(span, index), Some(call)) => {
+                    let text = self.typed_text(index as usize, call);
+                    text.and_then(|text| out.push_text(&text)).map_err(|problem| problem.or_at(span))?;
+                }
+                (Part::Capture(..), None) => {}
+                (Part::Hole(hole), _) => self.write(hole, frame, out).map_err(|problem| problem.or_at(hole.span))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the printed form of a hole's value. What makes a string makes it in place.
+    #[inline(always)]
+    fn write(&mut self, hole: &'a Hole, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+        if let Some(continuation) = &hole.continuation {
+            return write_continued(&self.value(&hole.expr, frame)?.into_text(self.budget)?, continuation, out);
+        }
+        match &hole.expr {
+            Expr::Path(_, head, steps) => self.with_path(head, steps, frame, |value| value.print(out)),
+            Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
+                self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
+            }
+            Expr::Macro(id, arguments) => self.write_macro(*id, arguments, frame, out),
+            expr => self.value(expr, frame)?.print(out),
+        }
+    }
+
+    pub(super) fn write_macro(
+        &mut self,
+        id: usize,
+        arguments: &'a [Expr],
+        frame: &Frame<'_, 'a>,
+        out: &mut Buffer<'a>,
+    ) -> Fallible<()> {
+        let called = &self.script.program.macros[id];
+        let own = Frame { base: self.allot(called.body.slots)?, ..Frame::default() };
+        for (slot, argument) in arguments.iter().enumerate() {
+            self.variables[own.base + slot] = self.value(argument, frame)?;
+        }
+        let result = descend(usize::MAX, || self.run(&called.body.statements, &own, out));
+        self.variables.truncate(own.base);
+        result
+    }
+}
+
+fn write_continued(
+    text: &Text<'_>,
+    Continuation { indent, is_alone }: &Continuation,
+    out: &mut Buffer<'_>,
+) -> Fallible<()> {
+    let length = text.as_str().strip_suffix('\n').unwrap_or(text.as_str()).len();
+    out.push_lines(text, 0..length, |start, out| out.push_output(if start > 0 || *is_alone { indent } else { "" }))?;
+    out.push_output(if *is_alone && !text.as_str().is_empty() { "\n" } else { "" })
+}

@@ -1,0 +1,184 @@
+//! The text and the value of what a capture took.
+
+use super::Script;
+use super::tree::{Arg, Form, Tree};
+use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::value::{List, Mark, Marking, Text, Value};
+use crate::engine::reading::program::{Builtin, Capture, Preset, Role};
+use crate::engine::reading::syntax::margin;
+use crate::engine::running::script::expression::{Expression, Meaning};
+use crate::engine::running::script::lexer::{TokenKind, leading_blanks};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Captured<'t, 'a> {
+    script: &'t Script<'a>,
+    tree: &'t Tree,
+}
+
+impl<'t, 'a> Captured<'t, 'a> {
+    #[inline]
+    pub fn new(script: &'t Script<'a>, tree: &'t Tree) -> Self {
+        Self { script, tree }
+    }
+
+    #[inline]
+    pub fn meaning(&self, capture: &Capture) -> Meaning<'a> {
+        let mark = if capture.is_trusted { Mark::Output } else { Mark::Script };
+        Meaning { text: self.script.text, mark, budget: self.script.budget }
+    }
+
+    /// For a function-typed capture this is its source, since only evaluation gives its output.
+    #[inline(always)]
+    pub fn text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
+        if capture.is_json { self.json(capture, arg) } else { self.plain_text(capture, arg) }
+    }
+
+    #[inline(never)]
+    fn json(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
+        self.data(capture, arg).map_or_else(|| self.plain_text(capture, arg), |data| self.meaning(capture).json(&data))
+    }
+
+    /// What a capture took, if its type has `variables`.
+    #[inline]
+    pub fn data(&self, capture: &Capture, arg: &Arg) -> Option<Expression> {
+        match arg.form {
+            _ if !capture.is_json => None,
+            Form::Absent | Form::Items(_) => None,
+            Form::Compound(index) => Some(self.tree.expression(index).clone()),
+            _ => Some(Expression::Atom(self.script.lexer().token(arg.bytes().start))),
+        }
+    }
+
+    /// The text that a capture would have without `variables`.
+    #[inline(always)]
+    pub fn plain_text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
+        let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
+        match arg.form {
+            Form::Plain | Form::Number | Form::Keyword | Form::Calls(_) | Form::Verbatim => Ok(meaning.as_typed(typed)),
+            Form::String if capture.builtin() == Some(Builtin::Any) => meaning.decoded(typed),
+            Form::String if capture.is_trusted => Ok(Text::output(typed)),
+            Form::String => Ok(Text::Borrowed(typed, Marking::Quoted)),
+            _ => self.assembled_text(capture, arg),
+        }
+    }
+
+    #[inline(never)]
+    fn assembled_text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
+        let (meaning, text, bytes) = (self.meaning(capture), self.script.text, arg.bytes());
+        match (arg.form, &capture.default) {
+            (Form::Compound(index), _) => meaning.spelling(self.tree.expression(index)),
+            (Form::Group(inside), _) => self.group(inside.range()),
+            (Form::Unquoted(quote), _) => {
+                match (&text[bytes.start..quote as usize], &text[quote as usize + 1..bytes.end - 1]) {
+                    ("", content) => Ok(Text::script(content)),
+                    (before, content) => Text::build(self.script.budget, |out| {
+                        [before, content].iter().try_for_each(|piece| out.push(piece, Mark::Script))
+                    }),
+                }
+            }
+            (Form::Items(_), _) => Text::build(self.script.budget, |out| {
+                for (index, item) in self.tree.items(arg).iter().enumerate() {
+                    self.script.budget.step()?;
+                    out.push_output(capture.repeat.as_ref().filter(|_| index > 0).map_or("", |repeat| &repeat.join))?;
+                    out.push_text(&self.text(capture, item)?)?;
+                }
+                Ok(())
+            }),
+            (form, _) if capture.role == Role::Flag => {
+                Ok(Text::output(if form == Form::Flag { "true" } else { "false" }))
+            }
+            (_, Some(default)) if capture.builtin() == Some(Builtin::String) => {
+                Ok(Text::Borrowed(&default.text, Marking::Quoted))
+            }
+            (_, default) => Ok(meaning.as_typed(default.as_ref().map_or("", |default| &default.text))),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Value<'a>> {
+        let (meaning, typed) = (self.meaning(capture), &self.script.text[arg.bytes()]);
+        match arg.form {
+            Form::Absent | Form::Items(_) => self.assembled_value(capture, arg),
+            _ if capture.is_json => self.json(capture, arg).map(Value::Text),
+            Form::Plain => Ok(meaning.as_typed(typed).into()),
+            Form::String => meaning.decoded(typed).map(Value::Text),
+            Form::Number => meaning.number(typed),
+            _ => self.assembled_value(capture, arg),
+        }
+    }
+
+    #[inline(never)]
+    fn assembled_value(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Value<'a>> {
+        match arg.form {
+            form if capture.role == Role::Flag => Ok(Value::Bool(form == Form::Flag)),
+            Form::Keyword => Ok(self.script.text[arg.bytes()].parse().map_or(Value::Nil, Value::Bool)),
+            Form::Compound(index) => self.meaning(capture).value(self.tree.expression(index)),
+            Form::Items(_) => {
+                List::collect(self.tree.items(arg).iter().map(|item| self.value(capture, item)), self.script.budget)
+            }
+            Form::Absent => {
+                let default = capture.default.as_ref().map(|default| self.default(capture, default));
+                match default {
+                    _ if capture.is_list() && (default.is_some() || capture.role == Role::Positional) => {
+                        List::collect(default, self.script.budget)
+                    }
+                    default => default.unwrap_or(Ok(Value::Nil)),
+                }
+            }
+            _ => self.text(capture, arg).map(Value::Text),
+        }
+    }
+
+    /// The value of one item of a list, or of a capture that is no list.
+    pub fn item_value(&self, capture: &'a Capture, item: &Arg) -> Fallible<Value<'a>> {
+        capture
+            .default
+            .as_ref()
+            .filter(|_| item.form == Form::Absent)
+            .map_or_else(|| self.value(capture, item), |default| self.default(capture, default))
+    }
+
+    fn default(&self, capture: &'a Capture, default: &'a Preset) -> Fallible<Value<'a>> {
+        match capture.builtin() {
+            Some(Builtin::Int | Builtin::Float) => self.meaning(capture).number(&default.value),
+            Some(Builtin::Bool) => Ok(Value::Bool(default.value == "true")),
+            _ => Ok(self.meaning(capture).as_typed(&default.value).into()),
+        }
+    }
+
+    /// What stands between a group's delimiters, without comments and without blanks at its start or at a line's end.
+    fn group(&self, inside: std::ops::Range<usize>) -> Fallible<Text<'a>> {
+        let (lexer, text) = (self.script.lexer(), self.script.text);
+        let mut start = inside.start + leading_blanks(&text[inside.clone()]);
+        Text::build(self.script.budget, |out| {
+            let mut end = start;
+            loop {
+                self.script.budget.step()?;
+                let token = lexer.token(end);
+                if token.start < inside.end && token.kind != TokenKind::LineEnd {
+                    end = token.end;
+                    continue;
+                }
+                out.push(&text[start..end], Mark::Script)?;
+                if token.start >= inside.end {
+                    return Ok(());
+                }
+                out.push("\n", Mark::Script)?;
+                (start, end) = (token.end + 1, token.end + 1);
+            }
+        })
+    }
+
+    /// A verbatim body without its margin.
+    pub fn verbatim(&self, body: Arg) -> Fallible<Text<'a>> {
+        let lines = self.script.text[body.bytes()].split_terminator('\n');
+        let margin = margin(lines.clone());
+        Text::build(self.script.budget, |out| {
+            lines.into_iter().try_for_each(|line| {
+                self.script.budget.step()?;
+                out.push(line.get(margin..).unwrap_or(line), Mark::Script)?;
+                out.push("\n", Mark::Script)
+            })
+        })
+    }
+}

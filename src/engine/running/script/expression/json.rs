@@ -1,0 +1,117 @@
+//! The JSON that a capture of a type with `variables` stands for.
+//!
+//! A path is written `{"$ref":[NAME,STEP...]}`. A key that starts with `$` gets a second one, so that a script cannot
+//! make data look like a path.
+
+use super::{Compound, Expression, Meaning, Step};
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
+use crate::engine::ground::value::{Buffer, Notation, Text, Value};
+use crate::engine::running::script::escapes::first_unknown;
+use crate::engine::running::script::lexer::{Token, TokenKind};
+
+impl<'a> Meaning<'a> {
+    pub fn json(&self, data: &Expression) -> Fallible<Text<'a>> {
+        Text::build(self.budget, |out| self.write_json(data, out))
+    }
+
+    /// Whether the token is a word that starts a path.
+    pub fn is_variable(&self, token: Token) -> bool {
+        token.kind == TokenKind::Word && !matches!(self.slice(token), "true" | "false" | "null")
+    }
+
+    /// Refuses a string or a number that its JSON would not say faithfully.
+    pub fn check_literal(&self, token: Token) -> Fallible<()> {
+        let typed = self.slice(token);
+        match token.kind {
+            TokenKind::String => first_unknown(typed).map_or(Ok(()), |escape| {
+                let help = r#"write a backslash as \\; the other escapes are \n \t \r \" \xHH \uHHHH and \UHHHHHHHH"#;
+                let needs_digits = escape.ends_with(['x', 'u', 'U']);
+                let fault =
+                    if needs_digits { "needs the hex digits of one whole character" } else { "is not an escape" };
+                Err(Problem::new(Code::Check, format!("{} {fault}", quoted(escape))).help(help))
+            }),
+            _ => self.value(&Expression::Atom(token)).map(drop),
+        }
+    }
+
+    fn write_json(&self, data: &Expression, out: &mut Buffer<'_>) -> Fallible<()> {
+        self.budget.step()?;
+        let compound = match data {
+            Expression::Atom(token) if self.is_variable(*token) => return self.write_path(*token, &[], out),
+            Expression::Atom(_) => return self.value(data)?.write(Notation::Json, self.mark, out),
+            Expression::Compound(compound) => &**compound,
+        };
+        match compound {
+            Compound::Path(head, steps) => self.write_path(*head, steps, out),
+            Compound::List(items) => self.write_all(["[", "]"], items, out, |item, out| self.write_json(item, out)),
+            Compound::Object(entries) => self.write_all(["{", "}"], entries, out, |(key, item), out| {
+                let typed = self.slice(*key);
+                let key = if key.kind == TokenKind::String { self.decoded(typed)? } else { self.as_typed(typed) };
+                let dollar = if key.as_str().starts_with('$') { "$" } else { "" };
+                self.write_name(&format!("{dollar}{}", key.as_str()), out)?;
+                out.push(":", self.mark)?;
+                self.write_json(item, out)
+            }),
+            _ => self.value(data)?.write(Notation::Json, self.mark, out),
+        }
+    }
+
+    fn write_path(&self, head: Token, steps: &[Step], out: &mut Buffer<'_>) -> Fallible<()> {
+        out.push(r#"{"$ref":["#, self.mark)?;
+        self.write_name(self.slice(head), out)?;
+        for step in steps {
+            out.push(",", self.mark)?;
+            match step {
+                Step::Field(field) => self.write_name(self.slice(*field), out)?,
+                Step::Index(index) => self.write_json(index, out)?,
+            }
+        }
+        out.push("]}", self.mark)
+    }
+
+    fn write_name(&self, name: &str, out: &mut Buffer<'_>) -> Fallible<()> {
+        Value::from(Text::script(name)).write(Notation::Json, self.mark, out)
+    }
+
+    fn write_all<T>(
+        &self,
+        [open, close]: [&str; 2],
+        items: &[T],
+        out: &mut Buffer<'_>,
+        write: impl Fn(&T, &mut Buffer<'_>) -> Fallible<()>,
+    ) -> Fallible<()> {
+        out.push(open, self.mark)?;
+        for (index, item) in items.iter().enumerate() {
+            out.push(if index > 0 { "," } else { "" }, self.mark)?;
+            write(item, out)?;
+        }
+        out.push(close, self.mark)
+    }
+}
+
+impl Expression {
+    /// Visits the strings, the numbers and the words that stand as values, but not the words of keys and steps.
+    pub fn each_literal_or_name(&self, visit: &mut impl FnMut(Token) -> Fallible<()>) -> Fallible<()> {
+        let compound = match self {
+            Self::Atom(token) => return visit(*token),
+            Self::Compound(compound) => &**compound,
+        };
+        match compound {
+            Compound::Path(head, steps) => {
+                visit(*head)?;
+                steps.iter().try_for_each(|step| match step {
+                    Step::Index(index) => index.each_literal_or_name(visit),
+                    Step::Field(_) => Ok(()),
+                })
+            }
+            Compound::List(items) => items.iter().try_for_each(|item| item.each_literal_or_name(visit)),
+            Compound::Object(entries) => entries.iter().try_for_each(|(key, item)| {
+                if key.kind == TokenKind::String {
+                    visit(*key)?;
+                }
+                item.each_literal_or_name(visit)
+            }),
+            _ => Ok(()),
+        }
+    }
+}

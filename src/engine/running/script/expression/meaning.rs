@@ -1,0 +1,182 @@
+//! The spelling and the value of a script's expression.
+
+use std::iter::Peekable;
+
+use super::{Compound, Expression, Step};
+use crate::engine::ground::diagnostic::{Fallible, quoted};
+use crate::engine::ground::limits::Budget;
+use crate::engine::ground::value::{
+    Buffer, List, Map, Mark, Marking, Number, Operator, Text, Value, negate, run_error,
+};
+use crate::engine::running::script::escapes::decode;
+use crate::engine::running::script::lexer::{Token, TokenKind};
+
+/// Gives meaning to the expressions of one text.
+#[derive(Clone, Copy)]
+pub(crate) struct Meaning<'a> {
+    pub text: &'a str,
+    /// The mark of every character that comes out.
+    pub mark: Mark,
+    pub budget: &'a Budget<'a>,
+}
+
+impl<'a> Meaning<'a> {
+    /// `typed`, with this meaning's mark.
+    #[inline]
+    pub fn as_typed(&self, typed: &'a str) -> Text<'a> {
+        Text::Borrowed(typed, if self.mark == Mark::Output { Marking::Output } else { Marking::Script })
+    }
+
+    /// The decoded content of a string token.
+    #[inline]
+    pub fn decoded(&self, string: &'a str) -> Fallible<Text<'a>> {
+        let content = &string[1..string.len() - 1];
+        decode(&self.as_typed(content), 0..content.len(), self.mark, self.budget)
+    }
+
+    pub fn number(&self, typed: &str) -> Fallible<Value<'a>> {
+        self.budget.spend_on_bytes(typed.len());
+        Number::parse(typed)
+            .map(Value::from)
+            .ok_or_else(|| run_error(format!("{} does not fit 64 bits", quoted(typed))))
+    }
+
+    pub fn spelling(&self, expression: &Expression) -> Fallible<Text<'a>> {
+        match expression {
+            Expression::Atom(token) => Ok(self.as_typed(self.slice(*token))),
+            Expression::Compound(_) => Text::build(self.budget, |out| self.spell(expression, out)),
+        }
+    }
+
+    pub fn value(&self, expression: &Expression) -> Fallible<Value<'a>> {
+        self.budget.step()?;
+        let compound = match expression {
+            Expression::Compound(compound) => &**compound,
+            Expression::Atom(token) => {
+                return match (token.kind, self.slice(*token)) {
+                    (TokenKind::String, string) => self.decoded(string).map(Value::Text),
+                    (TokenKind::Word, "null") => Ok(Value::Nil),
+                    (TokenKind::Word, word @ ("true" | "false")) => Ok(Value::Bool(word == "true")),
+                    (TokenKind::Word, word) => Ok(self.as_typed(word).into()),
+                    (_, number) => self.number(number),
+                };
+            }
+        };
+        match compound {
+            Compound::List(items) => List::collect(items.iter().map(|item| self.value(item)), self.budget),
+            Compound::Object(entries) => {
+                let mut map = Map::with_capacity(entries.len(), self.budget)?;
+                for (key, item) in entries {
+                    let typed = self.slice(*key);
+                    let key = if key.kind == TokenKind::String { self.decoded(typed)? } else { self.as_typed(typed) };
+                    map.insert(key.into(), self.value(item)?)?;
+                }
+                Ok(map.into())
+            }
+            Compound::Parens(inner) if self.is_computable(expression) => self.value(inner),
+            Compound::Prefix(operator, operand) if self.is_computable(expression) => {
+                let operand = self.value(operand)?;
+                if operator.kind == TokenKind::Word { Ok(Value::Bool(!operand.is_truthy())) } else { negate(&operand) }
+            }
+            Compound::Infix(before, last) if self.is_computable(expression) => {
+                let links = before
+                    .iter()
+                    .map(|(operand, operator)| (operand, Operator::from_symbol(&self.text[operator.clone()])));
+                self.compute(&links.chain([(last, None)]).collect::<Vec<_>>())
+            }
+            _ => self.spelling(expression).map(Value::Text),
+        }
+    }
+
+    /// Computes operands, each with the operator after it, by splitting them at the loosest operator.
+    fn compute(&self, links: &[(&Expression, Option<Operator>)]) -> Fallible<Value<'a>> {
+        let Some(((last, _), before)) = links.split_last() else { return Ok(Value::Nil) };
+        let Some(loosest) = before.iter().filter_map(|(_, operator)| operator.map(Operator::rank)).min() else {
+            return self.value(last);
+        };
+        let mut groups: Peekable<_> =
+            links.split_inclusive(|(_, operator)| operator.map(Operator::rank) == Some(loosest)).peekable();
+        let mut result = groups.peek().map_or(Ok(Value::Nil), |first| self.compute(first))?;
+        while let (Some([.., (_, Some(operator))]), Some(right)) = (groups.next(), groups.peek()) {
+            result = operator.apply(result, || self.compute(right), self.budget)?;
+        }
+        Ok(result)
+    }
+
+    fn is_computable(&self, expression: &Expression) -> bool {
+        self.budget.spend(1);
+        let compound = match expression {
+            Expression::Compound(compound) => &**compound,
+            Expression::Atom(token) => {
+                return token.kind != TokenKind::Word || matches!(self.slice(*token), "true" | "false" | "null");
+            }
+        };
+        match compound {
+            Compound::Path(..) | Compound::Call(_) => false,
+            Compound::List(items) => items.iter().all(|item| self.is_computable(item)),
+            Compound::Object(entries) => entries.iter().all(|(_, item)| self.is_computable(item)),
+            Compound::Parens(inner) => self.is_computable(inner),
+            Compound::Prefix(operator, operand) => self.slice(*operator) != "~" && self.is_computable(operand),
+            Compound::Infix(before, last) => {
+                let is_known =
+                    |operator: &std::ops::Range<usize>| Operator::from_symbol(&self.text[operator.clone()]).is_some();
+                before.iter().all(|(operand, operator)| is_known(operator) && self.is_computable(operand))
+                    && self.is_computable(last)
+            }
+        }
+    }
+
+    fn spell(&self, expression: &Expression, out: &mut Buffer<'_>) -> Fallible<()> {
+        self.budget.step()?;
+        let push =
+            |pieces: &[&str], out: &mut Buffer<'_>| pieces.iter().try_for_each(|piece| out.push(piece, self.mark));
+        let enclose = |open, items: &[Expression], between, close, out: &mut Buffer<'_>| {
+            push(&[open], out)?;
+            for (index, item) in items.iter().enumerate() {
+                push(&[if index > 0 { between } else { "" }], out)?;
+                self.spell(item, out)?;
+            }
+            push(&[close], out)
+        };
+        let compound = match expression {
+            Expression::Atom(token) => return push(&[self.slice(*token)], out),
+            Expression::Compound(compound) => &**compound,
+        };
+        match compound {
+            Compound::List(items) => enclose("[", items, ", ", "]", out),
+            Compound::Call(items) => enclose("(", items, " ", ")", out),
+            Compound::Parens(inner) => enclose("(", std::slice::from_ref(inner), "", ")", out),
+            Compound::Path(head, steps) => {
+                push(&[self.slice(*head)], out)?;
+                steps.iter().try_for_each(|step| match step {
+                    Step::Field(field) => push(&[".", self.slice(*field)], out),
+                    Step::Index(index) => enclose("[", std::slice::from_ref(index), "", "]", out),
+                })
+            }
+            Compound::Object(entries) => {
+                push(&["{"], out)?;
+                for (index, (key, item)) in entries.iter().enumerate() {
+                    let quote = if key.kind == TokenKind::Word { "\"" } else { "" };
+                    push(&[if index > 0 { ", " } else { "" }, quote, self.slice(*key), quote, ": "], out)?;
+                    self.spell(item, out)?;
+                }
+                push(&["}"], out)
+            }
+            Compound::Prefix(operator, operand) => {
+                push(&[self.slice(*operator), if operator.kind == TokenKind::Word { " " } else { "" }], out)?;
+                self.spell(operand, out)
+            }
+            Compound::Infix(before, last) => {
+                for (operand, operator) in before {
+                    self.spell(operand, out)?;
+                    push(&[" ", &self.text[operator.clone()], " "], out)?;
+                }
+                self.spell(last, out)
+            }
+        }
+    }
+
+    pub fn slice(&self, token: Token) -> &'a str {
+        &self.text[token.bytes()]
+    }
+}

@@ -1,0 +1,243 @@
+//! Reads one expression from a script.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::{Compound, Expression, Step, Stops};
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+use crate::engine::ground::limits::{Budget, Lease};
+use crate::engine::ground::source::{FileId, Span};
+use crate::engine::ground::value::Operator;
+use crate::engine::reading::syntax::MAX_NESTING;
+use crate::engine::running::script::lexer::{Lexer, Token, TokenKind};
+
+/// From this depth on results are remembered. A bracket can be read in two ways, which would double at every level.
+const REMEMBERED_DEPTH: usize = 3;
+
+/// What was read and where it ends, or `None` if the text is no such thing.
+type Parsed<T> = Fallible<Option<(T, usize)>>;
+
+pub(crate) struct Parser<'a> {
+    lexer: Lexer<'a>,
+    file: FileId,
+    lease: Lease<'a>,
+    remembered: Option<HashMap<usize, Option<(Expression, usize)>>>,
+    /// Whether only literals, lists, objects and paths are being read.
+    is_data: bool,
+    /// The furthest offset at which something inside a bracket went wrong.
+    pub furthest_failure: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(lexer: Lexer<'a>, file: FileId, budget: &'a Budget<'a>) -> Self {
+        Self { lexer, file, lease: Lease::new(budget), remembered: None, is_data: false, furthest_failure: 0 }
+    }
+
+    /// Gives back what the expressions read so far have cost, once they are dropped.
+    #[inline]
+    pub fn forget(&mut self) {
+        if !self.lease.is_empty() {
+            self.lease = Lease::new(self.lease.budget());
+            self.remembered = None;
+        }
+    }
+
+    pub fn expression(&mut self, at: usize, stops: Stops) -> Parsed<Expression> {
+        self.chain(at, stops, 0)
+    }
+
+    /// A value with no operators or calls. The steps of its paths touch, so `a [1]` is two values.
+    pub fn data(&mut self, at: usize) -> Parsed<Expression> {
+        self.is_data = true;
+        let parsed = self.nested(at, 0);
+        self.is_data = false;
+        parsed
+    }
+
+    /// A word and its steps, unless the word is `true`, `false` or `null`.
+    pub fn path(&mut self, head: Token, depth: usize) -> Parsed<Expression> {
+        if head.kind != TokenKind::Word || matches!(self.lexer.slice(head), "true" | "false" | "null") {
+            return Ok(None);
+        }
+        self.steps(head, Some(depth)).map(Some)
+    }
+
+    fn nested(&mut self, at: usize, depth: usize) -> Parsed<Expression> {
+        if self.is_data {
+            let token = self.lexer.token(at);
+            let is_computed = matches!(self.lexer.slice(token), "not" | "-" | "~" | "(");
+            let parsed = if is_computed { self.fail(token.start) } else { self.operand(at, depth)? };
+            // A step that cannot be read must not pass for the next value.
+            return Ok(
+                parsed.and_then(|it| if self.lexer.text[it.1..].starts_with('[') { self.fail(it.1) } else { Some(it) })
+            );
+        }
+        if depth < REMEMBERED_DEPTH {
+            return self.chain(at, Stops::default(), depth);
+        }
+        if let Some(known) = self.remembered.as_ref().and_then(|remembered| remembered.get(&at)) {
+            self.lease.budget().step()?;
+            return Ok(known.clone());
+        }
+        let parsed = self.chain(at, Stops::default(), depth)?;
+        if !matches!(parsed, Some((Expression::Atom(_), _))) {
+            self.lease.grow(2 * size_of::<Compound>())?;
+            self.remembered.get_or_insert_default().insert(at, parsed.clone());
+        }
+        Ok(parsed)
+    }
+
+    fn chain(&mut self, at: usize, stops: Stops, depth: usize) -> Parsed<Expression> {
+        let Some((mut last, mut end)) = self.operand(at, depth)? else { return Ok(None) };
+        let mut before = Vec::new();
+        while let Some(operator) = self.infix(end, stops) {
+            let Some((operand, operand_end)) = self.operand(operator.end, depth)? else { break };
+            before.push((std::mem::replace(&mut last, operand), operator));
+            end = operand_end;
+        }
+        Ok(Some((if before.is_empty() { last } else { Compound::Infix(before, last).into() }, end)))
+    }
+
+    fn infix(&self, at: usize, stops: Stops) -> Option<Range<usize>> {
+        let token = self.lexer.token(at);
+        let (symbol, touches) = (self.lexer.slice(token), token.start == at);
+        let operator = match token.kind {
+            TokenKind::Int | TokenKind::Float if touches && symbol.starts_with('-') => token.start..token.start + 1,
+            TokenKind::Word => token.bytes(),
+            TokenKind::Punctuation => {
+                let compares = symbol == "<=>" || Operator::from_symbol(symbol).is_some_and(Operator::is_comparison);
+                let starts_next_thing = !touches && !compares && !self.lexer.text[token.end..].starts_with([' ', '\t']);
+                (!starts_next_thing).then_some(token.bytes())?
+            }
+            _ => return None,
+        };
+        let Stops(bit) = Stops::of(&self.lexer.text[operator.clone()]);
+        (bit & !stops.0 != 0).then_some(operator)
+    }
+
+    fn operand(&mut self, at: usize, depth: usize) -> Parsed<Expression> {
+        let token = self.lexer.token(at);
+        self.lease.budget().spend_on_bytes(token.end - at);
+        self.lease.budget().step()?;
+        self.lease.grow(2 * size_of::<Expression>())?;
+        match (token.kind, self.lexer.slice(token)) {
+            (TokenKind::Word, "not") | (TokenKind::Punctuation, "-" | "~") => {
+                let operand = self.operand(token.end, self.deeper(token, depth)?)?;
+                Ok(operand.map(|(operand, end)| (Compound::Prefix(token, operand).into(), end)))
+            }
+            (TokenKind::Word | TokenKind::Int | TokenKind::Float | TokenKind::String, _) => {
+                Ok(self.path(token, depth)?.or(Some((Expression::Atom(token), token.end))))
+            }
+            (TokenKind::Bracket, open @ ("(" | "[" | "{")) => {
+                let depth = self.deeper(token, depth)?;
+                self.lease.grow(2 * size_of::<Compound>())?;
+                let compound = match open {
+                    "(" => self.parens_or_call(token.end, depth)?,
+                    "[" => self.items(token.end, "]", |parser, at| parser.nested(at, depth))?.map(wrap(Compound::List)),
+                    _ => self.items(token.end, "}", |parser, at| parser.entry(at, depth))?.map(wrap(Compound::Object)),
+                };
+                Ok(compound.map(wrap(Expression::from)))
+            }
+            _ => Ok(self.fail(token.start)),
+        }
+    }
+
+    fn deeper(&self, token: Token, depth: usize) -> Fallible<usize> {
+        if depth < MAX_NESTING {
+            return Ok(depth + 1);
+        }
+        let message = format!("this expression passes the limit of {MAX_NESTING} nested brackets and prefix operators");
+        Err(Problem::new(Code::Nesting, message).at(Span::new(self.file, token.bytes())))
+    }
+
+    /// Reads `.name` steps after `head`, and `[index]` steps too if a depth is given.
+    fn steps(&mut self, head: Token, depth: Option<usize>) -> Fallible<(Expression, usize)> {
+        let (mut steps, mut end) = (Vec::new(), head.end);
+        while let Some((step, step_end)) = self.step(end, depth)? {
+            self.lease.grow(2 * size_of::<Step>())?;
+            steps.push(step);
+            end = step_end;
+        }
+        Ok((if steps.is_empty() { Expression::Atom(head) } else { Compound::Path(head, steps).into() }, end))
+    }
+
+    fn step(&mut self, at: usize, depth: Option<usize>) -> Parsed<Step> {
+        let token = self.lexer.token(at);
+        Ok(match (self.lexer.slice(token), depth) {
+            _ if !token.is_content() || (self.is_data && token.start > at) => None,
+            ("[", _) if self.is_data => {
+                let index = Some(self.lexer.token(token.end));
+                let index = index.filter(|index| matches!(index.kind, TokenKind::Int | TokenKind::String));
+                index.and_then(|index| Some((Step::Index(Expression::Atom(index)), self.lexer.take(index.end, "]")?)))
+            }
+            (".", _) => {
+                let field = self.lexer.token(token.end);
+                (field.kind == TokenKind::Word).then_some((Step::Field(field), field.end))
+            }
+            ("[", Some(depth)) => {
+                let index = self.nested(self.lexer.token(token.end).start, self.deeper(token, depth)?)?;
+                index.and_then(|(index, end)| Some((Step::Index(index), self.lexer.take(end, "]")?)))
+            }
+            _ => None,
+        })
+    }
+
+    fn parens_or_call(&mut self, at: usize, depth: usize) -> Parsed<Compound> {
+        let first = self.lexer.upcoming(at).token;
+        if let Some((inner, end)) = self.nested(first.start, depth)? {
+            let next = self.lexer.upcoming(end).token;
+            match self.lexer.front_of(next, ")") {
+                Some(end) => return Ok(Some((Compound::Parens(inner), end))),
+                None => self.furthest_failure = self.furthest_failure.max(next.start),
+            }
+        }
+        if first.kind != TokenKind::Word {
+            return Ok(None);
+        }
+        let (callee, end) = self.steps(first, None)?;
+        let arguments = self.items(end, ")", |parser, at| parser.nested(at, depth))?;
+        Ok(arguments.map(wrap(|arguments: Vec<_>| Compound::Call(std::iter::once(callee).chain(arguments).collect()))))
+    }
+
+    fn entry(&mut self, at: usize, depth: usize) -> Parsed<(Token, Expression)> {
+        let key = self.lexer.token(at);
+        let is_key =
+            key.kind == TokenKind::Word || (key.kind == TokenKind::String && !self.lexer.slice(key).starts_with('`'));
+        let Some(colon) = self.lexer.take_splitting(key.end, ":").filter(|_| is_key) else {
+            return Ok(self.fail(if is_key { key.end } else { at }));
+        };
+        Ok(self.nested(self.lexer.upcoming(colon).token.start, depth)?.map(wrap(|item| (key, item))))
+    }
+
+    fn items<T>(
+        &mut self,
+        mut at: usize,
+        close: &str,
+        mut item: impl FnMut(&mut Self, usize) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        loop {
+            let mut next = self.lexer.upcoming(at).token;
+            if let Some(comma) = self.lexer.front_of(next, ",") {
+                next = self.lexer.upcoming(comma).token;
+            }
+            self.lease.budget().spend_on_bytes(next.end - at);
+            if let Some(end) = self.lexer.front_of(next, close) {
+                return Ok(Some((items, end)));
+            }
+            let Some((parsed, end)) = item(self, next.start)? else { return Ok(None) };
+            items.push(parsed);
+            at = end;
+        }
+    }
+
+    fn fail<T>(&mut self, at: usize) -> Option<T> {
+        self.furthest_failure = self.furthest_failure.max(at);
+        None
+    }
+}
+
+fn wrap<T, U>(make: impl FnOnce(T) -> U) -> impl FnOnce((T, usize)) -> (U, usize) {
+    |(parsed, end)| (make(parsed), end)
+}

@@ -1,0 +1,340 @@
+//! Splits a script into tokens on demand.
+//!
+//! The token at an offset depends on the text alone, so the matcher backtracks by going back to an offset, and splits
+//! a run of punctuation by stopping in the middle of it.
+
+use std::ops::Range;
+
+use wide::u8x16;
+
+use crate::engine::ground::bytes::is_same;
+use crate::engine::ground::diagnostic::{Code, Problem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Word,
+    Int,
+    Float,
+    Apostrophe,
+    String,
+    Bracket,
+    Punctuation,
+    /// The end of a line or of the script. It covers the comment before it, if any, and not the line break.
+    LineEnd,
+    /// A quote that never closes, or a character that no token may hold.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub kind: TokenKind,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token {
+    pub fn bytes(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Whether it is a token that a pattern can take.
+    pub fn is_content(self) -> bool {
+        !matches!(self.kind, TokenKind::LineEnd | TokenKind::Invalid)
+    }
+}
+
+const WORD: u8 = 1;
+const DIGIT: u8 = 2;
+const PUNCTUATION: u8 = 4;
+const BLANK: u8 = 8;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b' ' | b'\t' => BLANK,
+            b'0'..=b'9' => DIGIT,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.. => WORD,
+            b'=' | b'<' | b'>' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'?' | b':'
+            | b',' | b'.' | b';' | b'@' | b'$' | b'#' | b'\\' => PUNCTUATION,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+/// Where the run of bytes of `class` that starts at `at` ends.
+#[inline(always)]
+fn skip(bytes: &[u8], mut at: usize, class: u8) -> usize {
+    while bytes.get(at).is_some_and(|&byte| is(byte, class)) {
+        at += 1;
+    }
+    at
+}
+
+/// Where a word ends. It takes sixteen bytes at a time, since a branch on each would be mispredicted at most ends.
+#[inline(always)]
+fn word_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let chunk = u8x16::from_array(*chunk);
+        let is_among = |bytes: u8x16, first: u8, last: u8| {
+            let offset = bytes - u8x16::splat(first);
+            offset.min(u8x16::splat(last - first)).simd_eq(offset)
+        };
+        let letters = is_among(chunk | u8x16::splat(b'a' - b'A'), b'a', b'z');
+        // The mask takes each byte's high bit, which every byte outside ASCII has already.
+        let mask = (chunk | letters | is_among(chunk, b'0', b'9') | chunk.simd_eq(u8x16::splat(b'_'))).to_bitmask();
+        if mask != 0xffff {
+            return at + mask.trailing_ones() as usize;
+        }
+        at += 16;
+    }
+    skip(bytes, at, WORD | DIGIT)
+}
+
+pub(crate) fn is_punctuation(byte: u8) -> bool {
+    is(byte, PUNCTUATION)
+}
+
+pub(crate) fn is_word(text: &str) -> bool {
+    text.bytes().next().is_some_and(|first| is(first, WORD)) && skip(text.as_bytes(), 0, WORD | DIGIT) == text.len()
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
+}
+
+#[inline(always)]
+fn word_or_number(bytes: &[u8], first: u8, start: usize) -> (TokenKind, usize) {
+    if is(first, WORD) { (TokenKind::Word, word_end(bytes, start + 1)) } else { number(bytes, start) }
+}
+
+/// The kind and the end of the number whose first digit is at `at`.
+#[inline(always)]
+fn number(bytes: &[u8], at: usize) -> (TokenKind, usize) {
+    let whole = skip(bytes, at + 1, DIGIT);
+    match bytes.get(whole..whole + 2) {
+        Some(&[b'.', digit]) if is(digit, DIGIT) => (TokenKind::Float, skip(bytes, whole + 2, DIGIT)),
+        _ => (TokenKind::Int, whole),
+    }
+}
+
+#[inline]
+pub(crate) fn leading_blanks(text: &str) -> usize {
+    skip(text.as_bytes(), 0, BLANK)
+}
+
+/// The markers that start a comment in a library's scripts.
+#[derive(Clone, Debug)]
+pub(crate) struct Comments {
+    pub markers: Vec<String>,
+    first_bytes: [bool; 256],
+}
+
+impl Comments {
+    pub const NONE: &'static Self = &Self { markers: Vec::new(), first_bytes: [false; 256] };
+
+    pub fn new(markers: Vec<String>) -> Self {
+        let mut first_bytes = [false; 256];
+        for first in markers.iter().filter_map(|marker| marker.bytes().next()) {
+            first_bytes[usize::from(first)] = true;
+        }
+        Self { markers, first_bytes }
+    }
+
+    #[inline]
+    fn may_start(&self, first: u8) -> bool {
+        self.first_bytes[usize::from(first)]
+    }
+
+    pub fn start(&self, rest: &[u8]) -> bool {
+        self.markers.iter().any(|marker| rest.starts_with(marker.as_bytes()))
+    }
+}
+
+/// The first token after any empty lines.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Upcoming {
+    pub token: Token,
+    /// Where its line starts, if it is the first token of a line.
+    pub line_start: Option<usize>,
+}
+
+impl Upcoming {
+    pub fn is_script_end(self) -> bool {
+        self.token.kind == TokenKind::LineEnd
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lexer<'a> {
+    pub text: &'a str,
+    comments: &'a Comments,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, comments: &'a Comments) -> Self {
+        Self { text, comments }
+    }
+
+    #[inline(always)]
+    pub fn slice(&self, token: Token) -> &'a str {
+        &self.text[token.bytes()]
+    }
+
+    /// The token at or after `at`, on the same line.
+    #[inline(always)]
+    pub fn token(&self, at: usize) -> Token {
+        let (kind, bytes) = self.scan(at);
+        Token { kind, start: bytes as u32 as usize, end: (bytes >> 32) as usize }
+    }
+
+    #[inline(never)]
+    fn scan(&self, at: usize) -> (TokenKind, u64) {
+        let bytes = self.text.as_bytes();
+        let start = skip(bytes, at, BLANK);
+        match bytes.get(start) {
+            None | Some(b'\n') => packed(start, (TokenKind::LineEnd, start)),
+            Some(&first) if is(first, WORD | DIGIT) && !self.comments.may_start(first) => {
+                packed(start, word_or_number(bytes, first, start))
+            }
+            Some(&first) => self.scan_other(first, start),
+        }
+    }
+
+    /// The rest of a split run never starts a comment.
+    fn starts_comment(&self, at: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        self.comments.start(&bytes[at..]) && !(at > 0 && is(bytes[at - 1], PUNCTUATION) && is(bytes[at], PUNCTUATION))
+    }
+
+    /// All that may need a further call, so that `scan` saves no registers.
+    #[inline(never)]
+    fn scan_other(&self, first: u8, start: usize) -> (TokenKind, u64) {
+        let bytes = self.text.as_bytes();
+        let found = match first {
+            _ if self.comments.may_start(first) && self.starts_comment(start) => {
+                (TokenKind::LineEnd, self.line_end(start))
+            }
+            _ if is(first, WORD | DIGIT) => word_or_number(bytes, first, start),
+            b'\'' if start > 0 && is(bytes[start - 1], WORD | DIGIT) => (TokenKind::Apostrophe, start + 1),
+            b'"' | b'\'' | b'`' => string_length(&bytes[start..], first)
+                .map_or((TokenKind::Invalid, start + 1), |length| (TokenKind::String, start + length)),
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' => (TokenKind::Bracket, start + 1),
+            b'-' if bytes.get(start + 1).is_some_and(|&next| is(next, DIGIT)) => number(bytes, start + 1),
+            _ if is(first, PUNCTUATION) => (TokenKind::Punctuation, skip(bytes, start + 1, PUNCTUATION)),
+            _ => (TokenKind::Invalid, start + 1),
+        };
+        packed(start, found)
+    }
+
+    /// Where the next token ends, if it is `expected`.
+    #[inline]
+    pub fn take(&self, at: usize, expected: &str) -> Option<usize> {
+        let token = self.token(at);
+        (token.is_content() && &self.text.as_bytes()[token.bytes()] == expected.as_bytes()).then_some(token.end)
+    }
+
+    /// The same, but `expected` may also be the front of a longer run of punctuation.
+    #[inline]
+    pub fn take_splitting(&self, at: usize, expected: &str) -> Option<usize> {
+        self.front_of(self.token(at), expected)
+    }
+
+    #[inline]
+    pub fn front_of(&self, token: Token, expected: &str) -> Option<usize> {
+        let found = &self.text.as_bytes()[token.bytes()];
+        let is_match = match token.kind {
+            TokenKind::Punctuation => found.starts_with(expected.as_bytes()),
+            _ => token.is_content() && is_same(found, expected.as_bytes()),
+        };
+        is_match.then_some(token.start + expected.len())
+    }
+
+    /// The token at or after `at`, across line breaks, comments and empty lines.
+    #[inline]
+    pub fn upcoming(&self, at: usize) -> Upcoming {
+        self.upcoming_from(self.token(at))
+    }
+
+    #[inline(always)]
+    pub fn upcoming_from(&self, token: Token) -> Upcoming {
+        let mut upcoming = Upcoming { token, line_start: None };
+        while upcoming.token.kind == TokenKind::LineEnd && upcoming.token.end < self.text.len() {
+            let line_start = upcoming.token.end + 1;
+            upcoming = Upcoming { token: self.token(line_start), line_start: Some(line_start) };
+        }
+        upcoming
+    }
+
+    pub fn line_end(&self, at: usize) -> usize {
+        memchr::memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |offset| at + offset)
+    }
+
+    pub fn line_start(&self, at: usize) -> usize {
+        memchr::memrchr(b'\n', &self.text.as_bytes()[..at]).map_or(0, |offset| offset + 1)
+    }
+
+    /// The width of the blanks that start a line.
+    #[inline]
+    pub fn indent(&self, line_start: usize) -> usize {
+        let widths = self.text.as_bytes()[line_start..].iter().map_while(|byte| match byte {
+            b' ' => Some(1),
+            b'\t' => Some(4),
+            _ => None,
+        });
+        widths.sum()
+    }
+
+    /// The error that an [`Invalid`](TokenKind::Invalid) token is.
+    pub fn explain(&self, token: Token) -> Problem {
+        match self.text.as_bytes()[token.start] {
+            b'`' => Problem::new(Code::Token, "this backtick string is never closed"),
+            quote @ (b'"' | b'\'') => Problem::new(Code::Token, "this string is not closed on its line")
+                .help(format!("end it with {}; a string in backticks may span lines", char::from(quote))),
+            stray => Problem::new(Code::Token, format!("stray control character U+{stray:04X}")),
+        }
+    }
+}
+
+/// Puts a token's two offsets in one word, so that it is returned in registers.
+#[inline(always)]
+fn packed(start: usize, (kind, end): (TokenKind, usize)) -> (TokenKind, u64) {
+    (kind, start as u64 | (end as u64) << 32)
+}
+
+#[inline]
+fn string_length(rest: &[u8], quote: u8) -> Option<usize> {
+    let stop = if quote == b'`' { quote } else { b'\n' };
+    let mut at = 1;
+    loop {
+        at += memchr::memchr3(quote, b'\\', stop, rest.get(at..)?)?;
+        match rest[at] {
+            found if found == quote => return Some(at + 1),
+            b'\\' if stop == quote || rest.get(at + 1) != Some(&b'\n') => at += 2,
+            _ => return None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{DIGIT, WORD, skip, word_end};
+
+    #[test]
+    fn a_word_ends_where_the_classes_of_its_bytes_say() {
+        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
+            let mut text = [b'w'; 40];
+            text[at] = byte;
+            assert_eq!(word_end(&text, 0), skip(&text, 0, WORD | DIGIT), "byte {byte} at {at}");
+        }
+    }
+}

@@ -4,6 +4,7 @@ pub(crate) mod bytes;
 pub(crate) mod diagnostic;
 pub(crate) mod helpers;
 pub(crate) mod host;
+pub(crate) mod lexical;
 pub(crate) mod limits;
 pub(crate) mod output;
 pub(crate) mod source;

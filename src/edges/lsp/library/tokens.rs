@@ -8,8 +8,8 @@ use crate::engine::describing::outline::Token;
 use crate::engine::describing::outline::TokenKind::{
     self, Comment, Function, Keyword, Number, Operator, Property, Type, Variable,
 };
+use crate::engine::ground::lexical::lexer::is_number;
 use crate::engine::reading::syntax::{Grammar, Pair, Rule};
-use crate::engine::running::script::lexer::is_number;
 
 /// The words that may follow the type on an `arg` line. The first four take a word of their own.
 pub(super) const MODIFIERS: [&str; 6] = ["sep", "join", "default", "key", "positional", "required"];
@@ -139,7 +139,7 @@ impl Reader<'_> {
 
     fn template(&mut self, template: Pair<'_>) {
         let whole = bytes(&template);
-        self.keyword(whole.start + crate::engine::running::script::lexer::leading_blanks(template.as_str()));
+        self.keyword(whole.start + crate::engine::ground::lexical::lexer::leading_blanks(template.as_str()));
         for part in template.into_inner() {
             match part.as_rule() {
                 // With its line break, so that the end of the line counts as text too.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::notation::{self, Notation};
-use super::rules::{self, Rules};
+use crate::engine::reading::program::notation::{self, Notation};
+use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{
     Block, Capture, Element, Function, FunctionId, Program, Role, Shape, Take, TypeId,
 };

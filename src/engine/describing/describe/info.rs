@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::rules::{self, Rules};
-use super::signature;
 use crate::engine::ground::diagnostic::Position;
 use crate::engine::ground::source::Sources;
+use crate::engine::reading::program::notation::signature;
+use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{self, Block, Builtin, Capture, FunctionId, Program, Shape, Take, TypeId};
 
 /// What a library declares.

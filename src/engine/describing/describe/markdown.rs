@@ -1,8 +1,8 @@
 //! The full reference in Markdown. Whatever the library's author wrote stays text.
 
 use super::brief::{legend, limits};
-use super::notation::{self, Notation};
-use super::rules::{self, Rules};
+use crate::engine::reading::program::notation::{self, Notation};
+use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{Capture, Function, FunctionId, Program, Role, Shape, TypeId};
 
 pub(super) fn write(program: &Program, file_name: &str) -> String {

@@ -3,13 +3,10 @@
 mod brief;
 mod info;
 pub(crate) mod markdown;
-mod notation;
-pub(crate) mod rules;
 
 use serde::Serialize;
 
 pub use info::{Description, FunctionInfo, InputInfo, InputKind, Role, TypeInfo};
-pub(crate) use notation::signature;
 
 use crate::Library;
 use crate::engine::describing::analysis::OpenHole;

@@ -5,12 +5,13 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::TokenKind;
-use crate::engine::describing::describe::{rules, signature};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::lexer::{self, Comments, Lexer};
 use crate::engine::job::Subject;
+use crate::engine::reading::program::notation::signature;
+use crate::engine::reading::program::rules;
 use crate::engine::reading::program::{Builtin, Capture, Function, Refers, Role, Shape};
 use crate::engine::running::matcher::{CARET, Caret, Expected, Names, Script};
-use crate::engine::running::script::lexer::{self, Comments, Lexer};
 use crate::{Job, Source};
 
 /// The ways to finish what is being typed.

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::{Token, TokenKind};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::lexer::{self, Lexer};
 use crate::engine::ground::limits::Lease;
 use crate::engine::reading::program::{Builtin, Capture, Program, Role, Shape, Take, Type};
 use crate::engine::running::matcher::Script;
-use crate::engine::running::script::lexer::{self, Lexer};
 use crate::engine::running::script::preprocess::shebang_length;
 
 /// What a stretch of a script is.

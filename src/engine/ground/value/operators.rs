@@ -186,7 +186,7 @@ impl Number {
     }
 
     pub fn is_spelled_by(text: &str) -> bool {
-        crate::engine::running::script::lexer::is_number(text)
+        crate::engine::ground::lexical::lexer::is_number(text)
     }
 
     fn as_float(self) -> f64 {

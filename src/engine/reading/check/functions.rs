@@ -5,14 +5,14 @@ use foldhash::HashSet;
 use super::scope::{self, Binding};
 use super::{Checker, classic};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
+use crate::engine::ground::lexical::escapes::quote;
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::source::Span;
 use crate::engine::reading::program::{
     Block, Builtin, Capture, Element, Function, FunctionId, Preset, Repeat, Role, Shape, Take, Type,
 };
 use crate::engine::reading::syntax::ast::{self, Arg, Word};
-use crate::engine::running::script::escapes::quote;
-use crate::engine::running::script::expression::Stops;
-use crate::engine::running::script::literal::Literal;
 
 impl<'c> Checker<'c> {
     /// The functions, and those of them that the top level requires.

@@ -22,6 +22,7 @@ pub(crate) use imports::read_with_imports;
 pub(crate) use merge::report_duplicate;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
+use crate::engine::ground::lexical::lexer::Comments;
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::Span;
 use crate::engine::reading::program::body::{Body, Expr, Given, Part};
@@ -29,7 +30,6 @@ use crate::engine::reading::program::{
     Dispatch, FileBlock, FunctionId, Macro, Program, TypeId, extension_of, is_markup,
 };
 use crate::engine::reading::syntax::ast;
-use crate::engine::running::script::lexer::Comments;
 use scope::Scope;
 
 /// Checks `files`, of which a later one replaces what an earlier declares. The program is sound only if no error is reported.

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use super::cycles::{Walk, spell};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::value::Number;
 use crate::engine::reading::program::{Builtin, Declares, KindId, Reach, Refers, Regex, Take, Type};
 use crate::engine::reading::syntax::MAX_NESTING;
 use crate::engine::reading::syntax::ast::{self, Word};
-use crate::engine::running::script::literal::Literal;
 
 impl<'c> Checker<'c> {
     /// The types, and the kinds of name that they declare.

@@ -7,9 +7,9 @@ mod statement;
 use pest::Parser;
 
 use crate::engine::ground::diagnostic::Problems;
+use crate::engine::ground::lexical::lexer::leading_blanks;
 use crate::engine::ground::source::Sources;
 use crate::engine::reading::syntax::{self, Grammar, Pair, Rule, Unit};
-use crate::engine::running::script::lexer::leading_blanks;
 use crate::{Code, Error, Limits, Source};
 
 const INDENT: &str = "    ";

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::{Element, Function, FunctionId};
 use crate::engine::ground::bytes::is_same;
-use crate::engine::running::script::lexer::is_punctuation;
-use crate::engine::running::script::literal::Literal;
+use crate::engine::ground::lexical::lexer::is_punctuation;
+use crate::engine::ground::lexical::literal::Literal;
 
 /// A function's place in the order, and its id.
 type Ranked = (u32, u32);

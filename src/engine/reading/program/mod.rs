@@ -2,8 +2,10 @@
 
 pub(crate) mod body;
 mod dispatch;
+pub(crate) mod notation;
 mod pattern;
 mod regex;
+pub(crate) mod rules;
 
 use compact_str::CompactString;
 
@@ -13,11 +15,11 @@ use body::{Body, Expr, Loop};
 pub(crate) use dispatch::{Candidates, Dispatch};
 pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
 
+use crate::engine::ground::lexical::lexer::Comments;
+use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Number;
 use crate::engine::reading::syntax::ast::{Settings, Word};
-use crate::engine::running::script::lexer::Comments;
-use crate::engine::running::script::literal::Literal;
 
 pub(crate) type FunctionId = usize;
 pub(crate) type TypeId = usize;
@@ -85,7 +87,7 @@ pub(crate) struct Function {
     /// How many of the captures are positional.
     pub positional: usize,
     /// Where the last capture of a statement stops.
-    pub stops: crate::engine::running::script::expression::Stops,
+    pub stops: crate::engine::ground::lexical::stops::Stops,
     /// Whether an indented line must follow, or must not.
     pub lookahead: Option<bool>,
     /// Whether some block names it as its closer.
@@ -131,7 +133,7 @@ impl Function {
     /// What a message calls it: its keyword if that is a word, since that is what a script's author types.
     pub fn spoken_name(&self) -> &str {
         self.keyword()
-            .filter(|keyword| crate::engine::running::script::lexer::is_word(keyword.first_token()))
+            .filter(|keyword| crate::engine::ground::lexical::lexer::is_word(keyword.first_token()))
             .map_or(&self.name, |keyword| keyword.text())
     }
 

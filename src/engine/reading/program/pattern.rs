@@ -3,9 +3,9 @@
 use compact_str::CompactString;
 
 use super::{FunctionId, Role, TypeId};
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::source::Span;
-use crate::engine::running::script::expression::Stops;
-use crate::engine::running::script::literal::Literal;
 
 pub(crate) enum Element {
     Literal(Literal),

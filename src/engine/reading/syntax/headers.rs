@@ -3,7 +3,7 @@
 use super::ast::{Arg, Block, Capture, Close, Function, Role, Word};
 use super::words::{Form, Words};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
-use crate::engine::running::script::lexer::is_word;
+use crate::engine::ground::lexical::lexer::is_word;
 
 pub(crate) const HEADER_LINES: &[Form] = &[
     ("arg", "arg literal|capture|option|flag ..."),

@@ -5,8 +5,8 @@ use compact_str::CompactString;
 use super::ast::{Expr, ExprKind, Part};
 use super::expr::Depth;
 use super::{Pair, Reader, Rule, syntax_error};
+use crate::engine::ground::lexical::lexer::leading_blanks;
 use crate::engine::ground::source::Span;
-use crate::engine::running::script::lexer::leading_blanks;
 
 impl Reader<'_> {
     pub(super) fn text_with_holes(&mut self, literal: Pair<'_>) -> Expr {

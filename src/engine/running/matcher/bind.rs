@@ -11,11 +11,11 @@ use super::pattern::Target;
 use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
+use crate::engine::ground::lexical::escapes::quote;
+use crate::engine::ground::lexical::lexer::{Lexer, TokenKind};
 use crate::engine::ground::source::{FileId, Source, Sources};
 use crate::engine::reading::program::{Block, Builtin, Capture, Function, FunctionId, Program, Role, Shape, Take};
-use crate::engine::running::script::escapes::quote;
 use crate::engine::running::script::expression::Parser;
-use crate::engine::running::script::lexer::{Lexer, TokenKind};
 
 /// The inputs of one call, laid out in one text.
 pub(crate) struct Inputs {
@@ -214,7 +214,10 @@ impl<'a> Matcher<'a> {
         Ok(arg.unwrap_or_else(|| {
             let message = format!("the input `{}` is not a valid `{}`", capture.name, capture.type_name);
             let forms = capture.alternatives().iter().take(8).map(|&id| {
-                format!("the form is `{}`", crate::engine::describing::describe::signature(self.script.program, id))
+                format!(
+                    "the form is `{}`",
+                    crate::engine::reading::program::notation::signature(self.script.program, id)
+                )
             });
             self.problems.push(forms.fold(input_error(message), Problem::help).at(self.script.span(bytes)));
             Arg::default()

@@ -6,11 +6,11 @@ use super::expected::Expected;
 use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Captured, Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
+use crate::engine::ground::lexical::lexer::{Token, TokenKind, Upcoming};
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::limits::descend;
 use crate::engine::reading::program::{Block, Function, FunctionId, Segment};
-use crate::engine::running::script::expression::Stops;
-use crate::engine::running::script::lexer::{Token, TokenKind, Upcoming};
-use crate::engine::running::script::literal::Literal;
 
 const MAX_DEPTH: usize = 256;
 
@@ -156,7 +156,7 @@ impl<'a> Matcher<'a> {
             let wanted = || {
                 format!(
                     "its closer `{}`, on a line with the same indent",
-                    crate::engine::describing::describe::signature(program, closer)
+                    crate::engine::reading::program::notation::signature(program, closer)
                 )
             };
             return Ok(self.lacks(open, wanted).then_some(at));

@@ -3,11 +3,11 @@
 use super::Script;
 use super::tree::{Arg, Form, Tree};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::lexer::{TokenKind, leading_blanks};
 use crate::engine::ground::value::{List, Mark, Marking, Text, Value};
 use crate::engine::reading::program::{Builtin, Capture, Preset, Role};
 use crate::engine::reading::syntax::margin;
 use crate::engine::running::script::expression::{Expression, Meaning};
-use crate::engine::running::script::lexer::{TokenKind, leading_blanks};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Captured<'t, 'a> {

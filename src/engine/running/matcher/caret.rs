@@ -7,9 +7,9 @@ use super::names::{Names, ScopeId};
 use super::tree::{BlockPart, Form, NodeId};
 use super::{Checks, Matcher, Place, Script};
 use crate::engine::ground::diagnostic::{Fallible, Problems};
+use crate::engine::ground::lexical::lexer::Token;
 use crate::engine::ground::limits::descend;
 use crate::engine::reading::program::FunctionId;
-use crate::engine::running::script::lexer::Token;
 
 /// A character that no token may hold.
 pub(crate) const CARET: char = '\u{1}';

@@ -6,14 +6,14 @@ use super::explain::place_name;
 use super::names::{Names, Reference, ScopeId};
 use super::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 use super::{Captured, Matcher, Script};
-use crate::engine::describing::describe::signature;
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
+use crate::engine::ground::lexical::lexer::{Comments, Lexer, TokenKind};
 use crate::engine::ground::limits::descend;
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Number;
+use crate::engine::reading::program::notation::signature;
 use crate::engine::reading::program::{Builtin, Capture, Function, FunctionId, Type};
 use crate::engine::running::script::expression::Expression;
-use crate::engine::running::script::lexer::{Comments, Lexer, TokenKind};
 
 /// An int of this many characters always fits 64 bits.
 const SHORT_INT: usize = 18;

@@ -4,12 +4,12 @@ use foldhash::HashSet;
 
 use super::Script;
 use super::expected::{Expectations, Expected};
-use crate::engine::describing::describe::signature;
 use crate::engine::ground::diagnostic::{Code, Problem, listed, nearest, quoted};
+use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
 use crate::engine::ground::source::Span;
+use crate::engine::reading::program::notation::signature;
 use crate::engine::reading::program::{Builtin, Capture, FunctionId, Program, Role};
 use crate::engine::reading::syntax::pasting_mistake;
-use crate::engine::running::script::lexer::{Lexer, Token, TokenKind};
 
 /// How many of the functions that a statement came closest to are shown with their form.
 const FORMS_SHOWN: usize = 4;
@@ -80,7 +80,7 @@ impl<'a> Failure<'a> {
                 .functions
                 .iter()
                 .enumerate()
-                .filter(|(_, function)| crate::engine::describing::describe::rules::is_statement(function))
+                .filter(|(_, function)| crate::engine::reading::program::rules::is_statement(function))
         };
         let allowed = || functions().filter(|(_, function)| function.is_allowed_in(self.parent));
         let keywords = allowed().filter_map(|(_, function)| Some(quoted(function.keyword()?.text())));

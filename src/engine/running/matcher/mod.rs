@@ -30,12 +30,13 @@ pub(crate) use expected::Expected;
 pub(crate) use names::Names;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problems};
+use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::limits::{Budget, Lease};
 use crate::engine::ground::source::{FileId, Sources, Span};
 use crate::engine::reading::program::{Block, Candidates, Function, FunctionId, Program};
-use crate::engine::running::script::expression::{Parser, Stops};
-use crate::engine::running::script::lexer::{Lexer, Token, TokenKind};
-use crate::engine::running::script::literal::Literal;
+use crate::engine::running::script::expression::Parser;
 use crate::engine::running::script::preprocess::shebang_length;
 use expected::Expectations;
 use tree::{NodeId, Tree};
@@ -289,7 +290,7 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline(always)]
-    fn upcoming(&mut self, at: usize) -> crate::engine::running::script::lexer::Upcoming {
+    fn upcoming(&mut self, at: usize) -> crate::engine::ground::lexical::lexer::Upcoming {
         let first = self.token(at);
         let next = self.lexer.upcoming_from(first);
         self.script.budget.spend_on_bytes(next.token.end - at);

@@ -5,8 +5,8 @@ use super::expected::Expected;
 use super::pattern::Target;
 use super::tree::{Arg, Form, NodeId};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::lexer::TokenKind;
 use crate::engine::reading::program::{Function, Role};
-use crate::engine::running::script::lexer::TokenKind;
 
 impl<'a> Matcher<'a> {
     #[inline(never)]

@@ -4,12 +4,12 @@ use super::expected::Expected;
 use super::tree::{Arg, Form, NodeId};
 use super::{Attempt, Found, Matcher};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+use crate::engine::ground::lexical::lexer::TokenKind;
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::limits::descend;
 use crate::engine::reading::program::{Capture, Element, Function, FunctionId, Shape};
 use crate::engine::reading::syntax::MAX_NESTING;
-use crate::engine::running::script::expression::Stops;
-use crate::engine::running::script::lexer::TokenKind;
-use crate::engine::running::script::literal::Literal;
 
 /// One capture of a function, as it is being matched.
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ use super::explain::Failure;
 use super::tree::NodeId;
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, nearest, quoted};
+use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::reading::program::{Block, FunctionId};
-use crate::engine::running::script::lexer::{Token, TokenKind};
 
 /// What the lines that could not be matched leave behind.
 #[derive(Default)]
@@ -197,7 +197,7 @@ impl<'a> Matcher<'a> {
                     if first_break.is_none() && !self.script.program.name_kinds.is_empty() =>
                 {
                     self.lease.grow(4 * size_of::<&str>())?;
-                    self.failures.words.insert(&typed[crate::engine::running::script::escapes::unquoted(typed)]);
+                    self.failures.words.insert(&typed[crate::engine::ground::lexical::escapes::unquoted(typed)]);
                 }
                 _ => {}
             }

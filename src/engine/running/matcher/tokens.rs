@@ -5,10 +5,10 @@ use super::expected::Expected;
 use super::pattern::Target;
 use super::tree::{Arg, Form, Run};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::lexer::{Token, TokenKind};
+use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::reading::program::{Builtin, Take};
 use crate::engine::running::script::expression::Expression;
-use crate::engine::running::script::lexer::{Token, TokenKind};
-use crate::engine::running::script::literal::Literal;
 
 impl<'a> Matcher<'a> {
     #[inline(always)]

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::lexer::{Comments, is_word, leading_blanks};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, quoted};
 use crate::engine::ground::host::{Host, read_source};
+use crate::engine::ground::lexical::lexer::{Comments, is_word, leading_blanks};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::{FileId, Source, Sources, Span};
 use crate::engine::reading::syntax::{MAX_NESTING, define_length};

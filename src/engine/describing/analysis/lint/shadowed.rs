@@ -3,10 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
+use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::reading::program::{
     Block, Builtin, Capture, Element, Function, FunctionId, Program, Segment, Shape, Take,
 };
-use crate::engine::running::script::literal::Literal;
 
 /// How many earlier functions of each group one is compared with, which keeps the work linear.
 const RIVALS: usize = 32;

@@ -5,9 +5,9 @@
 
 use super::{Compound, Expression, Meaning, Step};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
+use crate::engine::ground::lexical::escapes::first_unknown;
+use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::value::{Buffer, Notation, Text, Value};
-use crate::engine::running::script::escapes::first_unknown;
-use crate::engine::running::script::lexer::{Token, TokenKind};
 
 impl<'a> Meaning<'a> {
     pub fn json(&self, data: &Expression) -> Fallible<Text<'a>> {

@@ -4,12 +4,12 @@ use std::iter::Peekable;
 
 use super::{Compound, Expression, Step};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
+use crate::engine::ground::lexical::escapes::decode;
+use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{
     Buffer, List, Map, Mark, Marking, Number, Operator, Text, Value, negate, run_error,
 };
-use crate::engine::running::script::escapes::decode;
-use crate::engine::running::script::lexer::{Token, TokenKind};
 
 /// Gives meaning to the expressions of one text.
 #[derive(Clone, Copy)]

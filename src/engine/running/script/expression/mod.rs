@@ -10,11 +10,7 @@ use std::rc::Rc;
 pub(crate) use meaning::Meaning;
 pub(crate) use parser::Parser;
 
-use super::lexer::Token;
-use crate::engine::ground::value::Operator;
-
-/// Infix operators that are spelled but never computed.
-const INERT_OPERATORS: [&str; 9] = ["in", "<=>", "|", "^", "&", "<<", ">>", "@", "**"];
+use crate::engine::ground::lexical::lexer::Token;
 
 #[derive(Clone)]
 pub(crate) enum Expression {
@@ -44,21 +40,5 @@ pub(crate) enum Step {
 impl From<Compound> for Expression {
     fn from(compound: Compound) -> Self {
         Self::Compound(Rc::new(compound))
-    }
-}
-
-/// The infix operators before which a capture's expression ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Stops(u32);
-
-impl Stops {
-    /// The set that holds `token`, which is empty unless it is an infix operator.
-    pub fn of(token: &str) -> Self {
-        let mut operators = Operator::SYMBOLS.iter().chain(&INERT_OPERATORS);
-        Self(operators.position(|operator| *operator == token).map_or(0, |index| 1 << index))
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Compound, Expression, Step, Stops};
+use super::{Compound, Expression, Step};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::limits::{Budget, Lease};
 use crate::engine::ground::source::{FileId, Span};
 use crate::engine::ground::value::Operator;
 use crate::engine::reading::syntax::MAX_NESTING;
-use crate::engine::running::script::lexer::{Lexer, Token, TokenKind};
 
 /// From this depth on results are remembered. A bracket can be read in two ways, which would double at every level.
 const REMEMBERED_DEPTH: usize = 3;
@@ -112,8 +113,7 @@ impl<'a> Parser<'a> {
             }
             _ => return None,
         };
-        let Stops(bit) = Stops::of(&self.lexer.text[operator.clone()]);
-        (bit & !stops.0 != 0).then_some(operator)
+        stops.lets_pass(&self.lexer.text[operator.clone()]).then_some(operator)
     }
 
     fn operand(&mut self, at: usize, depth: usize) -> Parsed<Expression> {

@@ -16,12 +16,12 @@ pub(crate) fn signature(program: &Program, id: FunctionId) -> String {
     Notation { program, is_terse: false, inlined: &|id| short_choice(program, id) }.header(&program.functions[id])
 }
 
-pub(super) fn short_choice(program: &Program, id: TypeId) -> Option<String> {
+pub(crate) fn short_choice(program: &Program, id: TypeId) -> Option<String> {
     let choice = Rules::of(program, Some(id)).choice(&program.types[id].take);
     (1..=INLINE_CHOICE_BYTES).contains(&choice.len()).then_some(choice)
 }
 
-pub(super) struct Notation<'n> {
+pub(crate) struct Notation<'n> {
     pub program: &'n Program,
     /// Leaves out the blanks and brackets that only help a person's eye.
     pub is_terse: bool,
@@ -121,7 +121,7 @@ impl Notation<'_> {
 }
 
 /// The alternatives that are printed by name. A choice of most of the library's statements is not spelled out.
-pub(super) fn named_alternatives(program: &Program, alternatives: &[FunctionId]) -> Vec<FunctionId> {
+pub(crate) fn named_alternatives(program: &Program, alternatives: &[FunctionId]) -> Vec<FunctionId> {
     let is_statement = |id: FunctionId| rules::is_statement(&program.functions[id]);
     let statements = alternatives.iter().filter(|&&id| is_statement(id)).count();
     let is_long = statements >= LONG_CHOICE && statements * 2 >= program.dispatch.order.len();
@@ -133,6 +133,6 @@ fn literal(text: &str) -> String {
     if is_quoted_literal(text) { format!("'{text}'") } else { text.to_owned() }
 }
 
-pub(super) fn is_quoted_literal(text: &str) -> bool {
+pub(crate) fn is_quoted_literal(text: &str) -> bool {
     text.contains(['<', '>', '[', ']']) || text.contains("...")
 }

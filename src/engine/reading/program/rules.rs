@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use crate::engine::ground::lexical::lexer::{is_number, is_word};
 use crate::engine::reading::program::{Builtin, Capture, Declares, Function, Program, Reach, Refers, Take, TypeId};
-use crate::engine::running::script::lexer::{is_number, is_word};
 
 #[derive(Default)]
 pub(crate) struct Rules<'p> {
@@ -114,7 +114,7 @@ pub(crate) fn is_statement(function: &Function) -> bool {
     !function.is_fragment && !function.is_closer
 }
 
-pub(super) fn must_be_given(capture: &Capture) -> bool {
+pub(crate) fn must_be_given(capture: &Capture) -> bool {
     capture.is_required || !capture.is_optional()
 }
 

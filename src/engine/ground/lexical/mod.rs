@@ -1,0 +1,6 @@
+//! How scripts are spelled, whatever the library: tokens, escapes and fixed text.
+
+pub(crate) mod escapes;
+pub(crate) mod lexer;
+pub(crate) mod literal;
+pub(crate) mod stops;

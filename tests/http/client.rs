@@ -122,7 +122,12 @@ pub struct Reply {
 
 impl Reply {
     pub fn text(self) -> String {
-        std::io::read_to_string(self.body.take(self.headers["content-length"].parse().unwrap())).unwrap()
+        let Some(length) = self.headers.get("content-length") else {
+            // Chunks of JSON hold no line break, so sizes and chunks take turns.
+            let mut lines = self.body.lines().map(Result::unwrap);
+            return std::iter::from_fn(|| lines.next().filter(|size| size != "0").and_then(|_| lines.next())).collect();
+        };
+        std::io::read_to_string(self.body.take(length.parse().unwrap())).unwrap()
     }
 
     pub fn json(self) -> Value {

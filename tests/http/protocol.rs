@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::client::Served;
-use crate::mcp::client::{Called, Client};
+use crate::mcp::client::{Called, Client, request};
 use crate::mcp::{BUTTON, saying};
 use crate::support::Sandbox;
 
@@ -63,6 +63,25 @@ fn a_bad_message_gets_an_error_and_the_server_goes_on() {
     }
     assert_eq!(served.ping(&[("content-type", "text/plain")]).status, 415);
     assert_eq!(served.ping(&[]).json()["result"], json!({}));
+}
+
+#[test]
+fn a_batch_and_an_unreadable_id_are_answered_as_the_revision_says() {
+    let served = Served::start(&Sandbox::new(), "");
+    let call = json!({"name": "capy_run", "arguments": {"library": BUTTON, "script": "button 1"}, "_meta": {"progressToken": 1}});
+    let notice = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let batch = json!([request(1, "tools/call", call), notice, 42, request(2, "ping", json!({}))]).to_string();
+    let post = |revision, body: &str| served.send("POST /mcp", &[("mcp-protocol-version", revision)], body).reply();
+
+    let replies = post("2025-03-26", &batch).json();
+    assert_eq!(replies[0]["result"]["content"][0]["text"], "<button>1</button>\n");
+    assert_eq!((&replies[1]["error"]["code"], &replies[2]["id"]), (&json!(-32600), &json!(2)));
+    assert_eq!(served.send("POST /mcp", &[], &batch).reply().json(), replies);
+    assert_eq!(post("2025-03-26", &json!([notice]).to_string()).status, 202);
+    post("2025-06-18", &batch).refuses(400, "batches");
+
+    assert_eq!(post("2025-06-18", "{").json().get("id"), Some(&json!(null)));
+    assert_eq!(post("2025-11-25", "{").json().get("id"), None);
 }
 
 #[test]

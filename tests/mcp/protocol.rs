@@ -95,6 +95,49 @@ fn a_bad_line_gets_an_error_and_the_server_lives() {
     }
 }
 
+/// What follows the reply to a handshake in this revision.
+fn piped_in(revision: &str, line: impl std::fmt::Display) -> Vec<Value> {
+    let mut replies = piped(format!("{}\n{line}", request(0, "initialize", json!({"protocolVersion": revision}))));
+    replies.retain(|reply| reply["id"] != 0);
+    replies
+}
+
+#[test]
+fn a_batch_gets_one_line_in_the_revision_that_has_batches() {
+    let call = |id| {
+        request(
+            id,
+            "tools/call",
+            json!({"name": "capy_run", "arguments": {"library": BUTTON, "script": format!("button {id}")}}),
+        )
+    };
+    let notice = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let others = [notice.clone(), json!(42), request(99, "initialize", json!({}))];
+    let batch = Value::from_iter((1..=60).map(call).chain(others));
+    let [Value::Array(replies)] = &piped_in("2025-03-26", &batch)[..] else { panic!("one array is due") };
+    let reply = |id: Value| replies.iter().find(|reply| reply.get("id") == Some(&id)).unwrap();
+    assert_eq!(replies.len(), 62);
+    for id in 1..=60 {
+        assert_eq!(reply(id.into())["result"]["content"][0]["text"], format!("<button>{id}</button>\n"));
+    }
+    assert_eq!([&reply(Value::Null)["error"]["code"], &reply(99.into())["error"]["code"]], [-32600; 2]);
+
+    assert!(piped_in("2025-03-26", json!([notice])).is_empty());
+    for (revision, batch) in
+        [("2025-06-18", batch), ("2025-03-26", json!([])), ("2025-03-26", (1..=65).map(call).collect())]
+    {
+        assert_eq!(piped_in(revision, batch)[0]["error"]["code"], -32600);
+    }
+}
+
+#[test]
+fn an_unreadable_id_is_null_or_left_out_as_the_revision_says() {
+    for (revision, is_null) in [("2024-11-05", true), ("2025-03-26", true), ("2025-06-18", true), ("2025-11-25", false)]
+    {
+        assert_eq!(piped_in(revision, "garbage")[0].get("id"), is_null.then_some(&Value::Null), "{revision}");
+    }
+}
+
 #[test]
 fn notifications_and_responses_get_no_reply() {
     let lines = [

@@ -4,10 +4,9 @@
 //! session id that it gets only tells its calls from those of others: nothing is stored under it, and any id will do.
 
 use std::convert::Infallible;
-use std::future::pending;
+use std::future::{pending, ready};
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::header::{ALLOW, CONTENT_TYPE};
@@ -16,10 +15,11 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
+use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, InitializeResultMethod, ProtocolVersion, RequestId};
-use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION};
+use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION, JSON_MIME_TYPE};
 use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -28,7 +28,7 @@ use tokio::sync::broadcast::{self, error::RecvError};
 
 use super::intake::{Intake, Refusal, Turn};
 use crate::edges::mcp::Server;
-use crate::edges::mcp::stdio::{Line, decode_line};
+use crate::edges::mcp::stdio::{Framed, Line, Revision, decode_line};
 
 pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// Asks nginx to pass each event on as it comes.
@@ -60,23 +60,54 @@ pub(super) fn routes(server: Server, intake: Intake) -> Router {
 async fn receive(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Refusal> {
     let (head, body) = request.into_parts();
     let (bytes, turn) = endpoint.intake.read(body).await?;
-    let line = decode_line(&bytes, usize::MAX);
+    // The header came in after 2025-03-26, so a client that sends none speaks that revision, or has not yet begun.
+    let named = head.headers.get(HEADER_MCP_PROTOCOL_VERSION).and_then(|version| version.to_str().ok());
+    let revision = Revision::named(named.unwrap_or(ProtocolVersion::V_2025_03_26.as_str()));
+    let framed = decode_line(&bytes, usize::MAX, revision);
     drop(bytes);
-    match line {
-        Line::Ignored => Err(Refusal::new(StatusCode::BAD_REQUEST, "the body is not a JSON-RPC message")),
-        Line::Refused(id, error) => Err(Refusal { status: StatusCode::BAD_REQUEST, id, error: Box::new(error) }),
-        Line::Notice(message) => Ok(endpoint.forward(head, *message).await),
-        Line::Request(id, request) => Ok(endpoint.answer(head, id, *request, turn).await),
-        Line::Cancel(id) => {
-            if let Some(key) = call_key(&head.headers, &id) {
-                let _ = endpoint.cancellations.send(key);
-            }
-            Ok(StatusCode::ACCEPTED.into_response())
-        }
+    match framed {
+        Framed::One(Line::Ignored) => Err(Refusal::new(StatusCode::BAD_REQUEST, "the body is not a JSON-RPC message")),
+        Framed::One(message) => Ok(endpoint.take(head, message, revision, turn).await),
+        Framed::Batch(messages) => Ok(endpoint.take_batch(head, messages, revision, turn).await),
     }
 }
 
 impl Endpoint {
+    async fn take(&self, head: Parts, message: Line, revision: Revision, turn: Turn) -> Response {
+        match message {
+            Line::Ignored => StatusCode::ACCEPTED.into_response(),
+            Line::Refused(id, error) => (StatusCode::BAD_REQUEST, Json(revision.refusal(id, error))).into_response(),
+            Line::Notice(message) => self.forward(head, *message).await,
+            Line::Request(id, request) => self.answer(head, id, *request, turn).await,
+            Line::Cancel(id) => {
+                if let Some(key) = call_key(&head.headers, &id) {
+                    let _ = self.cancellations.send(key);
+                }
+                StatusCode::ACCEPTED.into_response()
+            }
+        }
+    }
+
+    /// Answers the messages one after another, each once the reply before it has been sent, so that only one is held.
+    async fn take_batch(self: Arc<Self>, head: Parts, messages: Vec<Line>, revision: Revision, turn: Turn) -> Response {
+        let replies = stream::iter(messages).then(move |mut message| {
+            let (endpoint, head, _turn) = (self.clone(), head.clone(), &turn);
+            if let Line::Request(_, request) = &mut message {
+                // Progress would turn the reply into a stream of events.
+                request.get_meta_mut().remove("progressToken");
+            }
+            async move { endpoint.take(head, message, revision, None).await }
+        });
+        let is_json =
+            |reply: &Response| ready(reply.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == JSON_MIME_TYPE));
+        let mut replies = Box::pin(replies.filter(is_json));
+        let Some(first) = replies.next().await else { return StatusCode::ACCEPTED.into_response() };
+        let parts = stream::iter([Body::from("["), first.into_body()])
+            .chain(replies.flat_map(|reply| stream::iter([Body::from(","), reply.into_body()])))
+            .chain(stream::iter([Body::from("]")]));
+        ([(CONTENT_TYPE, JSON_MIME_TYPE)], Body::from_stream(parts.flat_map(Body::into_data_stream))).into_response()
+    }
+
     /// Dropping rmcp's future, or its stream, is what stops the work.
     async fn answer(&self, mut head: Parts, id: RequestId, request: ClientRequest, turn: Turn) -> Response {
         let is_handshake = matches!(request, ClientRequest::InitializeRequest(_));

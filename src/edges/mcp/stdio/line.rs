@@ -12,13 +12,23 @@ use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 
+use super::Revision;
+
 /// How much is kept of the end of an overlong line, where some clients put the id.
 const TAIL: usize = 256;
 /// A parsed value costs some forty times its shortest spelling, so the length of a line alone bounds too little.
 const MAX_VALUES: usize = 250_000;
 const KEPT_CAPACITY: usize = 1 << 20;
+/// All the replies to a batch are held at once.
+const MAX_BATCH: usize = 64;
 
-/// What a line of input asks of the server.
+/// What a line of input holds.
+pub(in crate::edges::mcp) enum Framed {
+    One(Line),
+    Batch(Vec<Line>),
+}
+
+/// What a message asks of the server.
 #[derive(Debug)]
 pub(in crate::edges::mcp) enum Line {
     /// Nothing: it is blank, or a malformed notification, which the protocol forbids answering.
@@ -33,28 +43,55 @@ pub(in crate::edges::mcp) enum Line {
     Notice(Box<ClientJsonRpcMessage>),
 }
 
-pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize) -> Line {
+pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision: Revision) -> Framed {
+    let refused = |reason: &str| Framed::One(invalid(None, reason));
+    match parse(line, max_bytes) {
+        Err(line) => Framed::One(line),
+        Ok(Value::Array(_)) if !revision.has_batches => {
+            refused("only revision 2025-03-26 has batches; send one message at a time")
+        }
+        Ok(Value::Array(messages)) if !(1..=MAX_BATCH).contains(&messages.len()) => {
+            refused(&format!("batches hold 1 to {MAX_BATCH} messages"))
+        }
+        Ok(Value::Array(messages)) => Framed::Batch(messages.into_iter().map(decode_batched).collect()),
+        Ok(message) => Framed::One(decode_message(message)),
+    }
+}
+
+fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Line> {
     let too_long = line.len() > max_bytes;
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     if too_long {
         let message = format!("the message is longer than the limit of {max_bytes} bytes (--max-script)");
-        return invalid(trailing_id(line).or_else(|| salvage_id(&line[..max_bytes.min(line.len())])), message);
+        return Err(invalid(trailing_id(line).or_else(|| salvage_id(&line[..max_bytes.min(line.len())])), message));
     }
     if line.is_empty() {
-        return Line::Ignored;
+        return Err(Line::Ignored);
     }
     if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
-        return invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values"));
+        return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")));
     }
-    match serde_json::from_slice(line) {
-        Ok(Value::Object(message)) => decode_message(message),
-        Ok(Value::Array(_)) => invalid(None, "batches are not supported; send one message at a time"),
-        Ok(_) => invalid(None, "a message is a JSON object"),
-        Err(error) => Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None)),
+    serde_json::from_slice(line).map_err(|error| {
+        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
+    })
+}
+
+fn decode_batched(message: Value) -> Line {
+    match decode_message(message) {
+        Line::Request(id, request)
+            if matches!(
+                *request,
+                ClientRequest::InitializeRequest(_) | ClientRequest::SubscriptionsListenRequest(_)
+            ) =>
+        {
+            invalid(Some(id), "this request cannot be part of a batch")
+        }
+        line => line,
     }
 }
 
-fn decode_message(mut message: JsonObject) -> Line {
+fn decode_message(message: Value) -> Line {
+    let Value::Object(mut message) = message else { return invalid(None, "a message is a JSON object") };
     let is_response = message.contains_key("result") || message.contains_key("error");
     if is_response && !message.contains_key("method") {
         return decode_notice(message);

@@ -7,6 +7,8 @@
 
 mod line;
 mod outbox;
+mod replies;
+mod revision;
 mod session;
 
 use std::io::{self, BufReader, Read, Write};
@@ -18,8 +20,9 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-pub(super) use line::{Line, decode_line};
+pub(super) use line::{Framed, Line, decode_line};
 use outbox::Outbox;
+pub(super) use revision::Revision;
 use session::Session;
 
 use super::shutdown::ABORT_GRACE;

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use rmcp::model::ServerJsonRpcMessage;
+use serde::Serialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 
@@ -19,8 +20,16 @@ pub(super) struct Outbox {
     notices: Arc<Semaphore>,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Outgoing {
+    Message(Box<ServerJsonRpcMessage>),
+    /// What rmcp has no type for: a batch, or an error whose id is null.
+    Json(serde_json::Value),
+}
+
 enum Item {
-    Message(Box<ServerJsonRpcMessage>, Held),
+    Message(Outgoing, Held),
     Flush(oneshot::Sender<()>),
 }
 
@@ -36,14 +45,14 @@ impl Outbox {
         Ok(Self { queue, notices: Arc::new(Semaphore::new(MAX_UNWRITTEN_NOTICES)) })
     }
 
-    pub fn reply(&self, message: ServerJsonRpcMessage, held: Held) {
+    pub fn send(&self, message: Outgoing, held: Held) {
         // This fails only once the client has gone.
-        let _ = self.queue.send(Item::Message(Box::new(message), held));
+        let _ = self.queue.send(Item::Message(message, held));
     }
 
     pub async fn notify(self, message: ServerJsonRpcMessage) -> io::Result<()> {
         let room = self.notices.clone().acquire_owned().await.ok();
-        self.reply(message, [room, None]);
+        self.send(Outgoing::Message(Box::new(message)), [room, None]);
         Ok(())
     }
 

@@ -17,9 +17,10 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::line::{Line, decode_line, read_line};
-use super::outbox::Outbox;
-use super::{Options, Shutdown, Workers};
+use super::line::{Framed, Line, decode_line, read_line};
+use super::outbox::{Outbox, Outgoing};
+use super::replies::{Batch, ReplyTo};
+use super::{Options, Revision, Shutdown, Workers};
 use crate::edges::mcp::lock;
 
 /// Unanswered lines are charged in units of this many bytes, at least one each.
@@ -27,6 +28,7 @@ const BACKLOG_UNIT: usize = 32 << 10;
 /// So at most 1,024 lines or 32 MiB are read ahead.
 const BACKLOG_UNITS: u32 = 1024;
 const MAX_OPEN_QUERIES: usize = 16;
+const MAX_OPEN_BATCHES: usize = 2;
 const MAX_SUBSCRIPTIONS: usize = 64;
 
 pub(super) struct Session<H> {
@@ -39,13 +41,22 @@ pub(super) struct Session<H> {
     workers: Option<Arc<Workers>>,
     max_message: usize,
     tasks: TaskTracker,
-    /// The requests in flight, by the number of their line: a careless client may use one id twice.
+    /// The requests in flight, by their order of arrival: a careless client may use one id twice.
     open: Mutex<HashMap<u64, (RequestId, CancellationToken)>>,
     backlog: Arc<Semaphore>,
     // Each kind of request has its own turns, so that slow calls never hold up a ping.
     calls: Arc<Semaphore>,
     queries: Arc<Semaphore>,
     subscriptions: Arc<Semaphore>,
+    batches: Arc<Semaphore>,
+}
+
+/// What the reading thread knows of the messages so far.
+#[derive(Default)]
+struct Reader {
+    revision: Revision,
+    requests: u64,
+    last_query: Option<u64>,
 }
 
 impl<H: ServerHandler> Session<H> {
@@ -73,35 +84,49 @@ impl<H: ServerHandler> Session<H> {
             calls: turns(options.max_open_calls),
             queries: turns(MAX_OPEN_QUERIES),
             subscriptions: turns(MAX_SUBSCRIPTIONS),
+            batches: turns(MAX_OPEN_BATCHES),
         })
     }
 
     /// Reads `input` to its end, then starts the drain. It blocks, so it needs a thread of its own.
     pub fn read(self: Arc<Self>, mut input: impl BufRead) {
         let _drain_at_end = self.shutdown.drain.clone().drop_guard();
-        let mut line = Vec::new();
-        let mut last_query = None;
-        for number in 0.. {
-            if !read_line(&mut input, &mut line, self.max_message).unwrap_or(false) {
-                break;
-            }
-            match decode_line(&line, self.max_message) {
-                Line::Ignored => {}
-                Line::Refused(id, error) => {
-                    self.outbox.reply(ServerJsonRpcMessage::error(error, id), [self.admit(line.len()), None]);
-                }
-                Line::Request(id, request) => {
-                    if !is_call(&request) {
-                        last_query = Some(number);
-                    } else if last_query.take().is_some_and(|query| lock(&self.open).contains_key(&query)) {
-                        // A call must not overtake the handshake that was piped in before it.
-                        let _ = self.runtime.block_on(self.runtime.spawn(async {}));
+        let (mut line, mut reader) = (Vec::new(), Reader::default());
+        while read_line(&mut input, &mut line, self.max_message).unwrap_or(false) {
+            match decode_line(&line, self.max_message, reader.revision) {
+                Framed::One(message) => self.take(message, &mut reader, || ReplyTo::Line(self.admit(line.len()))),
+                Framed::Batch(messages) => {
+                    let turn = self.runtime.block_on(self.batches.clone().acquire_owned()).ok();
+                    let batch = Batch::new(self.outbox.clone(), [self.admit(line.len()), turn]);
+                    for message in messages {
+                        self.take(message, &mut reader, || ReplyTo::Batch(batch.clone()));
                     }
-                    self.start(number, id, request, self.admit(line.len()));
                 }
-                Line::Cancel(id) => self.cancel(&id),
-                Line::Notice(message) => drop(self.notices.blocking_send(*message)),
             }
+        }
+    }
+
+    fn take(self: &Arc<Self>, message: Line, reader: &mut Reader, reply_to: impl FnOnce() -> ReplyTo) {
+        match message {
+            Line::Ignored => {}
+            Line::Refused(id, error) => {
+                reply_to().send(Outgoing::Json(reader.revision.refusal(id, error)), None, &self.outbox);
+            }
+            Line::Request(id, request) => {
+                reader.requests += 1;
+                if let ClientRequest::InitializeRequest(handshake) = &*request {
+                    reader.revision = Revision::named(handshake.params.protocol_version.as_str());
+                }
+                if !is_call(&request) {
+                    reader.last_query = Some(reader.requests);
+                } else if reader.last_query.take().is_some_and(|query| lock(&self.open).contains_key(&query)) {
+                    // A call must not overtake the handshake that was piped in before it.
+                    let _ = self.runtime.block_on(self.runtime.spawn(async {}));
+                }
+                self.start(reader.requests, id, request, reply_to());
+            }
+            Line::Cancel(id) => self.cancel(&id),
+            Line::Notice(message) => drop(self.notices.blocking_send(*message)),
         }
     }
 
@@ -118,15 +143,9 @@ impl<H: ServerHandler> Session<H> {
         self.runtime.block_on(self.backlog.clone().acquire_many_owned(units)).ok()
     }
 
-    fn start(
-        self: &Arc<Self>,
-        number: u64,
-        id: RequestId,
-        request: Box<ClientRequest>,
-        room: Option<OwnedSemaphorePermit>,
-    ) {
+    fn start(self: &Arc<Self>, number: u64, id: RequestId, request: Box<ClientRequest>, reply_to: ReplyTo) {
         if self.shutdown.drain.is_cancelled() {
-            return self.outbox.reply(ServerJsonRpcMessage::error(stopping(), Some(id)), [room, None]);
+            return reply_to.send(reply(id, Err(stopping())), None, &self.outbox);
         }
         let cancelled = match *request {
             // A subscription has no end of its own, so a drain could not wait for it.
@@ -142,11 +161,7 @@ impl<H: ServerHandler> Session<H> {
                 Err(error) => (Err(error), None),
             };
             if lock(&session.open).remove(&number).is_some() {
-                let reply = match result {
-                    Ok(result) => ServerJsonRpcMessage::response(result, id),
-                    Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
-                };
-                session.outbox.reply(reply, [room, turn]);
+                reply_to.send(reply(id, result), turn, &session.outbox);
             }
         };
         let answer = self.tasks.track_future(answer);
@@ -195,6 +210,13 @@ impl<H: ServerHandler> Session<H> {
             cancelled.cancel();
         }
     }
+}
+
+fn reply(id: RequestId, result: Result<ServerResult, ErrorData>) -> Outgoing {
+    Outgoing::Message(Box::new(match result {
+        Ok(result) => ServerJsonRpcMessage::response(result, id),
+        Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
+    }))
 }
 
 fn is_call(request: &ClientRequest) -> bool {

@@ -15,6 +15,7 @@ mod engine;
 
 #[cfg(feature = "cli")]
 pub use edges::cli;
+pub use edges::host::SystemHost;
 #[cfg(feature = "mcp")]
 pub use edges::{adapter, mcp};
 pub use edges::{catalog, disk};
@@ -22,9 +23,9 @@ pub use engine::describing::analysis::OpenHole;
 pub use engine::describing::describe::{Description, FunctionInfo, InputInfo, InputKind, Report, Role, TypeInfo};
 pub use engine::describing::outline;
 pub use engine::ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style};
-pub use engine::ground::host::{Fact, Host, HostFile, Refusal, Reply, Request, SystemHost};
+pub use engine::ground::host::{Fact, Host, HostFile, Refusal, Reply, Request};
 pub use engine::ground::limits::{Cancel, Limits};
-pub use engine::ground::output::{Output, OutputFile, OutputPath};
+pub use engine::ground::output::{FileMarks, Output, OutputFile, OutputPath};
 pub use engine::ground::source::Source;
 pub use engine::job::Job;
 pub use engine::library::{Builder, Library};

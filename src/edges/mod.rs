@@ -6,6 +6,7 @@ pub mod catalog;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod disk;
+pub mod host;
 #[cfg(feature = "cli")]
 mod lsp;
 #[cfg(feature = "mcp")]

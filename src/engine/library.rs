@@ -1,11 +1,10 @@
 //! A checked library, and the options with which one is loaded.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Problems};
-use crate::engine::ground::host::{Host, SystemHost};
+use crate::engine::ground::host::{Host, NoGrants};
 use crate::engine::ground::limits::{Budget, Cancel, Limits};
 use crate::engine::ground::source::{FileId, Source, Sources, Span};
 use crate::engine::job::Job;
@@ -47,9 +46,7 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let host = SystemHost::default()
-            .workspace_help("`Library::from_file` or a host with a workspace lets a text name other files");
-        Self { classic: false, limits: Limits::default(), host: Arc::new(host), cancel: None }
+        Self { classic: false, limits: Limits::default(), host: Arc::new(NoGrants), cancel: None }
     }
 }
 
@@ -110,13 +107,6 @@ impl Library {
     /// Loads a library from its text, with the default options.
     pub fn new<'s>(source: impl Into<Source<'s>>) -> Result<Self, Error> {
         Self::builder().load(source)
-    }
-
-    /// Loads a library whose imports, and whose scripts' includes, may lead anywhere below its own folder.
-    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let source = Source::read(path.as_ref(), Limits::default().library_bytes)?;
-        let host = SystemHost::default().workspace(source.folder().unwrap_or(Path::new(".")));
-        Self::builder().host(Arc::new(host)).load(source)
     }
 
     /// Starts to load a library with other options, grants or limits.

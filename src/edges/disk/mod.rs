@@ -126,8 +126,7 @@ impl<'a> Plan<'a> {
     pub fn stale(&self) -> Result<Vec<Stale<'a>>, Error> {
         let differing = self.entries.iter().zip(self.check()?).filter(|(entry, target)| !target.holds(entry.text));
         let describe = |(entry, target): (&Entry<'a>, Target)| {
-            let old =
-                target.read().map_err(|error| crate::engine::ground::source::unreadable(&entry.name(), &error))?;
+            let old = target.read().map_err(|error| super::host::unreadable(&entry.name(), &error))?;
             let old = old.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             Ok(Stale { path: entry.path.clone(), old, new: entry.text })
         };

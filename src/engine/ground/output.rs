@@ -37,6 +37,18 @@ pub struct OutputFile {
     pub path: OutputPath,
     /// Its content.
     pub text: String,
+    /// How it is to be written.
+    pub marks: FileMarks,
+}
+
+/// The words that may follow the path of a `file` block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileMarks {
+    /// `once`: it is written only if it is missing, and then belongs to the user.
+    pub is_starter: bool,
+    /// `executable`: whoever may read it may run it.
+    pub is_executable: bool,
 }
 
 /// A relative path with `/` between its parts, none of which is empty, `.` or `..`.
@@ -48,6 +60,22 @@ pub struct OutputPath {
 }
 
 impl OutputPath {
+    /// Why no output may go to `path`, in words that follow it in a sentence. The rules are the same on every platform.
+    pub fn fault(path: &str) -> Option<&'static str> {
+        Some(match path.as_bytes() {
+            [] => "is empty",
+            [b'/', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => "is absolute",
+            [.., b'/'] | [.., b'/', b'.'] | [b'.'] => "names a folder, not a file",
+            _ if parts(path).any(|part| part == "..") => "has a `..` part",
+            _ if path.contains('\\') => "has a backslash, which divides folders on Windows; write `/`",
+            _ if path.contains(char::is_control) => "has a control character",
+            _ if path.len() > LONGEST_PATH || parts(path).any(|part| part.len() > LONGEST_PART) => {
+                "is too long for a disk"
+            }
+            _ => return parts(path).find_map(part_fault),
+        })
+    }
+
     /// The path.
     pub fn as_str(&self) -> &str {
         &self.path
@@ -108,26 +136,43 @@ impl<'s> Paths<'s> {
     }
 
     fn check(&self, path: &str, spelled: &str, span: Span) -> Fallible<OutputPath> {
-        let parts = || path.split('/').filter(|part| !matches!(*part, "" | "."));
-        let fault = match path.as_bytes() {
-            [] => "is empty",
-            [b'/', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => "is absolute",
-            [.., b'/'] | [.., b'/', b'.'] | [b'.'] => "names a folder, not a file",
-            _ if parts().any(|part| part == "..") => "has a `..` part",
-            _ if path.contains('\\') => "has a backslash, which divides folders on Windows; write `/`",
-            _ if path.contains(char::is_control) => "has a control character",
-            _ if path.len() > LONGEST_PATH || parts().any(|part| part.len() > LONGEST_PART) => "is too long for a disk",
-            _ => {
-                let is_spelled = |part: &str| spelled.split('/').any(|own| own == part);
-                return Ok(OutputPath {
-                    path: parts().collect::<Vec<_>>().join("/"),
-                    spells_hidden_parts: parts().filter(|part| part.starts_with('.')).all(is_spelled),
-                    origin: Label::new(self.sources, span, String::new()),
-                });
-            }
-        };
-        Err(refusal(path, fault, span))
+        if let Some(fault) = OutputPath::fault(path) {
+            return Err(refusal(path, fault, span));
+        }
+        let is_spelled = |part: &str| spelled.split('/').any(|own| own == part);
+        Ok(OutputPath {
+            path: parts(path).collect::<Vec<_>>().join("/"),
+            spells_hidden_parts: parts(path).filter(|part| part.starts_with('.')).all(is_spelled),
+            origin: Label::new(self.sources, span, String::new()),
+        })
     }
+}
+
+fn parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|part| !matches!(*part, "" | "."))
+}
+
+fn part_fault(part: &str) -> Option<&'static str> {
+    // macOS can pass over these characters in a name, and Windows has a short form of each name.
+    let is_invisible =
+        |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let name = part.replace(is_invisible, "").to_ascii_lowercase();
+    Some(match name.as_str() {
+        ".git" | "git~1" => "leads into `.git`, which belongs to git",
+        ".capy" | "capy~1" => "leads into `.capy`, which belongs to Capy",
+        _ if name.contains(['<', '>', ':', '"', '|', '?', '*']) => "has one of `<>:\"|?*`, which Windows cannot hold",
+        _ if name.ends_with(['.', ' ']) => "has a part that ends in a dot or a blank, which Windows cannot hold",
+        _ if is_windows_device(&name) => "has a name that Windows keeps for a device, such as `aux`, `con` or `nul`",
+        _ => return None,
+    })
+}
+
+/// An extension makes no difference: `aux.py` is the device too.
+fn is_windows_device(lower_case: &str) -> bool {
+    let stem = lower_case.split('.').next().unwrap_or_default().trim_end_matches(' ');
+    let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
+    matches!(stem, "con" | "prn" | "aux" | "nul" | "conin$" | "conout$")
+        || port.is_some_and(|number| matches!(number.parse(), Ok('1'..='9' | '¹' | '²' | '³')))
 }
 
 fn refusal(path: &str, fault: &str, span: Span) -> Problem {

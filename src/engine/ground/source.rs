@@ -1,14 +1,11 @@
 //! Named texts, and the way from a byte offset back to a file, a line and a column.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Position, Problem};
-use crate::engine::ground::host::HostFile;
 
 /// A library or a script, with the name that diagnostics give it.
 ///
@@ -46,6 +43,12 @@ impl<'a> Source<'a> {
     /// Sets the folder in which relative imports, includes and `read_file` paths start.
     pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.folder = Some(folder.into());
+        self
+    }
+
+    /// Says which file the text was read from, with links resolved.
+    pub fn with_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.path = Some(path.into());
         self
     }
 
@@ -121,33 +124,9 @@ impl<'a> Source<'a> {
 }
 
 impl Source<'static> {
-    /// Reads a file that the operator named. The path is not confined to a workspace.
-    pub fn read(path: &Path, max_bytes: usize) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
-        let mut source = Self::from_bytes(&name, read_bounded(&name, file, size, max_bytes)?)?;
-        source.folder = path.parent().map(Path::to_owned);
-        source.path = path.canonicalize().ok();
-        Ok(source)
-    }
-
-    /// Reads a stream, such as standard input, to its end.
-    pub fn from_reader(name: &str, reader: impl Read, max_bytes: usize) -> Result<Self, Error> {
-        Self::from_bytes(name, read_bounded(name, reader, 0, max_bytes)?)
-    }
-
     /// Decodes UTF-8.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
         Ok(Self::new(name, decode(name, bytes)?))
-    }
-
-    /// A file that a [`Host`](crate::Host) handed over.
-    pub fn from_file(file: HostFile) -> Self {
-        let mut source = Self::new(file.name, file.text);
-        source.folder = Path::new(&source.name).parent().map(Path::to_owned);
-        source.path = Some(file.path);
-        source
     }
 }
 
@@ -177,19 +156,6 @@ pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() { Cow::Owned(text.replace("\r\n", "\n")) } else { text }
 }
 
-pub(crate) fn read_bounded(name: &str, reader: impl Read, size: u64, max_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
-    let too_large = || {
-        Diagnostic::error(Code::Limit, format!("`{name}` is larger than the limit of {max_bytes} bytes")).with_help(
-            "the limits are --max-library for a library, --max-script for a script and --max-memory for `read_file`",
-        )
-    };
-    let size = usize::try_from(size).ok().filter(|&size| size <= max_bytes).ok_or_else(too_large)?;
-    let mut bytes = Vec::with_capacity(size + 1);
-    let bound = (max_bytes as u64).saturating_add(1);
-    reader.take(bound).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
-    if bytes.len() > max_bytes { Err(too_large()) } else { Ok(bytes) }
-}
-
 pub(crate) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
@@ -203,10 +169,6 @@ impl Source<'_> {
     fn end(&self) -> (usize, usize) {
         self.line_and_column(self.text.len())
     }
-}
-
-pub(crate) fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
-    Diagnostic::error(Code::Io, format!("cannot read `{name}`: {error}"))
 }
 
 pub(crate) type FileId = u32;

@@ -53,7 +53,7 @@ impl Reader<'_> {
         let (rule, whole) = (pair.as_rule(), bytes(&pair));
         match rule {
             Rule::comment => self.add(whole, Comment, false),
-            Rule::end | Rule::verb => self.add(whole, Keyword, false),
+            Rule::end | Rule::verb | Rule::file_mark => self.add(whole, Keyword, false),
             Rule::number => self.add(whole, Number, false),
             Rule::plain_string | Rule::bare_word | Rule::raw_backtick | Rule::unclosed => {
                 self.add(whole, TokenKind::String, false);

@@ -175,7 +175,7 @@ impl<'c> Checker<'c> {
         let each = block.each.as_ref().map(|each| self.visits(each, &[]));
         let path = self.value(&block.path, &[]);
         let body: Body = self.body(&block.body, &[]);
-        FileBlock { name: block.name.clone(), path, each, body }
+        FileBlock { name: block.name.clone(), path, marks: block.marks, each, body }
     }
 }
 

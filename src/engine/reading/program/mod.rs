@@ -17,6 +17,7 @@ pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take}
 
 use crate::engine::ground::lexical::lexer::Comments;
 use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Number;
 use crate::engine::reading::syntax::ast::{Settings, Word};
@@ -233,6 +234,7 @@ pub(crate) struct FileBlock {
     /// The path as typed.
     pub name: Word,
     pub path: Expr,
+    pub marks: FileMarks,
     pub each: Option<Loop>,
     pub body: Body,
 }

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Operator;
 
@@ -166,6 +167,7 @@ pub(crate) struct FileBlock {
     /// The path as typed, which is what tells two blocks apart.
     pub name: Word,
     pub path: Expr,
+    pub marks: FileMarks,
     pub each: Option<Loop>,
     pub body: Vec<Statement>,
 }

@@ -22,7 +22,7 @@ pub(crate) const DIRECTIVES: &[Form] = &[
     ("comments", "comments"),
     ("preprocess", "preprocess"),
     ("file_template", "file_template"),
-    ("file", "file \"PATH\" [for NAME in LIST]"),
+    ("file", "file \"PATH\" [once] [executable] [for NAME in LIST]"),
     ("command", "command WORD..."),
     ("impl", "impl WORD..."),
     ("default_impl", "default_impl WORD"),

@@ -68,7 +68,7 @@ impl<'a> Expander<'a> {
         let text = self.in_mode(self.script.program.escapes_html_in(path.as_str()), |expander| {
             expander.file_text(&block.body, frame, held)
         })?;
-        Ok(OutputFile { path, text })
+        Ok(OutputFile { path, text, marks: block.marks })
     }
 
     fn file_text(&mut self, body: &'a Body, frame: &Frame<'_, 'a>, held: &mut Lease<'a>) -> Fallible<String> {

@@ -12,6 +12,7 @@ use super::headers::{self, HEADER_LINES};
 use super::words::{Form, Words};
 use super::{Pair, Reader, Rule, Unit, syntax_error};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
+use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::Span;
 
 /// Past this many the text is no library, and looking for what each line meant would only take time.
@@ -240,11 +241,18 @@ impl Assembler<'_, '_> {
             let typed = path.as_str();
             let name = Word { text: typed.trim_matches('"').into(), span: self.reader.span(&path), quoted: true };
             self.reader.owner = Some(("file", name.text.clone()));
-            let (path, each) = (self.reader.text_with_holes(path), parts.next().map(|each| self.read_loop(each)));
+            let (path, mut marks, mut each) = (self.reader.text_with_holes(path), FileMarks::default(), None);
+            for part in parts {
+                match part.as_str() {
+                    "once" => marks.is_starter = true,
+                    "executable" => marks.is_executable = true,
+                    _ => each = Some(self.read_loop(part)),
+                }
+            }
             self.open(
                 span,
                 ("file", name.text.clone()),
-                Declaration::File(ast::FileBlock { name, path, each, body: Vec::new() }),
+                Declaration::File(ast::FileBlock { name, path, marks, each, body: Vec::new() }),
             );
             return Ok(());
         }

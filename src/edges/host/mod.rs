@@ -1,14 +1,19 @@
 //! The real disk and environment, behind grants.
 
+mod read;
+
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
-use super::{Fact, Host, HostFile, Refusal, Reply, Request};
-use crate::engine::ground::diagnostic::{clip, quoted};
-use crate::engine::ground::source::{decode, read_bounded, unreadable};
+use read::read_bounded;
+pub(crate) use read::unreadable;
+
+use crate::engine::ground::diagnostic::clip;
+use crate::engine::ground::source::decode;
+use crate::{Fact, Host, HostFile, Refusal, Reply, Request};
 
 /// The host of a real machine. It grants nothing until it is told to.
 ///
@@ -64,32 +69,24 @@ impl SystemHost {
 
 impl Host for SystemHost {
     fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
-        let refuse = |message: String, help: Option<String>| Refusal { message, help };
+        let ungranted = || Refusal::ungranted(request);
         match request {
             Request::Source { folder, path, max_bytes } => {
-                read_below(&self.workspace, &self.locate(folder.as_ref(), path), *max_bytes).unwrap_or_else(|| {
-                    let message = format!("`{}` is outside the workspace", clip(path, 300));
-                    Err(refuse(message, self.workspace_help.clone()))
-                })
+                read_below(&self.workspace, &self.locate(folder.as_ref(), path), *max_bytes)
+                    .unwrap_or_else(|| Err(Refusal { help: self.workspace_help.clone(), ..ungranted() }))
             }
             Request::File { folder, path, max_bytes } => {
-                read_below(&self.readable, &self.locate(folder.as_ref(), path), *max_bytes).unwrap_or_else(|| {
-                    let help = "grant it with --allow-read=DIR, for a folder that holds the file".to_owned();
-                    Err(refuse(format!("reading `{}` is not granted", clip(path, 300)), Some(help)))
-                })
+                read_below(&self.readable, &self.locate(folder.as_ref(), path), *max_bytes)
+                    .unwrap_or_else(|| Err(ungranted()))
             }
-            Request::Env { name } if !self.variables.contains(name) => Err(refuse(
-                format!("reading the variable {} is not granted", quoted(name)),
-                Some(format!("grant it with --allow-env={}", clip(name, 60))),
-            )),
+            Request::Env { name } if !self.variables.contains(name) => Err(ungranted()),
             Request::Env { name } => match env::var(name) {
-                Err(env::VarError::NotUnicode(_)) => Err(refuse(format!("the variable `{name}` is not UTF-8"), None)),
+                Err(env::VarError::NotUnicode(_)) => {
+                    Err(Refusal { message: format!("the variable `{name}` is not UTF-8"), help: None })
+                }
                 value => Ok(Reply::Text(value.unwrap_or_default())),
             },
-            Request::System { .. } if !self.system => Err(refuse(
-                "facts about the machine are not granted".into(),
-                Some("grant them with --allow-sys".into()),
-            )),
+            Request::System { .. } if !self.system => Err(ungranted()),
             Request::System { fact } => Ok(Reply::Text(describe(*fact))),
         }
     }

@@ -1,19 +1,15 @@
 //! The one door through which files and the environment reach the engine.
 
-mod system;
-
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use system::SystemHost;
-
-use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Problem};
+use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Problem, clip, quoted};
 use crate::engine::ground::source::Source;
 
 /// Answers the engine's requests for what lies outside a library and its script.
 ///
-/// [`SystemHost`] is the real one. Write another to serve files from memory, or to record what a run reads.
+/// [`SystemHost`](crate::SystemHost) is the real one. Write another to serve files from memory, or to record what a run reads.
 pub trait Host: Send + Sync {
     /// Grants or refuses one request.
     fn answer(&self, request: &Request) -> Result<Reply, Refusal>;
@@ -98,6 +94,25 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    /// The answer to a request for which there is no grant, with the option that gives one.
+    pub fn ungranted(request: &Request) -> Self {
+        let (message, help) = match request {
+            Request::Source { path, .. } => (format!("`{}` is outside the workspace", clip(path, 300)), None),
+            Request::File { path, .. } => (
+                format!("reading `{}` is not granted", clip(path, 300)),
+                Some("grant it with --allow-read=DIR, for a folder that holds the file".into()),
+            ),
+            Request::Env { name } => (
+                format!("reading the variable {} is not granted", quoted(name)),
+                Some(format!("grant it with --allow-env={}", clip(name, 60))),
+            ),
+            Request::System { .. } => {
+                ("facts about the machine are not granted".into(), Some("grant them with --allow-sys".into()))
+            }
+        };
+        Self { message, help }
+    }
+
     /// The refusal as an error of the given kind.
     pub fn into_diagnostic(self, code: Code) -> Diagnostic {
         Diagnostic { help: self.help, ..Diagnostic::error(code, self.message) }
@@ -107,6 +122,26 @@ impl Refusal {
 impl From<Diagnostic> for Refusal {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { message: diagnostic.message, help: diagnostic.help }
+    }
+}
+
+/// The host of a library that was given none.
+pub(crate) struct NoGrants;
+
+impl Host for NoGrants {
+    fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
+        let mut refusal = Refusal::ungranted(request);
+        let help = "`Library::from_file` or a host with a workspace lets a text name other files";
+        refusal.help.get_or_insert_with(|| help.into());
+        Err(refusal)
+    }
+}
+
+impl Source<'static> {
+    /// A file that a [`Host`] handed over.
+    pub fn from_file(file: HostFile) -> Self {
+        let folder = Path::new(&file.name).parent().map(Path::to_owned);
+        folder.into_iter().fold(Self::new(file.name, file.text).with_path(file.path), Self::in_folder)
     }
 }
 

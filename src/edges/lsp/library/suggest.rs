@@ -5,7 +5,7 @@ use super::{LibraryText, helper_signature};
 use crate::edges::lsp::language::token_at;
 use crate::engine::describing::outline::TokenKind::{self, Comment, Function, Keyword, Property, Type, Variable};
 use crate::engine::describing::outline::{Suggestion, Suggestions};
-use crate::engine::ground::helpers::HELPERS;
+use crate::engine::ground::helpers::Helper;
 use crate::engine::reading::program::Builtin;
 use crate::engine::reading::program::body::Given;
 use crate::engine::reading::syntax::{self, STATEMENTS};
@@ -91,7 +91,7 @@ fn values(library: &LibraryText, offset: usize) -> Vec<Suggestion> {
     let own = library.declared(Function).filter(|token| library.is_macro(token)).map(|token| library.name(token));
     let known = library.loaded.library.iter().flat_map(|it| &it.program().macros).map(|it| it.name.as_str());
     let macros = own.chain(known).map(|name| Suggestion::new(name, Function, "macro"));
-    let helpers = HELPERS.iter().map(|helper| Suggestion::new(helper.name, Function, helper_signature(helper)));
+    let helpers = Helper::all().map(|helper| Suggestion::new(helper.name, Function, helper_signature(helper)));
     variables.chain(given).chain(macros).chain(helpers).collect()
 }
 

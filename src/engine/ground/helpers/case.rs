@@ -1,6 +1,9 @@
 //! Letter case, and the conventions that join words into one name.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_syntax::hir::{Class, ClassUnicodeRange, Hir, HirKind};
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
@@ -12,7 +15,7 @@ pub(super) fn upper(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
 }
 
 pub(super) fn lower(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    convert(args.text(0), 0..args.str(0).len(), to_lower, out)
+    push_lower(args.text(0), 0..args.str(0).len(), out)
 }
 
 pub(super) fn dasherize(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -26,7 +29,35 @@ fn to_upper(character: char) -> char {
 
 #[inline]
 fn to_lower(character: char) -> char {
-    if character.is_ascii() { character.to_ascii_lowercase() } else { alone(character.to_lowercase(), character) }
+    // Only `İ` has more than one character in lower case: `i`, and a second dot.
+    if character.is_ascii() {
+        character.to_ascii_lowercase()
+    } else {
+        character.to_lowercase().next().unwrap_or(character)
+    }
+}
+
+#[inline]
+fn push_lower(text: &Text<'_>, bytes: Range<usize>, out: &mut Buffer<'_>) -> Fallible<()> {
+    if text.as_str()[bytes.clone()].is_ascii() {
+        return convert(text, bytes, |character| character.to_ascii_lowercase(), out);
+    }
+    each_character(text, bytes.clone(), |at, character, mark| {
+        out.push_char(lower_within(&text.as_str()[bytes.clone()], at - bytes.start, character), mark)
+    })
+}
+
+/// A Greek sigma has another small form at the end of a word.
+fn lower_within(text: &str, at: usize, character: char) -> char {
+    let is_final_sigma = character == 'Σ'
+        && text[..at].trim_end_matches(is_combining).ends_with(char::is_alphabetic)
+        && !text[at + character.len_utf8()..].starts_with(char::is_alphabetic);
+    if is_final_sigma { 'ς' } else { to_lower(character) }
+}
+
+/// Georgian has capitals, but never starts a word with one.
+fn to_title(character: char) -> char {
+    if ('\u{10d0}'..='\u{10ff}').contains(&character) { character } else { to_upper(character) }
 }
 
 fn alone(mut counterpart: impl ExactSizeIterator<Item = char>, original: char) -> char {
@@ -56,25 +87,38 @@ fn each_character(
 #[derive(Clone, Copy)]
 pub(super) enum Start {
     Upper,
-    LowerWord,
-    LowerLetter,
+    Lower,
 }
 
 pub(super) fn join_capitalised(text: &Text<'_>, start: Start, out: &mut Buffer<'_>) -> Fallible<()> {
-    let first_word = words(text.as_str()).next().unwrap_or_default();
-    let (mut starts_word, mut is_first) = (true, true);
+    let lowered = if let Start::Lower = start { words(text.as_str()).next().unwrap_or_default() } else { 0..0 };
+    without_separators(text, out, |at, character, starts_word| match starts_word {
+        _ if lowered.contains(&at) => lower_within(&text.as_str()[..lowered.end], at, character),
+        true => to_title(character),
+        false => character,
+    })
+}
+
+pub(super) fn classic_capitalised(text: &Text<'_>, start: Start, out: &mut Buffer<'_>) -> Fallible<()> {
+    let mut lowers = matches!(start, Start::Lower);
+    without_separators(text, out, |_, character, starts_word| match starts_word {
+        true if std::mem::take(&mut lowers) => character.to_ascii_lowercase(),
+        true => character.to_ascii_uppercase(),
+        false => character,
+    })
+}
+
+/// `change` gets each character that stays, with its offset and whether it is the first of a word.
+fn without_separators(
+    text: &Text<'_>,
+    out: &mut Buffer<'_>,
+    mut change: impl FnMut(usize, char, bool) -> char,
+) -> Fallible<()> {
+    let mut starts_word = true;
     each_character(text, unquoted(text.as_str()), |at, character, mark| {
-        if matches!(character, ' ' | '-' | '_' | '.') {
-            starts_word = true;
-            return Ok(());
-        }
-        let character = match (start, std::mem::take(&mut is_first), std::mem::take(&mut starts_word)) {
-            (Start::LowerWord, ..) if first_word.contains(&at) => to_lower(character),
-            (Start::LowerLetter, true, _) => character.to_ascii_lowercase(),
-            (_, _, true) => character.to_ascii_uppercase(),
-            _ => character,
-        };
-        out.push_char(character, mark)
+        let is_separator = matches!(character, ' ' | '-' | '_' | '.');
+        let starts_word = std::mem::replace(&mut starts_word, is_separator);
+        if is_separator { Ok(()) } else { out.push_char(change(at, character, starts_word), mark) }
     })
 }
 
@@ -82,7 +126,7 @@ pub(super) fn join_words(text: &Text<'_>, between: &str, out: &mut Buffer<'_>) -
     for (index, word) in words(text.as_str()).enumerate() {
         out.budget().step()?;
         out.push_output(if index > 0 { between } else { "" })?;
-        convert(text, word, to_lower, out)?;
+        push_lower(text, word, out)?;
     }
     Ok(())
 }
@@ -97,18 +141,23 @@ pub(super) fn classic_snake_case(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> F
     })
 }
 
-/// Runs of letters and digits, also split where the case shows a new word: `parse`, `XML`, `File`.
+/// Runs of letters and digits with their combining marks, also split where the case shows a new word: `parse`, `XML`, `File`.
 pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = at + text[at..].find(char::is_alphanumeric)?;
-        let mut characters = text[start..].char_indices().peekable();
+        let mut characters = text[start..].char_indices();
         let (_, mut before) = characters.next()?;
         at = loop {
             let Some((offset, character)) = characters.next() else { break text.len() };
-            let ends_capitals = before.is_uppercase() && characters.peek().is_some_and(|(_, next)| next.is_lowercase());
-            let starts_word =
-                character.is_uppercase() && (before.is_lowercase() || before.is_numeric() || ends_capitals);
+            if is_combining(character) {
+                continue;
+            }
+            let after = characters.as_str();
+            let starts_word = character.is_uppercase()
+                && (before.is_lowercase()
+                    || before.is_numeric()
+                    || (before.is_uppercase() && leaves_capitals(&text[start..text.len() - after.len()], after)));
             if starts_word || !character.is_alphanumeric() {
                 break start + offset;
             }
@@ -116,4 +165,32 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         };
         Some(start..at)
     })
+}
+
+/// Whether the last of some capitals starts a word, as in `XMLFile`. It does not in `FAQs` or in `IPv6`.
+fn leaves_capitals(capitals: &str, after: &str) -> bool {
+    let mut next = after.chars().filter(|&character| !is_combining(character));
+    match (next.next(), next.next()) {
+        (Some('v'), Some('0'..='9')) => false,
+        // `URLIsValid` and `XMLAsText`, but `APIsByName`.
+        (Some('s'), Some(second)) if second.is_uppercase() => {
+            capitals.ends_with(['A', 'I']) && !["API", "CA", "CLI", "KPI", "SLA", "UI", "URI"].contains(&capitals)
+        }
+        (Some('s'), second) => second.is_some_and(char::is_lowercase),
+        (first, _) => first.is_some_and(char::is_lowercase),
+    }
+}
+
+#[inline]
+fn is_combining(character: char) -> bool {
+    // Patterns need Unicode's categories anyway, so no second table of them is linked.
+    static MARKS: LazyLock<Vec<ClassUnicodeRange>> =
+        LazyLock::new(|| match regex_syntax::parse(r"\p{M}").map(Hir::into_kind) {
+            Ok(HirKind::Class(Class::Unicode(class))) => class.ranges().to_vec(),
+            _ => Vec::new(),
+        });
+    !character.is_ascii()
+        && MARKS
+            .get(MARKS.partition_point(|range| range.end() < character))
+            .is_some_and(|range| range.start() <= character)
 }

@@ -1,4 +1,4 @@
-//! The built-in helpers. The table in this file is all that the checker knows of them.
+//! The built-in helpers. `table.rs` lists them, with all that the rest of the crate knows of each.
 
 mod case;
 mod encode;
@@ -8,15 +8,18 @@ mod lists;
 mod markdown;
 mod numbers;
 mod strings;
+mod table;
 mod yaml;
 
 pub(crate) use host::Outside;
 pub(crate) use markdown::markdown_text;
+pub(crate) use table::PRINTED;
 
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
-use crate::engine::ground::value::{Buffer, Kind, Notation, Number, Operator, Text, Value, run_error};
+use crate::engine::ground::value::{Buffer, Kind, Number, Text, Value, run_error};
 use crate::engine::reading::program::RecentPatterns;
+use Param::{Any, Int, List, Map, Printed};
 
 pub(crate) struct Helper {
     pub name: &'static str,
@@ -24,6 +27,28 @@ pub(crate) struct Helper {
     /// The kind of every result, if there is one.
     pub returns: Option<Kind>,
     pub action: Action,
+    pub quirk: Quirk,
+    /// Whether `--classic` puts it in the place of the row above, which has the same name.
+    is_classic: bool,
+}
+
+/// What sets a call of a helper apart when a library is checked.
+#[derive(Clone, Copy)]
+pub(crate) enum Quirk {
+    None,
+    /// It can read what lies outside the run.
+    ReadsHost,
+    /// Its second argument is a pattern, which is compiled once if it is a literal.
+    MatchesPattern,
+    /// It decodes its argument, which must not happen to a capture that is already decoded.
+    Decodes {
+        /// Whether it gives the value of any string literal.
+        fully: bool,
+        /// What it does with the decoded text.
+        then: Option<&'static Helper>,
+    },
+    /// Under `--classic` it receives a capture's text.
+    ClassicTakesText,
 }
 
 #[derive(Clone, Copy)]
@@ -48,117 +73,14 @@ pub(crate) enum Param {
     Map,
 }
 
-use Param::{Any, Int, List, Map, Printed};
-const TEXT: Param = Param::Text;
-
-const fn render(name: &'static str, params: &'static [Param], action: Render) -> Helper {
-    Helper { name, params, returns: Some(Kind::Text), action: Action::Render(action) }
-}
-
-const fn compute(name: &'static str, params: &'static [Param], returns: Kind, action: Compute) -> Helper {
-    Helper { name, params, returns: Some(returns), action: Action::Compute(action) }
-}
-
-/// A helper that gives back one of the values that it was handed.
-const fn select(name: &'static str, params: &'static [Param], action: Compute) -> Helper {
-    Helper { name, params, returns: None, action: Action::Compute(action) }
-}
-
-pub(crate) static HELPERS: &[Helper] = &[
-    render("indent", &[Int, TEXT], strings::indent),
-    render("upper", &[TEXT], case::upper),
-    render("lower", &[TEXT], case::lower),
-    render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), case::Start::Upper, out)),
-    render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), case::Start::LowerWord, out)),
-    render("snakeCase", &[TEXT], |args, out| case::join_words(args.text(0), "_", out)),
-    render("kebabCase", &[Printed], |args, out| case::join_words(args.text(0), "-", out)),
-    render("dasherize", &[TEXT], case::dasherize),
-    render("plural", &[Printed], inflect::plural),
-    render("singular", &[Printed], inflect::singular),
-    compute("unquote", &[TEXT], Kind::Text, strings::unquote),
-    compute("decoded", &[TEXT], Kind::Text, |args| strings::decoded(args).map(Value::Text)),
-    compute("unescape", &[TEXT], Kind::Text, strings::unescape),
-    compute("trimPrefix", &[TEXT, TEXT], Kind::Text, strings::trim_prefix),
-    compute("trimSuffix", &[TEXT, TEXT], Kind::Text, strings::trim_suffix),
-    compute("trim", &[Printed], Kind::Text, strings::trim),
-    render("replace", &[Printed, Printed, Printed], strings::replace),
-    compute("startsWith", &[Printed, Printed], Kind::Bool, |args| {
-        Ok(Value::Bool(args.str(1).starts_with(args.str(0))))
-    }),
-    compute("endsWith", &[Printed, Printed], Kind::Bool, |args| Ok(Value::Bool(args.str(1).ends_with(args.str(0))))),
-    compute("contains", &[Any, Any], Kind::Bool, lists::contains),
-    compute("regex_match", &[Printed, Printed], Kind::Bool, strings::regex_match),
-    compute("split", &[TEXT, TEXT], Kind::List, strings::split),
-    render("join", &[TEXT, List], lists::join),
-    compute("nonEmpty", &[List], Kind::List, lists::non_empty),
-    compute("len", &[Any], Kind::Int, |args| Ok(lists::len(args, |text| text.chars().count()))),
-    compute("byteLen", &[Printed], Kind::Int, |args| Ok(Value::count(args.str(0).len()))),
-    compute("keys", &[Map], Kind::List, lists::keys),
-    compute("sort", &[List], Kind::List, lists::sort),
-    compute("sortBy", &[Printed, List], Kind::List, lists::sort_by),
-    compute("unique", &[List], Kind::List, lists::unique),
-    compute("reverse", &[List], Kind::List, |args| args.collect(args.items(0).rev())),
-    compute("concat", &[List, List], Kind::List, |args| args.collect(args.items(0).chain(args.items(1)))),
-    compute("where", &[Printed, Any, List], Kind::List, lists::with_field_equal),
-    compute("having", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, true)),
-    compute("lacking", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, false)),
-    compute("pluck", &[Printed, List], Kind::List, lists::pluck),
-    select("first", &[List], |args| Ok(args.items(0).next().cloned().unwrap_or_default())),
-    select("last", &[List], |args| Ok(args.items(0).next_back().cloned().unwrap_or_default())),
-    select("default", &[Any, Any], lists::default),
-    select("choose", &[Any, Any, Any], |args| Ok(args.value(if args.value(0).is_truthy() { 1 } else { 2 }).clone())),
-    compute("kind", &[Any], Kind::Text, |args| Ok(Value::output(args.value(0).kind().name()))),
-    compute("add", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Add, args)),
-    compute("sub", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Subtract, args)),
-    compute("mul", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Multiply, args)),
-    compute("div", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Divide, args)),
-    compute("mod", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Remainder, args)),
-    compute("align", &[Int, Int], Kind::Int, numbers::align),
-    compute("percent", &[Int, Int], Kind::Int, numbers::percent),
-    render("stars", &[Int], numbers::stars),
-    render("toJSON", &[Any], |args, out| encode::notation(Notation::Json, args, out)),
-    render("toJSONIndent", &[Any], |args, out| encode::notation(Notation::IndentedJson, args, out)),
-    render("toPyLit", &[Any], |args, out| encode::notation(Notation::Python, args, out)),
-    render("toQuoted", &[Printed], |args, out| encode::notation(Notation::Json, args, out)),
-    render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)),
-    render("asString", &[TEXT], encode::as_string),
-    render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.str(0))),
-    render("escapeMarkdown", &[Printed], markdown::escape),
-    render("safe", &[Printed], |args, out| out.push_output(args.str(0))),
-    render("shellQuote", &[Printed], |args, out| encode::enclose(args.text(0), "'", "'\\''", out)),
-    render("sqlString", &[Printed], |args, out| encode::enclose(args.text(0), "'", "''", out)),
-    render("sqlIdent", &[Printed], |args, out| encode::enclose(args.text(0), "\"", "\"\"", out)),
-    render("csvField", &[Printed], encode::csv_field),
-    render("urlEncode", &[Printed], encode::url_encode),
-    compute("arg", &[Int], Kind::Text, host::arg),
-    compute("args", &[], Kind::List, host::args),
-    compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.len()))),
-    compute("env", &[Printed], Kind::Text, host::env),
-    compute("read_file", &[Printed], Kind::Text, host::read_file),
-    compute("os", &[], Kind::Text, |args| host::fact(crate::Fact::Os, args)),
-    compute("arch", &[], Kind::Text, |args| host::fact(crate::Fact::Arch, args)),
-    compute("cwd", &[], Kind::Text, |args| host::fact(crate::Fact::Cwd, args)),
-    compute("home_dir", &[], Kind::Text, |args| host::fact(crate::Fact::HomeDir, args)),
-];
-
-/// What `--classic` puts in the place of helpers of the same names.
-static CLASSIC: &[Helper] = &[
-    render("snakeCase", &[TEXT], case::classic_snake_case),
-    render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), case::Start::LowerLetter, out)),
-    compute("len", &[Any], Kind::Int, |args| Ok(lists::len(args, str::len))),
-];
-
-/// Stands in for a decoding helper whose argument is already decoded.
-pub(crate) static PRINTED: Helper = compute("printed", &[Printed], Kind::Text, |args| Ok(args.value(0).clone()));
-
 impl Helper {
     pub fn find(name: &str, classic: bool) -> Option<&'static Self> {
-        CLASSIC.iter().filter(|_| classic).chain(HELPERS).find(|helper| helper.name == name)
+        table::ROWS.iter().rfind(|helper| helper.name == name && (classic || !helper.is_classic))
     }
 
-    /// Whether a call can read what lies outside the run.
-    pub fn reads_host(&self) -> bool {
-        matches!(self.name, "env" | "read_file" | "os" | "arch" | "cwd" | "home_dir")
+    /// One helper of each name.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        table::ROWS.iter().filter(|helper| !helper.is_classic)
     }
 
     pub fn mismatch(&self, index: usize, found: &str) -> String {

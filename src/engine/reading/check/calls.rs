@@ -3,7 +3,7 @@
 use super::exprs::{Place, Typed};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem, count};
-use crate::engine::ground::helpers::{HELPERS, Helper, PRINTED, Param, to_int};
+use crate::engine::ground::helpers::{Helper, PRINTED, Param, Quirk, to_int};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Kind, Value};
 use crate::engine::reading::program::body::Expr;
@@ -49,7 +49,7 @@ impl Checker<'_> {
                 self.report(Problem::new(Code::Arguments, message).at(span).help(help));
             }
             (_, None) => self.problems.report(span, || {
-                let known = HELPERS.iter().map(|helper| helper.name).chain(self.macro_ids.keys().copied());
+                let known = Helper::all().map(|helper| helper.name).chain(self.macro_ids.keys().copied());
                 let problem = Problem::new(Code::UnknownName, format!("unknown helper `{name}`"));
                 let foreign = FOREIGN.iter().find(|(names, _)| names.split(' ').any(|foreign| foreign == name));
                 owned(
@@ -63,8 +63,8 @@ impl Checker<'_> {
     }
 
     fn helper_call(&mut self, helper: &'static Helper, arguments: &[ast::Expr], place: Place<'_>) -> Typed {
-        self.reads_host |= helper.reads_host();
-        let encodes_text = self.classic && matches!(helper.name, "toJSON" | "toJSONIndent" | "toPyLit" | "toQuoted");
+        self.reads_host |= matches!(helper.quirk, Quirk::ReadsHost);
+        let encodes_text = self.classic && matches!(helper.quirk, Quirk::ClassicTakesText);
         let mut lowered = Vec::with_capacity(arguments.len());
         for (index, (argument, &param)) in arguments.iter().zip(helper.params).enumerate() {
             let (value, kind) = self.expr(argument, place.wanting_text(param == Param::Text || encodes_text));
@@ -79,14 +79,12 @@ impl Checker<'_> {
             }
             lowered.push(value);
         }
-        let call = match (helper.name, lowered.as_mut_slice()) {
-            ("regex_match", [subject, Expr::Text(pattern)]) => {
+        let call = match (helper.quirk, lowered.as_mut_slice()) {
+            (Quirk::MatchesPattern, [subject, Expr::Text(pattern)]) => {
                 let compiled = self.regex(pattern, arguments[1].span).ok().flatten();
                 compiled.map_or(Expr::Nil, |regex| Expr::Matches(Box::new(std::mem::take(subject)), regex.into()))
             }
-            ("decoded" | "asString" | "unquote" | "unescape", [argument]) => {
-                self.decode_once(helper, std::mem::take(argument), place.captures)
-            }
+            (Quirk::Decodes { .. }, [argument]) => self.decode_once(helper, std::mem::take(argument), place.captures),
             _ => Expr::Call(helper, lowered),
         };
         (call, helper.returns)
@@ -106,14 +104,14 @@ impl Checker<'_> {
             Expr::CaptureText(index)
                 if builtin(index) == Some(Builtin::String)
                     && !self.classic
-                    && matches!(helper.name, "decoded" | "asString") =>
+                    && matches!(helper.quirk, Quirk::Decodes { fully: true, .. }) =>
             {
                 Expr::CaptureValue(index)
             }
             _ => return Expr::Call(helper, vec![argument]),
         };
-        match (Helper::find("toQuoted", self.classic).filter(|_| helper.name == "asString"), &decoded) {
-            (Some(encoder), _) => Expr::Call(encoder, vec![decoded]),
+        match (helper.quirk, &decoded) {
+            (Quirk::Decodes { then: Some(encoder), .. }, _) => Expr::Call(encoder, vec![decoded]),
             (_, &Expr::CaptureValue(index))
                 if builtin(index) == Some(Builtin::String) && captures[index].role == Role::Positional =>
             {

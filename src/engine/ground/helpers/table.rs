@@ -1,0 +1,127 @@
+//! Every built-in helper, one to a row. Nothing else in the crate knows a helper by its name.
+
+use super::Param::{self, Any, Int, List, Map, Printed};
+use super::case::Start;
+use super::{
+    Action, Compute, Helper, Quirk, Render, case, encode, host, inflect, lists, markdown, numbers, strings, yaml,
+};
+use crate::engine::ground::host::Fact;
+use crate::engine::ground::value::{Kind, Notation, Operator, Value};
+
+const TEXT: Param = Param::Text;
+
+pub(super) static ROWS: &[Helper] = &[
+    render("indent", &[Int, TEXT], strings::indent),
+    render("upper", &[TEXT], case::upper),
+    render("lower", &[TEXT], case::lower),
+    render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Upper, out)),
+    render("pascalCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Upper, out)).in_classic(),
+    render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Lower, out)),
+    render("camelCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Lower, out)).in_classic(),
+    render("snakeCase", &[TEXT], |args, out| case::join_words(args.text(0), "_", out)),
+    render("snakeCase", &[TEXT], case::classic_snake_case).in_classic(),
+    render("kebabCase", &[Printed], |args, out| case::join_words(args.text(0), "-", out)),
+    render("dasherize", &[TEXT], case::dasherize),
+    render("plural", &[Printed], inflect::plural),
+    render("singular", &[Printed], inflect::singular),
+    compute("unquote", &[TEXT], Kind::Text, strings::unquote).with(Quirk::Decodes { fully: false, then: None }),
+    compute("decoded", &[TEXT], Kind::Text, |args| strings::decoded(args).map(Value::Text))
+        .with(Quirk::Decodes { fully: true, then: None }),
+    compute("unescape", &[TEXT], Kind::Text, strings::unescape).with(Quirk::Decodes { fully: false, then: None }),
+    compute("trimPrefix", &[TEXT, TEXT], Kind::Text, strings::trim_prefix),
+    compute("trimSuffix", &[TEXT, TEXT], Kind::Text, strings::trim_suffix),
+    compute("trim", &[Printed], Kind::Text, strings::trim),
+    render("replace", &[Printed, Printed, Printed], strings::replace),
+    compute("startsWith", &[Printed, Printed], Kind::Bool, |args| {
+        Ok(Value::Bool(args.str(1).starts_with(args.str(0))))
+    }),
+    compute("endsWith", &[Printed, Printed], Kind::Bool, |args| Ok(Value::Bool(args.str(1).ends_with(args.str(0))))),
+    compute("contains", &[Any, Any], Kind::Bool, lists::contains),
+    compute("regex_match", &[Printed, Printed], Kind::Bool, strings::regex_match).with(Quirk::MatchesPattern),
+    compute("split", &[TEXT, TEXT], Kind::List, strings::split),
+    render("join", &[TEXT, List], lists::join),
+    compute("nonEmpty", &[List], Kind::List, lists::non_empty),
+    compute("len", &[Any], Kind::Int, |args| Ok(lists::len(args, |text| text.chars().count()))),
+    compute("len", &[Any], Kind::Int, |args| Ok(lists::len(args, str::len))).in_classic(),
+    compute("byteLen", &[Printed], Kind::Int, |args| Ok(Value::count(args.str(0).len()))),
+    compute("keys", &[Map], Kind::List, lists::keys),
+    compute("sort", &[List], Kind::List, lists::sort),
+    compute("sortBy", &[Printed, List], Kind::List, lists::sort_by),
+    compute("unique", &[List], Kind::List, lists::unique),
+    compute("reverse", &[List], Kind::List, |args| args.collect(args.items(0).rev())),
+    compute("concat", &[List, List], Kind::List, |args| args.collect(args.items(0).chain(args.items(1)))),
+    compute("where", &[Printed, Any, List], Kind::List, lists::with_field_equal),
+    compute("having", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, true)),
+    compute("lacking", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, false)),
+    compute("pluck", &[Printed, List], Kind::List, lists::pluck),
+    select("first", &[List], |args| Ok(args.items(0).next().cloned().unwrap_or_default())),
+    select("last", &[List], |args| Ok(args.items(0).next_back().cloned().unwrap_or_default())),
+    select("default", &[Any, Any], lists::default),
+    select("choose", &[Any, Any, Any], |args| Ok(args.value(if args.value(0).is_truthy() { 1 } else { 2 }).clone())),
+    compute("kind", &[Any], Kind::Text, |args| Ok(Value::output(args.value(0).kind().name()))),
+    compute("add", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Add, args)),
+    compute("sub", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Subtract, args)),
+    compute("mul", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Multiply, args)),
+    compute("div", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Divide, args)),
+    compute("mod", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Remainder, args)),
+    compute("align", &[Int, Int], Kind::Int, numbers::align),
+    compute("percent", &[Int, Int], Kind::Int, numbers::percent),
+    render("stars", &[Int], numbers::stars),
+    render("toJSON", &[Any], |args, out| encode::notation(Notation::Json, args, out)).with(Quirk::ClassicTakesText),
+    render("toJSONIndent", &[Any], |args, out| encode::notation(Notation::IndentedJson, args, out))
+        .with(Quirk::ClassicTakesText),
+    render("toPyLit", &[Any], |args, out| encode::notation(Notation::Python, args, out)).with(Quirk::ClassicTakesText),
+    TO_QUOTED,
+    render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)),
+    render("asString", &[TEXT], encode::as_string).with(Quirk::Decodes { fully: true, then: Some(&TO_QUOTED) }),
+    render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.str(0))),
+    render("escapeMarkdown", &[Printed], markdown::escape),
+    render("safe", &[Printed], |args, out| out.push_output(args.str(0))),
+    render("shellQuote", &[Printed], |args, out| encode::enclose(args.text(0), "'", "'\\''", out)),
+    render("sqlString", &[Printed], |args, out| encode::enclose(args.text(0), "'", "''", out)),
+    render("sqlIdent", &[Printed], |args, out| encode::enclose(args.text(0), "\"", "\"\"", out)),
+    render("csvField", &[Printed], encode::csv_field),
+    render("urlEncode", &[Printed], encode::url_encode),
+    compute("arg", &[Int], Kind::Text, host::arg),
+    compute("args", &[], Kind::List, host::args),
+    compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.len()))),
+    compute("env", &[Printed], Kind::Text, host::env).with(Quirk::ReadsHost),
+    compute("read_file", &[Printed], Kind::Text, host::read_file).with(Quirk::ReadsHost),
+    compute("os", &[], Kind::Text, |args| host::fact(Fact::Os, args)).with(Quirk::ReadsHost),
+    compute("arch", &[], Kind::Text, |args| host::fact(Fact::Arch, args)).with(Quirk::ReadsHost),
+    compute("cwd", &[], Kind::Text, |args| host::fact(Fact::Cwd, args)).with(Quirk::ReadsHost),
+    compute("home_dir", &[], Kind::Text, |args| host::fact(Fact::HomeDir, args)).with(Quirk::ReadsHost),
+];
+
+const TO_QUOTED: Helper = render("toQuoted", &[Printed], |args, out| encode::notation(Notation::Json, args, out))
+    .with(Quirk::ClassicTakesText);
+
+/// Stands in for a decoding helper whose argument is already decoded.
+pub(crate) static PRINTED: Helper = compute("printed", &[Printed], Kind::Text, |args| Ok(args.value(0).clone()));
+
+const fn render(name: &'static str, params: &'static [Param], action: Render) -> Helper {
+    row(name, params, Some(Kind::Text), Action::Render(action))
+}
+
+const fn compute(name: &'static str, params: &'static [Param], returns: Kind, action: Compute) -> Helper {
+    row(name, params, Some(returns), Action::Compute(action))
+}
+
+/// A helper that gives back one of the values that it was handed.
+const fn select(name: &'static str, params: &'static [Param], action: Compute) -> Helper {
+    row(name, params, None, Action::Compute(action))
+}
+
+const fn row(name: &'static str, params: &'static [Param], returns: Option<Kind>, action: Action) -> Helper {
+    Helper { name, params, returns, action, quirk: Quirk::None, is_classic: false }
+}
+
+impl Helper {
+    const fn with(self, quirk: Quirk) -> Self {
+        Self { quirk, ..self }
+    }
+
+    const fn in_classic(self) -> Self {
+        Self { is_classic: true, ..self }
+    }
+}

@@ -1,13 +1,17 @@
 //! The values that bodies compute with. Each is cheap to clone, and pays its run's budget for what it holds.
 
 mod collections;
+#[allow(dead_code)]
+mod map;
 mod operators;
 mod print;
 mod text;
 
 use std::rc::Rc;
 
-pub(crate) use collections::{Key, List, Map};
+pub(crate) use collections::{Key, Layout, List};
+#[allow(unused_imports)]
+pub(crate) use map::{Field, Map, Origin};
 pub(crate) use operators::{Fault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Mark, Marking, Text};

@@ -184,14 +184,11 @@ pub(super) fn hole(span: Span, expr: Expr, continuation: Option<Continuation>, c
     }
 }
 
-/// Puts plain keys in order now, so that no run has to.
-fn map_of(mut entries: Vec<(Expr, Expr)>) -> Expr {
-    let is_plain = entries.iter().all(|(key, _)| matches!(key, Expr::Text(_)));
-    if is_plain {
-        entries.sort_by(|(left, _), (right, _)| left.as_text().cmp(right.as_text()));
-    }
-    let is_sorted = is_plain && entries.is_sorted_by(|(left, _), (right, _)| left.as_text() < right.as_text());
-    Expr::Map(entries, is_sorted)
+/// Finds out now whether the keys differ, so that no run has to.
+fn map_of(entries: Vec<(Expr, Expr)>) -> Expr {
+    let mut keys = foldhash::HashSet::default();
+    let are_distinct = entries.iter().all(|(key, _)| matches!(key, Expr::Text(key) if keys.insert(key)));
+    Expr::Map(entries, are_distinct)
 }
 
 /// The blanks that start a line. The dash of a YAML item counts as one, since the item's later lines stand past it.

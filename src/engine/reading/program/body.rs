@@ -95,7 +95,7 @@ pub(crate) enum Expr {
     Text(Box<str>),
     Template(Vec<Part>),
     List(Vec<Expr>),
-    /// With whether its keys are plain strings in rising order.
+    /// With whether its keys are plain strings that all differ.
     Map(Vec<(Expr, Expr)>, bool),
     CaptureText(usize),
     CaptureValue(usize),

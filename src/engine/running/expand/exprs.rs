@@ -3,7 +3,7 @@
 use super::{Call, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::helpers::{Action, Args, Helper};
-use crate::engine::ground::value::{Buffer, Key, List, Map, Text, Value, negate};
+use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Text, Value, negate};
 use crate::engine::reading::program::Capture;
 use crate::engine::reading::program::body::{Expr, Given};
 use crate::engine::running::matcher::Captured;
@@ -91,12 +91,12 @@ impl<'a> Expander<'a> {
             Expr::List(items) => List::collect(items.iter().map(|item| self.value(item, frame)), budget),
             Expr::Map(entries, true) => {
                 let keys = entries.iter().map(|(key, _)| key.as_text());
-                Map::of_sorted(keys, |index| self.value(&entries[index].1, frame), budget).map(Value::from)
+                Map::of_distinct(keys, |index| self.field(&entries[index].1, frame), budget).map(Value::from)
             }
             Expr::Map(entries, false) => {
                 let mut map = Map::with_capacity(entries.len(), budget)?;
                 for (key, item) in entries {
-                    map.insert(Key::of(&self.value(key, frame)?, budget)?, self.value(item, frame)?)?;
+                    map.put(Key::of(&self.value(key, frame)?, budget)?, self.field(item, frame)?)?;
                 }
                 Ok(map.into())
             }
@@ -115,6 +115,12 @@ impl<'a> Expander<'a> {
             | Expr::CaptureText(_)
             | Expr::CaptureValue(_) => self.value(expr, frame),
         }
+    }
+
+    /// An entry of a map literal. Only a `null` that is written out stands in a document.
+    #[inline(always)]
+    fn field(&mut self, item: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Field<'a>> {
+        if matches!(item, Expr::Nil) { Ok(Field::default()) } else { self.value(item, frame).map(Field::optional) }
     }
 
     /// A string that is written in the current escape mode.

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::engine::reading::program::notation::{self, Notation};
 use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{
-    Block, Capture, Element, Function, FunctionId, Program, Role, Shape, Take, TypeId,
+    Block, Builtin, Capture, Element, Function, FunctionId, Program, Role, Shape, Take, TypeId,
 };
 
 /// A choice of values this short costs no more than a name, however often it is printed.
-const CHEAP_CHOICE_BYTES: usize = 16;
+const CHEAP_CHOICE_BYTES: usize = 24;
+/// The form of a text is told again for an argument of another name, if it is this short.
+const CHEAP_RULE_BYTES: usize = 24;
 
 pub(super) fn write(program: &Program) -> String {
     let brief = Brief::new(program);
@@ -20,15 +22,18 @@ pub(super) fn write(program: &Program) -> String {
 
     let mut lines: Vec<String> = program.settings.description.iter().map(|text| text.trim_end().to_owned()).collect();
     lines.push(legend(program).join(" "));
-    let places = brief.statements_by_place();
+    let (places, mut explained) = (brief.statements_by_place(), Explained::default());
     for (place, functions) in &places {
         if places.len() > 1 || !place.is_empty() {
             lines.push(brief.heading(place));
         }
-        lines.extend(functions.iter().map(|&id| brief.line(id, notation.statement(&program.functions[id]))));
+        for &id in functions {
+            lines.push(brief.line(id, notation.statement(&program.functions[id]), &mut explained));
+        }
     }
     let parts = brief.used_as_type.iter().filter(|&&id| !rules::is_statement(&program.functions[id]));
-    let mut types: Vec<String> = parts.map(|&id| brief.line(id, notation.header(&program.functions[id]))).collect();
+    let mut types: Vec<String> =
+        parts.map(|&id| brief.line(id, notation.header(&program.functions[id]), &mut explained)).collect();
     types.extend(brief.types());
     if !types.is_empty() {
         lines.push("Types:".into());
@@ -37,11 +42,14 @@ pub(super) fn write(program: &Program) -> String {
     lines.join("\n") + "\n"
 }
 
+/// The rules of types that have been told, each where it first matters, with the argument's name if that counts.
+type Explained<'p> = HashSet<(String, Option<&'p str>)>;
+
 struct Brief<'p> {
     program: &'p Program,
     /// How many captures have each declared type.
     uses: Vec<usize>,
-    /// What stands in place of each declared type's name.
+    /// What stands in place of each declared type's name. The few that are too long for that are listed at the end.
     inlined: Vec<Option<String>>,
     used_as_type: BTreeSet<FunctionId>,
     /// Blocks that a heading cannot call by their keyword, because another block has it too.
@@ -100,7 +108,7 @@ impl<'p> Brief<'p> {
         }
     }
 
-    fn line(&self, id: FunctionId, shape: String) -> String {
+    fn line(&self, id: FunctionId, shape: String, explained: &mut Explained<'p>) -> String {
         let function = &self.program.functions[id];
         let is_named = self.used_as_type.contains(&id) || self.ambiguous.contains(&id);
         let mut line = if is_named { format!("{}: {shape}", function.name) } else { shape };
@@ -112,9 +120,18 @@ impl<'p> Brief<'p> {
         if !function.description.is_empty() {
             notes.push(one_line(&function.description));
         }
-        for capture in function.captures.iter().filter(|capture| !capture.description.is_empty()) {
+        for capture in &function.captures {
             let name = if capture.role == Role::Positional { &capture.name } else { capture.key.text() };
-            notes.push(format!("{name}: {}", one_line(&capture.description)));
+            let rule = capture.declared().filter(|&id| self.inlined[id].is_some()).map(|id| rule(self.program, id));
+            let unexplained = rule.and_then(|(rule, is_form)| {
+                let is_repeated = is_form && rule.len() <= CHEAP_RULE_BYTES;
+                explained.insert((rule.clone(), is_repeated.then_some(name))).then_some(rule)
+            });
+            let told = [one_line(&capture.description), unexplained.unwrap_or_default()];
+            let told: Vec<String> = told.into_iter().filter(|text| !text.is_empty()).collect();
+            if !told.is_empty() {
+                notes.push(format!("{name}: {}", told.join(", ")));
+            }
         }
         if notes.is_empty() { line } else { format!("{line} — {}", notes.join("; ")) }
     }
@@ -140,6 +157,8 @@ impl<'p> Brief<'p> {
                 lines.push(format!("{}: {clauses}{dash}{}", declared.name, one_line(rules.description)));
             }
         }
+        // The legend has told how to write a word.
+        meanings.retain(|(name, _)| *name != Builtin::Word.name());
         lines.extend(meanings.into_iter().map(|(name, meaning)| format!("{name}: {meaning}")));
         lines
     }
@@ -149,23 +168,27 @@ fn captures(program: &Program) -> impl Iterator<Item = &Capture> {
     program.functions.iter().flat_map(|function| &function.captures)
 }
 
-/// The rules of a type, where printing them at each use is shorter than naming it.
+/// What a statement shows of a type, unless printing that at each use costs more than naming it.
 fn inline(program: &Program, id: TypeId, uses: usize) -> Option<String> {
     let (rules, take) = (Rules::of(program, Some(id)), &program.types[id].take);
-    if !rules.description.is_empty() || rules.declares.is_some() || rules.refers.is_some() {
-        return None;
-    }
-    let text = match take {
+    let shown = match (take, rules.refers) {
         _ if !rules.options.is_empty() => rules.choice(take),
-        _ if !rules.patterns.is_empty() => return None,
-        Take::Builtin(builtin) => match (rules.min, rules.max) {
-            (None, None) => builtin.name().to_owned(),
-            (Some(_), Some(_)) if builtin.name() == "int" => rules.bounds()?,
-            _ => return None,
-        },
-        Take::Atom | Take::Group(_) => return None,
+        (_, Some(refers)) => rules::referred(program, take, refers),
+        (Take::Builtin(Builtin::Int), _) if let Some(bounds) = rules.bounds() => bounds,
+        _ => rules.tokens(take),
     };
-    (uses == 1 || text.len() <= CHEAP_CHOICE_BYTES).then_some(text)
+    (uses == 1 || shown.len() <= CHEAP_CHOICE_BYTES || rules.options.is_empty()).then_some(shown)
+}
+
+/// What is left to say of a type that is shown in place, and whether that is the form of a text.
+fn rule(program: &Program, id: TypeId) -> (String, bool) {
+    let rules = Rules::of(program, Some(id));
+    let patterns = if rules.options.is_empty() && rules.refers.is_none() { &rules.patterns[..] } else { &[] };
+    let rule = match rules.description {
+        "" => patterns.iter().map(|pattern| format!("/{pattern}/")).collect::<Vec<_>>().join(" "),
+        description => one_line(description),
+    };
+    (rule, !patterns.is_empty())
 }
 
 /// How often and before what a statement may stand.
@@ -179,6 +202,14 @@ pub(super) fn limits(function: &Function) -> Vec<&'static str> {
     let lookahead = function.lookahead.filter(|_| function.block.is_none());
     let next_line = lookahead.map(|indented| if indented { "next line indented" } else { "next line not indented" });
     count.into_iter().chain(next_line).collect()
+}
+
+const QUOTING: &str =
+    r#"Put "quotes" around a value with a blank; inside them \" \\ \n are escapes. Unquoted text is taken as typed."#;
+
+fn takes_text(capture: &Capture) -> bool {
+    let Shape::Tokens { take, .. } = &capture.shape else { return false };
+    matches!(take, Take::Atom | Take::Builtin(Builtin::Word | Builtin::String | Builtin::Any))
 }
 
 /// One sentence for each piece of notation that the library needs.
@@ -201,6 +232,7 @@ pub(super) fn legend(program: &Program) -> Vec<String> {
             "Flags and key=value go last, in any order.",
         ),
         (any_capture(&|capture| capture.default.is_some()), "A default follows its type."),
+        (any_capture(&takes_text), QUOTING),
         (has_quoted_literal, "Type 'x' without the quotes."),
         (any_block(&|block| matches!(block, Block::Indented { .. })), "BODY: indented statements on the next lines."),
         (any_block(&|block| matches!(block, Block::Verbatim { .. })), "TEXT: indented lines of raw text."),

@@ -2,7 +2,7 @@
 
 use super::rules::{self, Rules};
 use crate::engine::reading::program::{
-    Block, Capture, Element, Function, FunctionId, Program, Role, Segment, Shape, Take, TypeId,
+    Block, Builtin, Capture, Element, Function, FunctionId, Program, Role, Segment, Shape, Take, TypeId,
 };
 
 /// The longest choice of values that a signature spells out in place of the type's name.
@@ -85,6 +85,7 @@ impl Notation<'_> {
         let shape = match capture.role {
             Role::Flag => key.to_string(),
             Role::Positional if name.as_str() == kind => format!("<{name}{default}>{more}"),
+            Role::Positional if self.is_terse && kind == Builtin::Word.name() => format!("<{name}{default}>{more}"),
             Role::Positional if self.is_terse => format!("<{name}:{kind}{default}>{more}"),
             Role::Positional => format!("<{name}: {kind}{default}>{more}"),
             Role::Option if self.is_terse && capture.is_positional => {

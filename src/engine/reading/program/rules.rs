@@ -60,17 +60,22 @@ impl<'p> Rules<'p> {
         }
     }
 
+    /// The kind of text that it takes, with its bounds.
+    pub fn tokens(&self, take: &Take) -> String {
+        let kind = match take {
+            Take::Builtin(builtin) => builtin.name().to_owned(),
+            Take::Atom => "atom".to_owned(),
+            Take::Group(pair) => format!("{}text{}", pair[0].text(), pair[1].text()),
+        };
+        std::iter::once(kind).chain(self.bounds()).collect::<Vec<_>>().join(" ")
+    }
+
     /// Each rule in a few words.
     pub fn clauses(&self, program: &Program, take: &Take, shows_patterns: bool) -> Vec<String> {
         let mut clauses = Vec::new();
         if self.options.is_empty() {
-            let tokens = match take {
-                Take::Builtin(builtin) => builtin.name().to_owned(),
-                Take::Atom => "atom".to_owned(),
-                Take::Group(pair) => format!("{}text{}", pair[0].text(), pair[1].text()),
-            };
             let patterns = self.patterns.iter().filter(|_| shows_patterns).map(|pattern| format!("/{pattern}/"));
-            let words: Vec<String> = std::iter::once(tokens).chain(self.bounds()).chain(patterns).collect();
+            let words: Vec<String> = std::iter::once(self.tokens(take)).chain(patterns).collect();
             clauses.push(words.join(" "));
         } else {
             clauses.push(self.choice(take));
@@ -86,14 +91,16 @@ impl<'p> Rules<'p> {
             };
             clauses.push(format!("new {}{reach}", program.name_kinds[declares.kind]));
         }
-        if let Some(refers) = self.refers {
-            let path: Vec<&str> = refers.path.iter().map(|&kind| program.name_kinds[kind].as_str()).collect();
-            let others: Vec<Cow<'_, str>> = refers.built_in.iter().map(|word| spelled(take, word)).collect();
-            let or = if others.is_empty() { "" } else { " or " };
-            clauses.push(format!("a declared {}{or}{}", path.join("."), others.join("|")));
-        }
+        clauses.extend(self.refers.map(|refers| referred(program, take, refers)));
         clauses
     }
+}
+
+/// `nothing|declared table.column`.
+pub(crate) fn referred(program: &Program, take: &Take, refers: &Refers) -> String {
+    let path: Vec<&str> = refers.path.iter().map(|&kind| program.name_kinds[kind].as_str()).collect();
+    let others = refers.built_in.iter().map(|word| spelled(take, word));
+    others.chain([format!("declared {}", path.join(".")).into()]).collect::<Vec<_>>().join("|")
 }
 
 /// A value as a script must type it.

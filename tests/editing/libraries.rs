@@ -69,7 +69,7 @@ fn completion_knows_the_block_and_the_line() {
     editor.set("lib.capy", GREETER);
     editor.diagnostics("lib.capy");
     for (typed, offered) in [
-        ("ex‸", "export extension"),
+        ("ex‸", "export extension example"),
         ("escape ‸", "html none"),
         ("type t\n    m‸", "min max"),
         ("type t\n    base s‸", "small string"),

@@ -53,27 +53,43 @@ impl Reader<'_> {
         let (rule, whole) = (pair.as_rule(), bytes(&pair));
         match rule {
             Rule::comment => self.add(whole, Comment, false),
-            Rule::end | Rule::verb | Rule::file_mark => self.add(whole, Keyword, false),
+            Rule::end | Rule::verb | Rule::file_mark | Rule::at | Rule::within | Rule::keeps_tabs => {
+                self.add(whole, Keyword, false)
+            }
             Rule::number => self.add(whole, Number, false),
-            Rule::plain_string | Rule::bare_word | Rule::raw_backtick | Rule::unclosed => {
+            Rule::plain_string | Rule::example_line | Rule::bare_word | Rule::raw_backtick | Rule::unclosed => {
                 self.add(whole, TokenKind::String, false);
             }
-            Rule::prefix | Rule::infix | Rule::continued => {
+            Rule::prefix | Rule::infix | Rule::continued | Rule::if_true | Rule::if_false | Rule::at_sign => {
                 self.add(whole, if pair.as_str().starts_with(char::is_alphabetic) { Keyword } else { Operator }, false);
             }
             Rule::words => self.words(pair),
             Rule::string | Rule::backtick | Rule::bare_path => self.text_with_holes(whole, pair.into_inner()),
             Rule::template => self.template(pair),
-            Rule::hole => {
+            Rule::hole | Rule::at_hole | Rule::control => {
                 self.add(whole.start..whole.start + "${".len(), Operator, false);
                 self.children(pair);
                 self.add(whole.end - 1..whole.end, Operator, false);
             }
-            Rule::write | Rule::error | Rule::let_line | Rule::if_line | Rule::else_line | Rule::for_line => {
+            Rule::write
+            | Rule::error
+            | Rule::let_line
+            | Rule::if_line
+            | Rule::else_line
+            | Rule::visits
+            | Rule::list_visits
+            | Rule::filter
+            | Rule::else_if => {
                 self.keyword(whole.start);
                 self.children(pair);
             }
-            Rule::file | Rule::context | Rule::skipped => {
+            Rule::file
+            | Rule::context
+            | Rule::skipped
+            | Rule::example
+            | Rule::return_line
+            | Rule::collect
+            | Rule::short_macro => {
                 self.keyword(whole.start);
                 self.children(pair);
             }
@@ -86,17 +102,14 @@ impl Reader<'_> {
         for (index, child) in pair.into_inner().enumerate() {
             let is_constant = matches!(child.as_str(), "true" | "false" | "null");
             let (kind, is_declaration) = match (rule, child.as_rule()) {
-                (Rule::let_line | Rule::for_line, Rule::name) => (Variable, true),
-                (Rule::call | Rule::pipe, Rule::name) => (Function, false),
+                (Rule::short_macro, Rule::name) if index == 0 => (Function, true),
+                (Rule::let_line | Rule::visits | Rule::list_visits | Rule::short_macro, Rule::name) => (Variable, true),
+                (Rule::call | Rule::pipe | Rule::source_call | Rule::source_pipe | Rule::calls, Rule::name) => {
+                    (Function, false)
+                }
                 (Rule::path, Rule::name) if index == 0 => (if is_constant { Keyword } else { Variable }, false),
                 (_, Rule::name) => (Property, false),
                 (Rule::entry, Rule::bare_word) if index == 0 => (Property, false),
-                (Rule::for_line, Rule::expr) => {
-                    let before = self.text[..bytes(&child).start].trim_end().len();
-                    self.keyword(before.saturating_sub("in".len()));
-                    self.pair(child);
-                    continue;
-                }
                 _ => {
                     self.pair(child);
                     continue;
@@ -143,7 +156,7 @@ impl Reader<'_> {
         for part in template.into_inner() {
             match part.as_rule() {
                 // With its line break, so that the end of the line counts as text too.
-                Rule::template_line => {
+                Rule::template_line | Rule::at_line => {
                     let line = bytes(&part);
                     self.text_with_holes(line.start..self.text.len().min(line.end + 1), part.into_inner());
                 }
@@ -154,7 +167,7 @@ impl Reader<'_> {
 
     fn text_with_holes<'p>(&mut self, whole: Range<usize>, parts: impl Iterator<Item = Pair<'p>>) {
         let mut start = whole.start;
-        for hole in parts.filter(|part| part.as_rule() == Rule::hole) {
+        for hole in parts.filter(|part| matches!(part.as_rule(), Rule::hole | Rule::at_hole | Rule::control)) {
             self.add(start..bytes(&hole).start, TokenKind::String, false);
             start = bytes(&hole).end;
             self.pair(hole);

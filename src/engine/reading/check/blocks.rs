@@ -54,6 +54,10 @@ impl Checker<'_> {
             }
             ast::Block::Close(_) => None,
         });
+        if let (Some(span), Some(Block::Verbatim { .. } | Block::Sequence(_))) = (written.optional_block, &block) {
+            self.error(Code::Declaration, span, "a verbatim block, or one that a sequence closes, cannot be optional");
+        }
+        let block = block.or(written.optional_block.map(|_| Block::Indented { sections: Vec::new(), closer: None }));
         for &(span, _) in modes.iter().skip(1) {
             self.report(
                 Problem::new(Code::Declaration, "a function has at most one block mode")
@@ -88,7 +92,10 @@ impl Checker<'_> {
     /// Resolves a word of a `within`, which must name a function whose block holds statements.
     pub(super) fn block_named(&mut self, word: &Word) -> Option<FunctionId> {
         let id = self.function_named(word, "`within`")?;
-        if matches!(self.library.functions[id].blocks.first(), None | Some((_, ast::Block::Verbatim(_)))) {
+        let function = &self.library.functions[id];
+        if function.optional_block.is_none()
+            && matches!(function.blocks.first(), None | Some((_, ast::Block::Verbatim(_))))
+        {
             let problem = Problem::new(
                 Code::Declaration,
                 format!("`within` names `{}`, which has no block of statements", word.text),

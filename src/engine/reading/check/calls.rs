@@ -19,7 +19,7 @@ const FOREIGN: [(&str, &str); 5] = [
     ("filter map select", "lists have `where`, `having`, `lacking` and `pluck`"),
 ];
 
-impl Checker<'_> {
+impl<'c> Checker<'c> {
     fn parameter_count(&self, name: &str) -> Option<usize> {
         match self.macro_ids.get(name) {
             Some(&id) => Some(self.library.macros[id].parameters.len()),
@@ -31,7 +31,7 @@ impl Checker<'_> {
         self.parameter_count(name) == Some(0)
     }
 
-    pub(super) fn call(&mut self, name: &str, span: Span, arguments: &[ast::Expr], place: Place<'_>) -> Typed {
+    pub(super) fn call(&mut self, name: &str, span: Span, arguments: &'c [ast::Expr], place: Place<'_>) -> Typed {
         let macro_id = self.macro_ids.get(name).copied();
         let helper = Helper::find(name, self.classic)
             .filter(|helper| macro_id.is_none() && helper.params.len() == arguments.len());
@@ -41,7 +41,10 @@ impl Checker<'_> {
         let values = arguments.iter().map(|argument| self.expr(argument, place.wanting_text(false)).0).collect();
         match (macro_id, self.parameter_count(name)) {
             (Some(id), Some(wanted)) if wanted == arguments.len() => {
-                return (Expr::Macro(id, values), Some(Kind::Text));
+                return match self.returning[id] {
+                    true => (Expr::Returned(id, values), None),
+                    false => (Expr::Macro(id, values), Some(Kind::Text)),
+                };
             }
             (_, Some(wanted)) => {
                 let message = format!("`{name}` takes {}, but gets {}", count(wanted, "argument"), arguments.len());
@@ -62,7 +65,7 @@ impl Checker<'_> {
         (Expr::Nil, None)
     }
 
-    fn helper_call(&mut self, helper: &'static Helper, arguments: &[ast::Expr], place: Place<'_>) -> Typed {
+    fn helper_call(&mut self, helper: &'static Helper, arguments: &'c [ast::Expr], place: Place<'_>) -> Typed {
         self.reads_host |= matches!(helper.quirk, Quirk::ReadsHost);
         let encodes_text = self.classic && matches!(helper.quirk, Quirk::ClassicTakesText);
         let mut lowered = Vec::with_capacity(arguments.len());

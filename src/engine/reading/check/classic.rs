@@ -13,7 +13,9 @@ fn keep(statements: &[Statement], keeps_writes: bool, used: &mut [bool]) -> Vec<
     for statement in statements.iter().rev() {
         let kind = match &statement.kind {
             StatementKind::Write(_) if !keeps_writes => continue,
-            StatementKind::Error(_) | StatementKind::Change { .. } if keeps_writes => continue,
+            StatementKind::Error(..) | StatementKind::Collect(..) | StatementKind::Change { .. } if keeps_writes => {
+                continue;
+            }
             StatementKind::Let(slot, _) if !used[*slot] => continue,
             StatementKind::For(visits, body) => match keep(body, keeps_writes, used) {
                 body if body.is_empty() => continue,

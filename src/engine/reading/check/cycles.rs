@@ -129,9 +129,9 @@ impl Checker<'_> {
     pub(super) fn check_macro_calls(&mut self, macros: &[Macro]) {
         let called = |declared: &Macro| {
             let mut called = Vec::new();
-            declared
-                .body
-                .walk_exprs(&mut |expr| called.extend(if let Expr::Macro(id, _) = expr { Some(*id) } else { None }));
+            declared.body.walk_exprs(&mut |expr| {
+                called.extend(if let Expr::Macro(id, _) | Expr::Returned(id, _) = expr { Some(*id) } else { None })
+            });
             called
         };
         let edges: Vec<_> = macros.iter().map(called).collect();

@@ -37,12 +37,12 @@ impl<'p> Place<'p> {
     }
 }
 
-impl Checker<'_> {
-    pub(super) fn value(&mut self, expr: &ast::Expr, captures: &[Capture]) -> Expr {
+impl<'c> Checker<'c> {
+    pub(super) fn value(&mut self, expr: &'c ast::Expr, captures: &[Capture]) -> Expr {
         self.expr(expr, Place::value(captures)).0
     }
 
-    pub(super) fn expr(&mut self, expr: &ast::Expr, place: Place<'_>) -> Typed {
+    pub(super) fn expr(&mut self, expr: &'c ast::Expr, place: Place<'_>) -> Typed {
         let inner = place.wanting_text(false);
         let (lowered, kind) = match &expr.kind {
             ExprKind::Invalid => return (Expr::Nil, None),
@@ -61,10 +61,27 @@ impl Checker<'_> {
             }
             ExprKind::Enclosed(name) if self.takes_no_arguments(name) => return self.call(name, expr.span, &[], place),
             ExprKind::Name(name) | ExprKind::Enclosed(name) => return self.name(name, expr.span, place),
-            ExprKind::Path(head, steps) => {
-                let (head, steps) =
-                    (self.name(&head.text, head.span, inner).0, steps.iter().map(|step| self.expr(step, inner).0));
-                return (Expr::Path(expr.span, Box::new(head), steps.collect()), None);
+            ExprKind::Path(head, steps) => return self.path(expr.span, head, steps, inner),
+            ExprKind::Calls(_) => {
+                self.error(Code::Declaration, expr.span, "`::` picks calls to read, and cannot stand in a target");
+                return (Expr::Nil, None);
+            }
+            ExprKind::Choice(arms, otherwise) => {
+                let mut lowered: Vec<_> = arms
+                    .iter()
+                    .map(|(condition, value)| (self.expr(condition, inner).0, self.expr(value, inner).0))
+                    .collect();
+                lowered.extend(otherwise.as_ref().map(|value| (Expr::Bool(true), self.expr(value, inner).0)));
+                return (Expr::Choice(lowered), None);
+            }
+            ExprKind::Fallback(values) => {
+                return (Expr::Fallback(values.iter().map(|value| self.expr(value, inner).0).collect()), None);
+            }
+            ExprKind::Listing(each, item) => {
+                let block = self.scope.enter();
+                let (visits, item) = (self.visits(each, place.captures), self.expr(item, inner).0);
+                self.scope.leave(block);
+                (Expr::Listing(Box::new(visits), Box::new(item)), Kind::List)
             }
             ExprKind::Call(name, arguments) => return self.call(&name.text, name.span, arguments, place),
             ExprKind::Not(operand) => (Expr::Not(Box::new(self.expr(operand, inner).0)), Kind::Bool),
@@ -104,7 +121,7 @@ impl Checker<'_> {
         results.all(|other| other == first).then_some(first)
     }
 
-    fn name(&mut self, name: &str, span: Span, place: Place<'_>) -> Typed {
+    pub(super) fn name(&mut self, name: &str, span: Span, place: Place<'_>) -> Typed {
         match self.scope.find(name) {
             Some(Binding::Capture(index)) if place.is_in_write && place.wants_text => (Expr::CaptureText(index), None),
             Some(Binding::Capture(index)) => (Expr::CaptureValue(index), None),
@@ -120,6 +137,7 @@ impl Checker<'_> {
                 };
                 (Expr::Given(given), kind)
             }
+            None if name == "this" && self.scope.is_function() => (self.this(place.captures), Some(Kind::Map)),
             None => {
                 let is_callable = self.macro_ids.contains_key(name) || Helper::find(name, self.classic).is_some();
                 let call = if self.takes_no_arguments(name) { format!("({name})") } else { format!("({name} ...)") };
@@ -131,6 +149,10 @@ impl Checker<'_> {
                         () if Given::NAMED.iter().any(|(given, _)| *given == name) => {
                             Some(format!("only a function has `{name}`"))
                         }
+                        () if name == "this" => Some("only a function has `this`".into()),
+                        () if name == "collected" => {
+                            Some("read what `collect NAME` gathers as `collected.NAME`".into())
+                        }
                         () => is_callable.then(|| format!("a helper of that name is called as `{call}`")),
                     };
                     let problem = Problem::new(Code::UnknownName, format!("unknown name `{name}`"));
@@ -141,7 +163,7 @@ impl Checker<'_> {
         }
     }
 
-    fn parts(&mut self, parts: &[ast::Part], place: Place<'_>) -> Vec<Part> {
+    fn parts(&mut self, parts: &'c [ast::Part], place: Place<'_>) -> Vec<Part> {
         let mut lowered = Vec::with_capacity(parts.len());
         // The text that starts the current line, and whether anything has come after it.
         let (mut line, mut is_line_whole) = ("", true);
@@ -185,7 +207,7 @@ pub(super) fn hole(span: Span, expr: Expr, continuation: Option<Continuation>, c
 }
 
 /// Finds out now whether the keys differ, so that no run has to.
-fn map_of(entries: Vec<(Expr, Expr)>) -> Expr {
+pub(super) fn map_of(entries: Vec<(Expr, Expr)>) -> Expr {
     let mut keys = foldhash::HashSet::default();
     let are_distinct = entries.iter().all(|(key, _)| matches!(key, Expr::Text(key) if keys.insert(key)));
     Expr::Map(entries, are_distinct)

@@ -51,6 +51,7 @@ impl<'c> Checker<'c> {
             within: self.within(&written.within).into(),
             is_once: written.once.is_some(),
             is_required: written.required.is_some(),
+            is_block_optional: written.optional_block.is_some(),
             is_fragment: written.fragment.is_some(),
             ..Function::default()
         };

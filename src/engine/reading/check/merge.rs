@@ -87,6 +87,7 @@ fn lay_settings(own: Settings, is_main: bool, merged: &mut Settings) {
     if is_main {
         (merged.name, merged.version, merged.description) = (own.name, own.version, own.description);
     }
+    merged.example = own.example.or(merged.example.take());
     merged.extension = own.extension.or(merged.extension.take());
     merged.output_file = own.output_file.filter(|path| !path.text.is_empty()).or(merged.output_file.take());
     merged.escapes_html = own.escapes_html.or(merged.escapes_html);

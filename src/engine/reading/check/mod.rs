@@ -12,11 +12,12 @@ mod functions;
 mod imports;
 mod liveness;
 mod merge;
+mod paths;
 mod scope;
 mod statements;
 mod types;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) use imports::read_with_imports;
 pub(crate) use merge::report_duplicate;
@@ -45,6 +46,8 @@ pub(crate) fn compile(
         function_ids: index(library.functions.iter().map(|function| &function.name)),
         type_ids: index(library.types.iter().map(|declared| &declared.name)),
         macro_ids: index(library.macros.iter().map(|declared| &declared.name)),
+        returning: library.macros.iter().map(|declared| first_of(&declared.body, is_return).is_some()).collect(),
+        collected_names: collected_names(&library),
         classic,
         budget,
         problems,
@@ -97,6 +100,34 @@ fn index<'c>(names: impl Iterator<Item = &'c ast::Word>) -> HashMap<&'c str, usi
     names.enumerate().map(|(index, name)| (name.text.as_str(), index)).collect()
 }
 
+fn is_return(kind: &ast::StatementKind) -> bool {
+    matches!(kind, ast::StatementKind::Return(_))
+}
+
+fn first_of(body: &[ast::Statement], is_wanted: impl Fn(&ast::StatementKind) -> bool) -> Option<Span> {
+    let mut first = None;
+    for statement in body {
+        statement.walk(&mut |inner| first = first.or(is_wanted(&inner.kind).then_some(inner.span)));
+    }
+    first
+}
+
+fn collected_names(library: &ast::File) -> HashSet<&str> {
+    let bodies = (library.functions.iter().map(|function| &function.body))
+        .chain(library.macros.iter().map(|declared| &declared.body))
+        .chain(library.file_templates.iter().map(|template| &template.body))
+        .chain(library.files.iter().map(|block| &block.body));
+    let mut names = HashSet::default();
+    for statement in bodies.flatten() {
+        statement.walk(&mut |inner| {
+            if let ast::StatementKind::Collect(name, _) = &inner.kind {
+                names.insert(name.text.as_str());
+            }
+        });
+    }
+    names
+}
+
 fn may_be_markup(path: &Expr) -> bool {
     match path {
         Expr::Text(text) => is_markup(extension_of(text)),
@@ -113,6 +144,9 @@ struct Checker<'c> {
     function_ids: HashMap<&'c str, FunctionId>,
     type_ids: HashMap<&'c str, TypeId>,
     macro_ids: HashMap<&'c str, usize>,
+    /// Whether each macro gives a value with `return`, and not text with `write`.
+    returning: Vec<bool>,
+    collected_names: HashSet<&'c str>,
     classic: bool,
     budget: &'c Budget<'c>,
     problems: &'c mut Problems,
@@ -155,6 +189,12 @@ impl<'c> Checker<'c> {
         let macros: Vec<_> = (self.library.macros.iter())
             .map(|declared| {
                 self.begin(("macro", &declared.name.text), scope::IN_MACRO);
+                let write = first_of(&declared.body, |kind| matches!(kind, ast::StatementKind::Write(_)));
+                if let (Some(write), Some(returned)) = (write, first_of(&declared.body, is_return)) {
+                    let problem =
+                        Problem::new(Code::Declaration, "a macro either writes or returns, and this one does both");
+                    self.report(problem.at(write).label(returned, "it returns here"));
+                }
                 for parameter in &declared.parameters {
                     let variable = self.scope.new_variable();
                     self.declare_once(parameter, variable);

@@ -68,6 +68,24 @@ impl<'c> Scope<'c> {
         }
     }
 
+    /// The variables declared since `block` that hide no other name.
+    pub fn fresh_variables(&self, block: usize) -> HashMap<&'c str, (usize, Span)> {
+        let is_given = |name: &str| self.given.iter().any(|(given, _)| *given == name);
+        let fresh = self.declared[block..].iter().filter(|(name, hidden)| hidden.is_none() && !is_given(name));
+        let variable = |&(name, _): &(&'c str, _)| match self.bindings.get(name)? {
+            &(Binding::Variable(slot), span) => Some((name, (slot, span))),
+            _ => None,
+        };
+        fresh.filter_map(variable).collect()
+    }
+
+    /// Gives what the name hides.
+    pub fn bind(&mut self, name: &'c str, binding: Binding, span: Span) -> Option<(Binding, Span)> {
+        let hidden = self.bindings.insert(name, (binding, span));
+        self.declared.push((name, hidden));
+        hidden
+    }
+
     pub fn find(&mut self, name: &str) -> Option<Binding> {
         let given = || self.given.iter().find(|(known, _)| *known == name).map(|(_, given)| Binding::Given(*given));
         let found = self.bindings.get(name).map(|(binding, _)| *binding).or_else(given);
@@ -93,9 +111,7 @@ impl<'c> Checker<'c> {
             );
             return None;
         }
-        let hidden = self.scope.bindings.insert(&name.text, (binding, name.span));
-        self.scope.declared.push((&name.text, hidden));
-        hidden.map(|(_, span)| span)
+        self.scope.bind(&name.text, binding, name.span).map(|(_, span)| span)
     }
 
     pub(super) fn declare_once(&mut self, name: &'c Word, binding: Binding) {

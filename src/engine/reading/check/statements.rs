@@ -17,11 +17,49 @@ impl<'c> Checker<'c> {
 
     fn statements(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Vec<Statement> {
         let block = self.scope.enter();
-        let lowered = statements
-            .iter()
-            .map(|statement| Statement { span: statement.span, kind: self.statement(statement, captures) });
-        let lowered = lowered.collect();
+        let lowered = self.in_open_block(statements, captures);
         self.scope.leave(block);
+        lowered
+    }
+
+    fn in_open_block(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Vec<Statement> {
+        let lower = |statement: &'c ast::Statement| Statement {
+            span: statement.span,
+            kind: self.statement(statement, captures),
+        };
+        statements.iter().map(lower).collect()
+    }
+
+    /// Lowers an `if`. A new name that each way through it binds is known after it too.
+    fn arms(&mut self, statement: &ast::Statement, arms: &'c [ast::Arm], captures: &[Capture]) -> Vec<Arm> {
+        let (mut lowered, mut bound) = (Vec::new(), Vec::new());
+        for (index, arm) in arms.iter().enumerate() {
+            let span = arm.condition.as_ref().map_or(statement.span, |condition| condition.span);
+            let condition =
+                arm.condition.as_ref().map_or(Expr::Bool(true), |condition| self.value(condition, captures));
+            let block = self.scope.enter();
+            let body = self.in_open_block(&arm.body, captures);
+            if !matches!(body.last().map(|last| &last.kind), Some(StatementKind::Error(..) | StatementKind::Return(_)))
+            {
+                bound.push((index, self.scope.fresh_variables(block)));
+            }
+            self.scope.leave(block);
+            lowered.push(Arm { span, condition, body });
+        }
+        let has_else = arms.last().is_some_and(|last| last.condition.is_none());
+        let Some((_, first)) = bound.first().filter(|_| has_else) else { return lowered };
+        let mut shared: Vec<_> =
+            first.iter().filter(|(name, _)| bound.iter().all(|(_, own)| own.contains_key(*name))).collect();
+        shared.sort_by_key(|(_, (slot, _))| *slot);
+        for (&name, &(_, span)) in shared {
+            let slot = self.scope.new_slot();
+            self.scope.bind(name, Binding::Variable(slot), span);
+            for (index, own) in &bound {
+                lowered[*index]
+                    .body
+                    .push(Statement { span, kind: StatementKind::Let(slot, Expr::Variable(own[name].0)) });
+            }
+        }
         lowered
     }
 
@@ -32,22 +70,28 @@ impl<'c> Checker<'c> {
                 Expr::Text(text) => vec![Part::Text(text.into())],
                 other => vec![hole(expr.span, other, None, captures)],
             }),
-            ast::StatementKind::Error(message) => StatementKind::Error(self.value(message, captures)),
+            ast::StatementKind::Error(message, place) => {
+                let message = self.value(message, captures);
+                StatementKind::Error(message, place.as_ref().map(|place| Box::new(self.value(place, captures))))
+            }
+            ast::StatementKind::Collect(name, value) => {
+                StatementKind::Collect(name.text.clone(), self.value(value, captures))
+            }
+            ast::StatementKind::Return(value) => {
+                if self.owner.0 != "macro" {
+                    self.error(
+                        Code::Declaration,
+                        statement.span,
+                        "`return` gives the value of a macro, and stands only in one",
+                    );
+                }
+                StatementKind::Return(self.value(value, captures))
+            }
             ast::StatementKind::Let(name, value) => {
                 let value = self.value(value, captures);
                 StatementKind::Let(self.variable(name), value)
             }
-            ast::StatementKind::If(arms) => {
-                let arms = arms.iter().map(|arm| Arm {
-                    span: arm.condition.as_ref().map_or(statement.span, |condition| condition.span),
-                    condition: arm
-                        .condition
-                        .as_ref()
-                        .map_or(Expr::Bool(true), |condition| self.value(condition, captures)),
-                    body: self.statements(&arm.body, captures),
-                });
-                StatementKind::If(arms.collect())
-            }
+            ast::StatementKind::If(arms) => StatementKind::If(self.arms(statement, arms, captures)),
             ast::StatementKind::For(each, body) => {
                 let block = self.scope.enter();
                 let lowered = StatementKind::For(self.visits(each, captures), self.statements(body, captures));
@@ -77,7 +121,8 @@ impl<'c> Checker<'c> {
             &[Kind::List, Kind::Map, Kind::Nil],
             "`for` needs a list or a map",
         );
-        Loop { key: each.key.as_ref().map(|key| self.variable(key)), item: self.variable(&each.item), collection }
+        let (key, item) = (each.key.as_ref().map(|key| self.variable(key)), self.variable(&each.item));
+        Loop { key, item, collection, filter: each.filter.as_ref().map(|filter| self.value(filter, captures)) }
     }
 
     fn variable(&mut self, name: &'c Word) -> usize {
@@ -86,7 +131,7 @@ impl<'c> Checker<'c> {
         slot
     }
 
-    fn of_kind(&mut self, expr: &ast::Expr, captures: &[Capture], accepted: &[Kind], rule: &str) -> Expr {
+    fn of_kind(&mut self, expr: &'c ast::Expr, captures: &[Capture], accepted: &[Kind], rule: &str) -> Expr {
         let (lowered, kind) = self.expr(expr, Place::value(captures));
         if let Some(kind) = kind.filter(|kind| !accepted.contains(kind)) {
             self.error(Code::Arguments, expr.span, format!("{rule}, but gets {}", kind.with_article()));
@@ -94,7 +139,7 @@ impl<'c> Checker<'c> {
         lowered
     }
 
-    fn target(&mut self, verb: Verb, target: &ast::Expr, captures: &[Capture]) -> Vec<Expr> {
+    fn target(&mut self, verb: Verb, target: &'c ast::Expr, captures: &[Capture]) -> Vec<Expr> {
         let head = match &target.kind {
             ExprKind::Path(head, steps) if head.text == "context" => {
                 return steps.iter().map(|step| self.value(step, captures)).collect();

@@ -7,9 +7,8 @@ mod statement;
 use pest::Parser;
 
 use crate::engine::ground::diagnostic::Problems;
-use crate::engine::ground::lexical::lexer::leading_blanks;
 use crate::engine::ground::source::Sources;
-use crate::engine::reading::syntax::{self, Grammar, Pair, Rule, Unit};
+use crate::engine::reading::syntax::{self, Grammar, Margin, Pair, Rule, Unit};
 use crate::{Code, Error, Limits, Source};
 
 const INDENT: &str = "    ";
@@ -81,7 +80,7 @@ impl Layout<'_> {
                 self.text.push_str(line.as_str().trim_end_matches(BLANKS));
             }
             Rule::end | Rule::words if keyword == "end" => self.close("end"),
-            Rule::else_line => {
+            Rule::else_line if !is_short(&line) => {
                 self.close("");
                 self.statement(line);
                 self.open();
@@ -97,16 +96,18 @@ impl Layout<'_> {
                 self.start_line(is_apart);
                 self.template(line);
             }
-            Rule::skipped => {
+            Rule::skipped | Rule::example => {
                 self.start_line(is_apart);
                 self.text.push_str(line.as_str());
                 self.last = Last::EndOfDeclaration;
             }
             rule => {
                 let is_declaration = rule == Rule::words && self.depth == 0 && OPENERS.contains(&keyword);
+                let opens =
+                    (is_declaration || matches!(rule, Rule::if_line | Rule::for_line | Rule::file)) && !is_short(&line);
                 self.start_line(is_apart);
                 self.statement(line);
-                if is_declaration || matches!(rule, Rule::if_line | Rule::for_line | Rule::file) {
+                if opens {
                     self.open();
                 }
             }
@@ -146,28 +147,46 @@ impl Layout<'_> {
 
     /// Swaps the margin of a template for one level of indent. What lies beyond the margin is output, and stays.
     fn template(&mut self, template: Pair<'_>) {
-        let parts = template.into_inner();
-        let lines = || parts.clone().filter(|part| part.as_rule() == Rule::template_line).map(|line| line.as_str());
-        let margin = syntax::margin(lines());
+        let margin = Margin::of(&template);
         // Lines of only blanks have no margin to lose, so any indent given to them would be output.
-        let depth = if lines().all(|line| leading_blanks(line) == line.len()) { 0 } else { self.depth + 1 };
+        let depth = if syntax::template_lines(&template).all(|line| syntax::is_blank(line.as_str())) {
+            0
+        } else {
+            self.depth + 1
+        };
         self.text.push_str("template");
-        for part in parts.clone() {
+        for part in template.into_inner() {
             let text = part.as_str();
             match part.as_rule() {
-                Rule::comment => self.text.extend([" ", text.trim_end_matches(BLANKS)]),
+                Rule::comment | Rule::keeps_tabs | Rule::at_sign => {
+                    self.text.extend([" ", text.trim_end_matches(BLANKS)])
+                }
                 Rule::end => {
                     self.start_line(false);
                     self.text.push_str("end");
                 }
                 _ => {
-                    let content = &text[leading_blanks(text).min(margin)..];
+                    let content = margin.strip(text);
                     self.text.push('\n');
                     indent(&mut self.text, if content.is_empty() { 0 } else { depth });
                     self.text.push_str(content);
                 }
             }
         }
+    }
+}
+
+/// Whether a line that could open a block holds all of it.
+fn is_short(line: &Pair<'_>) -> bool {
+    let mut parts = line.clone().into_inner();
+    match line.as_rule() {
+        Rule::words => {
+            parts.next().is_some_and(|word| word.as_str() == "type")
+                && parts.nth(1).is_some_and(|word| word.as_str() == "=")
+        }
+        _ => parts
+            .next_back()
+            .is_some_and(|last| last.as_rule() == Rule::short || (last.as_rule() == Rule::if_line && is_short(&last))),
     }
 }
 

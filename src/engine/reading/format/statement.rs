@@ -12,9 +12,11 @@ pub(super) fn write(text: &mut String, source: &str, depth: usize, line: Pair<'_
     let mut writer = Writer { text, depth, brackets: Vec::new(), gap: Gap::Forbidden };
     for part in line.into_inner().flatten() {
         let (rule, span) = (part.as_rule(), part.as_span());
-        let is_whole =
-            matches!(rule, Rule::string | Rule::plain_string | Rule::backtick | Rule::bare_word | Rule::bare_path);
-        if span.start() < read || !(is_whole || rule == Rule::infix) {
+        let is_whole = matches!(
+            rule,
+            Rule::string | Rule::plain_string | Rule::backtick | Rule::bare_word | Rule::bare_path | Rule::calls
+        );
+        if span.start() < read || !(is_whole || matches!(rule, Rule::infix | Rule::if_true | Rule::if_false)) {
             continue;
         }
         writer.syntax(&source[read..span.start()]);

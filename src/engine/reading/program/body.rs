@@ -32,7 +32,10 @@ pub(crate) struct Statement {
 #[repr(u8)]
 pub(crate) enum StatementKind {
     Write(Vec<Part>),
-    Error(Expr),
+    /// The message, and what it points at.
+    Error(Expr, Option<Box<Expr>>),
+    Return(Expr),
+    Collect(CompactString, Expr),
     /// `steps` lead from the context to the target. The value of a `delete` is nil.
     Change {
         verb: Verb,
@@ -57,6 +60,13 @@ pub(crate) struct Loop {
     pub key: Option<usize>,
     pub item: usize,
     pub collection: Expr,
+    pub filter: Option<Expr>,
+}
+
+impl Loop {
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&self.collection).chain(&self.filter)
+    }
 }
 
 /// Three words, with short text inside, so that a whole template takes few cache lines.
@@ -109,7 +119,19 @@ pub(crate) enum Expr {
     Negate(Box<Expr>),
     Chain(Box<Expr>, Vec<(Operator, Expr)>),
     Call(&'static Helper, Vec<Expr>),
+    /// A macro that writes.
     Macro(usize, Vec<Expr>),
+    /// A macro that has `return`.
+    Returned(usize, Vec<Expr>),
+    /// The value of the first arm whose condition holds, or nil. A final `:` has the condition `true`.
+    Choice(Vec<(Expr, Expr)>),
+    /// The first that is neither nil nor `""`, or else the last.
+    Fallback(Vec<Expr>),
+    Listing(Box<Loop>, Box<Expr>),
+    /// What `collect` statements have put under this name.
+    Collected(Box<str>),
+    /// A map of the current call's captures, which also remembers where the call stands.
+    This(Box<Expr>),
     /// `regex_match` with a literal pattern.
     Matches(Box<Expr>, std::sync::Arc<Regex>),
 }
@@ -164,13 +186,20 @@ impl Expr {
         let mut each = |inner: &Self| inner.walk(visit);
         match self {
             Self::Template(parts) => parts.iter().for_each(|part| part.walk(visit)),
-            Self::List(items) | Self::Call(_, items) | Self::Macro(_, items) => items.iter().for_each(each),
-            Self::Map(entries, _) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
+            Self::List(items)
+            | Self::Call(_, items)
+            | Self::Macro(_, items)
+            | Self::Returned(_, items)
+            | Self::Fallback(items) => items.iter().for_each(each),
+            Self::Listing(visits, item) => visits.exprs().chain([&**item]).for_each(each),
+            Self::Map(entries, _) | Self::Choice(entries) => {
+                entries.iter().flat_map(|(key, item)| [key, item]).for_each(each)
+            }
             Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),
             Self::Chain(first, rest) => {
                 std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each)
             }
-            Self::Not(inner) | Self::Negate(inner) | Self::Matches(inner, _) => each(inner),
+            Self::Not(inner) | Self::Negate(inner) | Self::Matches(inner, _) | Self::This(inner) => each(inner),
             _ => {}
         }
     }
@@ -193,10 +222,13 @@ impl Statement {
             let mut each = |expr: &Expr| expr.walk(visit);
             match &statement.kind {
                 StatementKind::Write(parts) => parts.iter().for_each(|part| part.walk(visit)),
-                StatementKind::Error(value) | StatementKind::Let(_, value) => each(value),
+                StatementKind::Return(value) | StatementKind::Collect(_, value) | StatementKind::Let(_, value) => {
+                    each(value)
+                }
+                StatementKind::Error(message, place) => std::iter::once(message).chain(place.as_deref()).for_each(each),
                 StatementKind::Change { steps, value, .. } => steps.iter().chain([value]).for_each(each),
                 StatementKind::If(arms) => arms.iter().map(|arm| &arm.condition).for_each(each),
-                StatementKind::For(visits, _) => each(&visits.collection),
+                StatementKind::For(visits, _) => visits.exprs().for_each(each),
             }
         });
     }

@@ -99,6 +99,8 @@ pub(crate) struct Function {
     pub within: Box<[Option<FunctionId>]>,
     /// Whether any capture is function-typed.
     pub has_calls: bool,
+    /// Whether a statement may leave its block out.
+    pub is_block_optional: bool,
     pub block: Option<Box<Block>>,
     pub body: Body,
 

@@ -42,6 +42,8 @@ pub(crate) struct Settings {
     pub name: Option<String>,
     pub version: Option<String>,
     pub description: Option<String>,
+    /// A script that shows how the library is used.
+    pub example: Option<Word>,
     pub extension: Option<Word>,
     pub output_file: Option<Word>,
     /// `escape html` is true and `escape none` is false.
@@ -90,6 +92,7 @@ pub(crate) struct Function {
     pub args: Vec<Arg>,
     pub priority: i64,
     pub is_bare: bool,
+    pub optional_block: Option<Span>,
     /// Each `when_` line: whether an indented line must follow.
     pub lookaheads: Vec<(Span, bool)>,
     pub blocks: Vec<(Span, Block)>,
@@ -181,8 +184,15 @@ pub(crate) struct Statement {
 #[derive(Debug)]
 pub(crate) enum StatementKind {
     Write(Expr),
-    Error(Expr),
-    Change { verb: Verb, target: Expr, value: Option<Expr> },
+    /// The message, and what it points at.
+    Error(Expr, Option<Expr>),
+    Return(Expr),
+    Collect(Word, Expr),
+    Change {
+        verb: Verb,
+        target: Expr,
+        value: Option<Expr>,
+    },
     Let(Word, Expr),
     If(Vec<Arm>),
     For(Loop, Vec<Statement>),
@@ -217,6 +227,7 @@ pub(crate) struct Loop {
     pub key: Option<Word>,
     pub item: Word,
     pub collection: Expr,
+    pub filter: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -241,7 +252,15 @@ pub(crate) enum ExprKind {
     /// `(NAME)`, which is a call if a helper of that name takes no arguments.
     Enclosed(CompactString),
     Path(Word, Vec<Expr>),
+    /// The step `::NAME`, which keeps the calls of these functions.
+    Calls(Vec<Word>),
     Call(Word, Vec<Expr>),
+    /// `a ? b : c ? d : e`: each condition with its value, and the value if none holds.
+    Choice(Vec<(Expr, Expr)>, Option<Box<Expr>>),
+    /// `a ?? b ?? c`.
+    Fallback(Vec<Expr>),
+    /// `[for x in xs: item]`.
+    Listing(Box<Loop>, Box<Expr>),
     Not(Box<Expr>),
     Negate(Box<Expr>),
     /// Operators of one rank, from the left. Flat, so that a long chain is not a deep tree.
@@ -252,4 +271,16 @@ pub(crate) enum ExprKind {
 pub(crate) enum Part {
     Text(CompactString),
     Hole { span: Span, expr: Expr, is_continued: bool },
+}
+
+impl Statement {
+    /// Visits this statement and every one inside it.
+    pub fn walk<'s>(&'s self, visit: &mut dyn FnMut(&'s Self)) {
+        visit(self);
+        match &self.kind {
+            StatementKind::If(arms) => arms.iter().flat_map(|arm| &arm.body).for_each(|inner| inner.walk(visit)),
+            StatementKind::For(_, body) => body.iter().for_each(|inner| inner.walk(visit)),
+            _ => {}
+        }
+    }
 }

@@ -14,6 +14,7 @@ pub(crate) const DIRECTIVES: &[Form] = &[
     ("name", "name WORD"),
     ("version", "version WORD"),
     ("description", "description WORD..."),
+    ("example", "example"),
     ("escape", "escape html|none"),
     ("allow", "allow define"),
     ("sealed", "sealed"),
@@ -58,7 +59,7 @@ pub(super) fn read_setting(keyword: &str, words: &mut Words, file: &mut ast::Fil
         }
         "sealed" => settings.sealed = Some(words.span),
         "import" => file.imports.push(words.one()?),
-        "context" => {}
+        "context" | "example" => {}
         _ => drop(words.one()?),
     }
     words.finish()
@@ -87,6 +88,21 @@ pub(super) fn read_type_line(keyword: &str, words: &mut Words, declared: &mut as
         _ => declared.description = words.sentence()?,
     }
     words.finish()
+}
+
+/// Reads what follows `type NAME =`.
+pub(super) fn read_short_type(words: &mut Words, declared: &mut ast::Type) -> Fallible<()> {
+    words.set_form("type NAME = [BASE] [\"description\"] [RULE...]");
+    let first = words.one()?;
+    words.put_back(first);
+    declared.base = words.next_if(|word| !word.quoted && TYPE_LINES.iter().all(|(keyword, _)| !word.is(keyword)));
+    if let Some(description) = words.next_if(|word| word.quoted) {
+        declared.description = description.text.into();
+    }
+    while let Some((keyword, mut clause)) = words.clause(TYPE_LINES)? {
+        read_type_line(keyword, &mut clause, declared)?;
+    }
+    Ok(())
 }
 
 fn number(words: &mut Words) -> Fallible<ast::Word> {

@@ -20,7 +20,9 @@ pub(crate) const STATEMENTS: &[Form] = &[
     ("prepend", "prepend context.KEY VALUE"),
     ("merge", "merge context.KEY MAP"),
     ("delete", "delete context.KEY"),
-    ("error", "error MESSAGE"),
+    ("error", "error MESSAGE [at PLACE]"),
+    ("return", "return VALUE"),
+    ("collect", "collect NAME VALUE"),
 ];
 
 /// How far to look for the end of a bracket. Without a bound, a file of broken lines would take quadratic time.
@@ -96,7 +98,7 @@ impl Reader<'_> {
             "" => syntax_error(whole, "the expression in this hole is incomplete"),
             found => self.unexpected(start + at, found, "a hole"),
         }
-        .help("a hole is `${expression}`; for a literal `${` write `\\${`, or `${\"$\"}{` in a template")
+        .help("a hole is `${expression}`; for a literal `${` write `\\${`, or open the template with `template @`")
     }
 
     fn unexpected(&self, start: usize, found: &str, place: &str) -> Problem {
@@ -104,7 +106,6 @@ impl Reader<'_> {
             "&&" | "||" | "!" => Some("the logical operators are `and`, `or` and `not`"),
             "=" => Some("`==` compares, and `set` takes its value with no `=`"),
             "(" => Some("a helper is called as `(upper name)`, not `upper(name)`"),
-            "+" | "-" | "*" | "/" | "==" => Some("inside a list or a map, put a call or a sum in parentheses"),
             _ => None,
         };
         syntax_error(self.span_of(start..start + found.len()), format!("unexpected {} in {place}", quoted(found)))

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::ast::{Expr, ExprKind, Word};
+use super::ast::{Expr, ExprKind, Loop, Word};
 use super::{MAX_NESTING, Pair, Reader, Rule, syntax_error, too_deep};
 use crate::engine::ground::diagnostic::quoted;
 use crate::engine::ground::source::Span;
@@ -37,12 +37,21 @@ impl Reader<'_> {
 
     fn expr(&mut self, pair: Pair<'_>, mut depth: Depth) -> Expr {
         let (span, rule) = (self.span(&pair), pair.as_rule());
-        depth.brackets += usize::from(matches!(rule, Rule::group | Rule::index | Rule::list | Rule::map));
+        depth.brackets +=
+            usize::from(matches!(rule, Rule::group | Rule::index | Rule::list | Rule::map | Rule::listing));
         if depth.brackets > MAX_NESTING {
             return self.invalid(too_deep(span, "brackets"));
         }
         let kind = match rule {
-            Rule::expr => return self.pipeline(pair, span, depth),
+            Rule::expr | Rule::item | Rule::source => return self.choice(pair, span, depth),
+            Rule::calls => ExprKind::Calls(pair.into_inner().map(|name| self.word(&name)).collect()),
+            Rule::listing => {
+                let mut parts = pair.into_inner();
+                let Some(visits) = parts.next().map(|visits| self.visits_at(visits, depth)) else {
+                    return Expr { span, kind: ExprKind::Invalid };
+                };
+                ExprKind::Listing(Box::new(visits), Box::new(self.expr_or_invalid(parts.next(), span, depth)))
+            }
             Rule::string | Rule::backtick => return self.text_at(pair, depth),
             Rule::index => return self.expr_or_invalid(pair.into_inner().next(), span, depth),
             Rule::group => match self.expr_or_invalid(pair.into_inner().next(), span, depth).kind {
@@ -58,7 +67,7 @@ impl Reader<'_> {
                 let mut parts = pair.into_inner();
                 let head = self.next_word(&mut parts);
                 match self.items(parts, depth) {
-                    arguments if rule == Rule::call => ExprKind::Call(head, arguments),
+                    arguments if rule != Rule::path => ExprKind::Call(head, arguments),
                     steps if steps.is_empty() => word_literal(&head.text).unwrap_or(ExprKind::Name(head.text)),
                     steps => ExprKind::Path(head, steps),
                 }
@@ -71,15 +80,52 @@ impl Reader<'_> {
         parts.map(|part| self.expr(part, depth)).collect()
     }
 
-    fn pipeline(&mut self, pair: Pair<'_>, span: Span, mut depth: Depth) -> Expr {
-        let pieces = pair.into_inner();
-        depth.wrappers += pieces.clone().rev().take_while(|piece| piece.as_rule() == Rule::pipe).count();
+    pub(super) fn visits(&mut self, head: Pair<'_>) -> Loop {
+        self.visits_at(head, Depth::default())
+    }
+
+    fn visits_at(&mut self, head: Pair<'_>, depth: Depth) -> Loop {
+        let span = self.span(&head);
+        let mut parts = head.into_inner();
+        let first = self.next_word(&mut parts);
+        let (key, item) = match parts.next().filter(|part| part.as_rule() == Rule::name) {
+            Some(second) => (parts.next().map(|_| first), self.word(&second)),
+            None => (None, first),
+        };
+        let collection = self.expr_or_invalid(parts.next(), span, depth);
+        let filter = parts.next().map(|filter| self.expr_or_invalid(filter.into_inner().next(), span, depth));
+        Loop { key, item, collection, filter }
+    }
+
+    /// Reads a whole expression: branches with `?` and `:` between them.
+    fn choice(&mut self, pair: Pair<'_>, span: Span, depth: Depth) -> Expr {
+        let pieces = &mut pair.into_inner().peekable();
+        let take = |pieces: &mut Pieces<'_>, rule| pieces.next_if(|piece| piece.as_rule() == rule).is_some();
+        let (mut arms, mut last) = (Vec::new(), Some(self.pipeline(pieces, span, depth)));
+        while take(pieces, Rule::if_true) {
+            let Some(condition) = last else {
+                let problem = syntax_error(span, "a `?` follows another with no `:` between them");
+                return self.invalid(problem.help("put the inner one in parentheses: `a ? (b ? c : d) : e`"));
+            };
+            arms.push((condition, self.pipeline(pieces, span, depth)));
+            last = take(pieces, Rule::if_false).then(|| self.pipeline(pieces, span, depth));
+        }
+        match last {
+            Some(only) if arms.is_empty() => only,
+            last => Expr { span, kind: ExprKind::Choice(arms, last.map(Box::new)) },
+        }
+    }
+
+    fn pipeline(&mut self, pieces: &mut Pieces<'_>, span: Span, mut depth: Depth) -> Expr {
+        let is_pipe = |piece: &Pair<'_>| matches!(piece.as_rule(), Rule::pipe | Rule::source_pipe);
+        let branch = pieces.clone().take_while(|piece| !matches!(piece.as_rule(), Rule::if_true | Rule::if_false));
+        depth.wrappers += branch.filter(is_pipe).count();
         if depth.wrappers > MAX_NESTING {
+            pieces.for_each(drop);
             return self.invalid(too_deep(span, "pipes"));
         }
-        let mut pieces = pieces.peekable();
-        let mut value = self.chain(&mut pieces, 0, span, depth);
-        for pipe in pieces {
+        let mut value = self.chain(pieces, 0, span, depth);
+        while let Some(pipe) = pieces.next_if(is_pipe) {
             let span = self.span(&pipe);
             let mut parts = pipe.into_inner();
             let helper = self.next_word(&mut parts);
@@ -97,17 +143,23 @@ impl Reader<'_> {
             pieces
                 .peek()
                 .filter(|piece| piece.as_rule() == Rule::infix)
-                .and_then(|piece| Operator::from_symbol(piece.as_str()))
+                .map(|piece| Operator::from_symbol(piece.as_str()))
         };
         let mut left = self.operand(pieces, span, depth);
-        while let Some(rank) = upcoming(pieces).map(Operator::rank).filter(|&rank| rank >= loosest) {
+        while let Some(rank) = upcoming(pieces).map(rank_of).filter(|&rank| rank >= loosest) {
             let mut rest = Vec::new();
-            while let Some(operator) = upcoming(pieces).filter(|operator| operator.rank() == rank) {
+            while let Some(operator) = upcoming(pieces).filter(|&operator| rank_of(operator) == rank) {
                 pieces.next();
                 rest.push((operator, self.chain(pieces, rank + 1, span, depth)));
             }
             let span = rest.last().map_or(span, |(_, last)| left.span.to(last.span));
-            left = Expr { span, kind: ExprKind::Chain(Box::new(left), rest) };
+            let kind = if rank == rank_of(None) {
+                ExprKind::Fallback(std::iter::once(left).chain(rest.into_iter().map(|(_, right)| right)).collect())
+            } else {
+                let rest = rest.into_iter().filter_map(|(operator, right)| Some((operator?, right)));
+                ExprKind::Chain(Box::new(left), rest.collect())
+            };
+            left = Expr { span, kind };
         }
         left
     }
@@ -165,6 +217,11 @@ impl Reader<'_> {
         self.report(problem);
         Expr { span, kind: ExprKind::Invalid }
     }
+}
+
+/// `None` stands for `??`, which binds just tighter than a comparison.
+fn rank_of(operator: Option<Operator>) -> u8 {
+    operator.map_or(2 * Operator::Equal.rank() + 1, |operator| 2 * operator.rank())
 }
 
 fn word_literal(word: &str) -> Option<ExprKind> {

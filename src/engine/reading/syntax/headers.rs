@@ -4,9 +4,10 @@ use super::ast::{Arg, Block, Capture, Close, Function, Role, Word};
 use super::words::{Form, Words};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 use crate::engine::ground::lexical::lexer::is_word;
+use crate::engine::ground::source::Span;
 
 pub(crate) const HEADER_LINES: &[Form] = &[
-    ("arg", "arg literal|capture|option|flag ..."),
+    ("arg", "arg literal|capture|option|flag|flags ..."),
     ("description", "description WORD..."),
     ("within", "within FUNCTION..."),
     ("once", "once"),
@@ -16,6 +17,7 @@ pub(crate) const HEADER_LINES: &[Form] = &[
     ("priority", "priority INTEGER"),
     ("block_closer", "block_closer FUNCTION"),
     ("block_dedent", "block_dedent"),
+    ("block_optional", "block_optional"),
     ("block_verbatim", "block_verbatim FUNCTION"),
     ("block_sections", "block_sections NAME... closer FUNCTION"),
     ("block_open", "block_open WORD close WORD [continue WORD...]"),
@@ -35,6 +37,7 @@ pub(super) fn read(keyword: &str, words: &mut Words, function: &mut Function) ->
         "required" => function.required = Some(span),
         "fragment" => function.fragment = Some(span),
         "bare" => function.is_bare = true,
+        "block_optional" => function.optional_block = Some(span),
         "priority" => {
             let word = words.one()?;
             let priority = word.text.parse().ok().filter(|_| !word.text.starts_with('+'));
@@ -47,6 +50,29 @@ pub(super) fn read(keyword: &str, words: &mut Words, function: &mut Function) ->
         _ => function.blocks.push((span, read_block(keyword, words)?)),
     }
     words.finish()
+}
+
+/// Reads what follows the name on a `function` line: captures, then header lines other than `arg`.
+pub(super) fn read_opening(words: &mut Words, function: &mut Function) -> Fallible<()> {
+    words.set_form("function NAME [CAPTURE:TYPE...] [HEADER...]");
+    while let Some(word) = words.next_if(|word| !word.quoted && word.text.contains(':')) {
+        let (name, type_name) = word.text.split_once(':').unwrap_or_default();
+        let colon = word.span.start + name.len() as u32;
+        words.put_back(Word { text: type_name.into(), span: Span { start: colon + 1, ..word.span }, quoted: false });
+        words.put_back(Word { text: name.into(), span: Span { end: colon, ..word.span }, quoted: false });
+        let mut capture = Capture { name: read_name(words)?, ..Capture::default() };
+        let result = match type_name {
+            "" => Err(words.malformed(word.span, format!("{} lacks a type", quoted(&word.text)))),
+            _ => read_type(words, &mut capture),
+        };
+        capture.sep = capture.repeat.map(|_| Word { text: " ".into(), span: word.span, quoted: true });
+        function.args.push(Arg::Capture(Box::new(capture)));
+        result?;
+    }
+    while let Some((keyword, mut clause)) = words.clause(&HEADER_LINES[1..])? {
+        read(keyword, &mut clause, function)?;
+    }
+    Ok(())
 }
 
 fn read_block(keyword: &str, words: &mut Words) -> Fallible<Block> {
@@ -83,7 +109,9 @@ pub(super) fn read_name(words: &mut Words) -> Fallible<Word> {
 }
 
 fn read_arg(words: &mut Words, args: &mut Vec<Arg>) -> Fallible<()> {
-    let (role, form, modifiers): (_, _, &[&str]) = match words.one_of(&["literal", "capture", "option", "flag"])? {
+    let (role, form, modifiers): (_, _, &[&str]) = match words
+        .one_of(&["literal", "capture", "option", "flag", "flags"])?
+    {
         0 => {
             words.set_form("arg literal WORD [\"description\"]");
             args.push(Arg::Literal(words.one()?));
@@ -100,6 +128,16 @@ fn read_arg(words: &mut Words, args: &mut Vec<Arg>) -> Fallible<()> {
             "arg option NAME TYPE [sep WORD] [join WORD] [default WORD] [key WORD] [positional] [required] [\"description\"]",
             &["sep", "join", "default", "key", "positional", "required"],
         ),
+        4 => {
+            words.set_form("arg flags NAME...");
+            loop {
+                let flag = Capture { name: read_name(words)?, role: Role::Flag, ..Capture::default() };
+                args.push(Arg::Capture(Box::new(flag)));
+                if words.peek(0).is_none() {
+                    return Ok(());
+                }
+            }
+        }
         _ => (Role::Flag, "arg flag NAME [key WORD] [\"description\"]", &["key"]),
     };
     words.set_form(form);

@@ -8,6 +8,7 @@ mod directives;
 mod explain;
 mod expr;
 mod headers;
+mod indent;
 mod text;
 mod words;
 
@@ -17,7 +18,7 @@ use pest::Parser;
 
 pub(crate) use explain::pasting_mistake;
 pub(crate) use grammar::{Grammar, Rule};
-pub(crate) use text::margin;
+pub(crate) use indent::{Margin, is_blank, margin, template_lines};
 #[cfg(feature = "cli")]
 pub(crate) use {explain::STATEMENTS, words::Form};
 

@@ -1,11 +1,10 @@
-//! Strings, backtick literals and templates: their escapes, margins and holes.
+//! Strings and backtick literals: their escapes and holes.
 
 use compact_str::CompactString;
 
 use super::ast::{Expr, ExprKind, Part};
 use super::expr::Depth;
 use super::{Pair, Reader, Rule, syntax_error};
-use crate::engine::ground::lexical::lexer::leading_blanks;
 use crate::engine::ground::source::Span;
 
 impl Reader<'_> {
@@ -32,30 +31,9 @@ impl Reader<'_> {
         assemble(span, parts)
     }
 
-    pub(super) fn template(&mut self, template: Pair<'_>) -> Expr {
-        let span = self.span(&template);
-        let lines: Vec<_> = template.into_inner().filter(|part| part.as_rule() == Rule::template_line).collect();
-        let margin = margin(lines.iter().map(Pair::as_str));
-        let mut parts = Vec::new();
-        for line in lines {
-            for (index, piece) in line.into_inner().enumerate() {
-                let text = piece.as_str();
-                match piece.as_rule() {
-                    Rule::template_text if index == 0 => {
-                        push_text(&mut parts, &text[leading_blanks(text).min(margin)..])
-                    }
-                    Rule::template_text => push_text(&mut parts, text),
-                    _ => parts.push(self.hole(piece, None, Depth::default())),
-                }
-            }
-            push_text(&mut parts, "\n");
-        }
-        assemble(span, parts)
-    }
-
-    fn hole(&mut self, hole: Pair<'_>, quote: Option<char>, depth: Depth) -> Part {
+    pub(super) fn hole(&mut self, hole: Pair<'_>, quote: Option<char>, depth: Depth) -> Part {
         let (span, text) = (self.span(&hole), hole.as_str());
-        let is_continued = text.starts_with("${>");
+        let is_continued = text[1..].starts_with("{>");
         let expr = if hole.as_rule() == Rule::broken_hole {
             self.invalid(self.explain_hole(hole.as_span().start(), text))
         } else if let Some(forbidden) = text.chars().find(|&c| c == '`' || Some(c) == quote) {
@@ -68,12 +46,7 @@ impl Reader<'_> {
     }
 }
 
-/// The fewest leading blanks on a line that is not all blanks.
-pub(crate) fn margin<'t>(lines: impl Iterator<Item = &'t str>) -> usize {
-    lines.filter_map(|line| Some(leading_blanks(line)).filter(|&blanks| blanks < line.len())).min().unwrap_or(0)
-}
-
-fn push_text(parts: &mut Vec<Part>, text: &str) {
+pub(super) fn push_text(parts: &mut Vec<Part>, text: &str) {
     match parts.last_mut() {
         _ if text.is_empty() => {}
         Some(Part::Text(last)) => last.push_str(text),
@@ -81,7 +54,7 @@ fn push_text(parts: &mut Vec<Part>, text: &str) {
     }
 }
 
-fn assemble(span: Span, mut parts: Vec<Part>) -> Expr {
+pub(super) fn assemble(span: Span, mut parts: Vec<Part>) -> Expr {
     let kind = match parts.as_mut_slice() {
         [] => ExprKind::Text(CompactString::default()),
         [Part::Text(text)] => ExprKind::Text(std::mem::take(text)),

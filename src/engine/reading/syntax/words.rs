@@ -39,6 +39,31 @@ impl Words {
         Some(keyword)
     }
 
+    /// Takes what could stand as a line of its own: one of `forms`, with its words up to the next of their keywords.
+    pub fn clause(&mut self, forms: &[Form]) -> Fallible<Option<(&'static str, Self)>> {
+        let Some(first) = self.next() else { return Ok(None) };
+        let mut clause = Self { span: first.span, keyword: first, rest: Default::default(), form: "" };
+        let Some(keyword) = clause.choose(forms) else {
+            let keywords = forms.iter().map(|(keyword, _)| *keyword);
+            return Err(self.unexpected(&clause.keyword).suggest(&clause.keyword.text, keywords));
+        };
+        // Any word may be an option or a built-in name, so those lists run to the end of the line.
+        let (mut takes_all, mut takes_one) = (keyword == "options", clause.form != keyword);
+        let is_keyword = |word: &Word| forms.iter().any(|(keyword, _)| word.is(keyword));
+        while let Some(word) = self.next_if(|word| takes_all || takes_one || !is_keyword(word)) {
+            (takes_all, takes_one) = (takes_all || word.is("or"), false);
+            clause.span = clause.span.to(word.span);
+            clause.rest.push(word);
+        }
+        clause.rest.reverse();
+        Ok(Some((keyword, clause)))
+    }
+
+    /// Makes `word` the next again.
+    pub fn put_back(&mut self, word: Word) {
+        self.rest.push(word);
+    }
+
     pub fn set_form(&mut self, form: &'static str) {
         self.form = form;
     }
@@ -52,8 +77,12 @@ impl Words {
         self.rest.pop()
     }
 
+    pub fn next_if(&mut self, is_wanted: impl FnOnce(&Word) -> bool) -> Option<Word> {
+        if self.peek(0).is_some_and(is_wanted) { self.next() } else { None }
+    }
+
     pub fn take(&mut self, keyword: &str) -> bool {
-        self.peek(0).is_some_and(|word| word.is(keyword)) && self.next().is_some()
+        self.next_if(|word| word.is(keyword)).is_some()
     }
 
     pub fn one(&mut self) -> Fallible<Word> {

@@ -3,7 +3,7 @@
 use super::{Call, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::helpers::{Action, Args, Helper};
-use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Text, Value, negate};
+use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Origin, Text, Value, negate};
 use crate::engine::reading::program::Capture;
 use crate::engine::reading::program::body::{Expr, Given};
 use crate::engine::running::matcher::Captured;
@@ -88,6 +88,34 @@ impl<'a> Expander<'a> {
             }
             Expr::Template(parts) => self.build(|expander, out| expander.write_parts(parts, frame, out)),
             Expr::Macro(id, arguments) => self.build(|expander, out| expander.write_macro(*id, arguments, frame, out)),
+            Expr::Returned(id, arguments) => Ok(self
+                .in_macro(*id, arguments, frame, |expander, body, own| expander.returned(body, own))?
+                .unwrap_or_default()),
+            Expr::Choice(arms) => {
+                for (condition, value) in arms {
+                    if self.value(condition, frame)?.is_truthy() {
+                        return self.value(value, frame);
+                    }
+                }
+                Ok(Value::Nil)
+            }
+            Expr::Fallback(values) => values.iter().try_fold(Value::Nil, |found, next| match found {
+                Value::Nil | Value::Text(_) if !found.is_truthy() => self.value(next, frame),
+                found => Ok(found),
+            }),
+            Expr::Listing(visits, item) => {
+                let mut list = List::with_capacity(0, budget)?;
+                self.visit(visits, frame, |expander| list.push_back(expander.value(item, frame)?))?;
+                Ok(list.into())
+            }
+            Expr::Collected(name) => self.collected(name),
+            Expr::This(captures) => {
+                let record = self.value(captures, frame)?;
+                if let (Value::Map(map), Some(call)) = (&record, frame.call) {
+                    map.origin.set(Some(Origin::at(call.node.bytes().start)));
+                }
+                Ok(record)
+            }
             Expr::List(items) => List::collect(items.iter().map(|item| self.value(item, frame)), budget),
             Expr::Map(entries, true) => {
                 let keys = entries.iter().map(|(key, _)| key.as_text());

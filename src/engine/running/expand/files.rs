@@ -4,7 +4,7 @@ use super::{Expander, Expansion, Frame, Inside};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Lease;
 use crate::engine::ground::output::{Output, OutputFile, Paths};
-use crate::engine::ground::value::{Buffer, Value};
+use crate::engine::ground::value::Value;
 use crate::engine::reading::program::FileBlock;
 use crate::engine::reading::program::body::{Body, Expr, Part};
 
@@ -72,8 +72,7 @@ impl<'a> Expander<'a> {
     }
 
     fn file_text(&mut self, body: &'a Body, frame: &Frame<'_, 'a>, held: &mut Lease<'a>) -> Fallible<String> {
-        let mut out = Buffer::new(self.budget, self.escapes_html);
-        self.run(&body.statements, frame, &mut out)?;
+        let out = self.write_file(&body.statements, frame)?;
         let text = out.into_string();
         held.grow(text.len()).map(|()| text)
     }

@@ -3,6 +3,8 @@
 //! This stage runs lowered bodies against the matcher's tree. It resolves no name, and reads nothing but through the
 //! host.
 
+mod blame;
+mod collected;
 mod exprs;
 mod files;
 mod records;
@@ -12,7 +14,7 @@ mod text;
 
 use std::cell::OnceCell;
 
-use crate::engine::ground::diagnostic::{Fallible, Problem};
+use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::helpers::Outside;
 use crate::engine::ground::limits::{Budget, Lease, descend};
 use crate::engine::ground::source::Span;
@@ -43,6 +45,9 @@ struct Expander<'a> {
     escapes_html: bool,
     /// The capture whose value could not be computed, which is a better place for the error than its statement.
     blamed: Option<Span>,
+    /// Whether the error that ends the run has named its own place in the script.
+    is_error_placed: bool,
+    collected: collected::Collected<'a>,
 }
 
 /// What the names of one body mean.
@@ -112,6 +117,8 @@ impl<'a> Expansion<'a> {
             lease,
             escapes_html,
             blamed: None,
+            is_error_placed: false,
+            collected: Default::default(),
         };
         let mut context = Map::with_capacity(program.context.len(), budget)?;
         for (key, value) in &program.context {
@@ -245,13 +252,5 @@ impl<'a> Expander<'a> {
             self.variables.resize_with(base + slots, Value::default);
         }
         Ok(base)
-    }
-
-    #[cold]
-    fn blame(&mut self, problem: Problem, call: &Call<'_, 'a>) -> Problem {
-        let span = self.blamed.take().unwrap_or_else(|| self.script.span(call.node.bytes()));
-        problem
-            .within(format_args!("in function `{}`", call.function.name))
-            .caused_by(span, "it happened on this line of the library")
     }
 }

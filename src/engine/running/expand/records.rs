@@ -2,7 +2,7 @@
 
 use super::{Call, Expander, Frame, Parent};
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::{List, Map, Text, Value};
+use crate::engine::ground::value::{List, Map, Origin, Text, Value};
 
 impl<'a> Expander<'a> {
     pub(super) fn parent_record(&mut self, parent: Option<&Parent<'_, 'a>>) -> Fallible<Value<'a>> {
@@ -47,6 +47,7 @@ impl<'a> Expander<'a> {
         fields: [(&'static str, Value<'a>); N],
     ) -> Fallible<Value<'a>> {
         let mut record = Map::with_capacity(N + call.function.captures.len(), self.budget)?;
+        record.origin.set(Some(Origin::at(call.node.bytes().start)));
         for (name, value) in fields {
             record.insert(Text::output(name).into(), value)?;
         }

@@ -1,12 +1,9 @@
 //! Runs the statements of a body.
 
 use super::{Expander, Frame};
-use crate::engine::ground::diagnostic::{Fallible, clip};
+use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{Buffer, Value, run_error};
-use crate::engine::reading::program::body::{Loop, Statement, StatementKind};
-
-/// How much of the message of an `error` statement is shown.
-const MESSAGE_CHARACTERS: usize = 2000;
+use crate::engine::reading::program::body::{Arm, Loop, Statement, StatementKind};
 
 impl<'a> Expander<'a> {
     #[inline(never)]
@@ -32,20 +29,50 @@ impl<'a> Expander<'a> {
                 self.variables[frame.base + slot] = self.value(value, frame)?;
                 Ok(())
             }
-            StatementKind::If(arms) => {
-                for arm in arms {
-                    if self.value(&arm.condition, frame).map_err(|problem| problem.or_at(arm.span))?.is_truthy() {
-                        return self.run(&arm.body, frame, out);
-                    }
-                }
-                Ok(())
-            }
+            StatementKind::If(arms) => self.taken(arms, frame).and_then(|body| self.run(body, frame, out)),
             StatementKind::For(visits, body) => self.visit(visits, frame, |expander| expander.run(body, frame, out)),
-            StatementKind::Error(message) => {
-                let message = self.in_mode(false, |expander| expander.value(message, frame))?.into_text(self.budget)?;
-                Err(run_error(clip(message.as_str(), MESSAGE_CHARACTERS)))
+            StatementKind::Error(message, place) => self.raise(statement.span, message, place.as_deref(), frame),
+            StatementKind::Collect(name, value) => self.value(value, frame).and_then(|value| self.collect(name, value)),
+            StatementKind::Return(_) => Ok(()),
+        }
+    }
+
+    /// The statements of the first arm whose condition holds.
+    #[inline(always)]
+    fn taken(&mut self, arms: &'a [Arm], frame: &Frame<'_, 'a>) -> Fallible<&'a [Statement]> {
+        for arm in arms {
+            if self.value(&arm.condition, frame).map_err(|problem| problem.or_at(arm.span))?.is_truthy() {
+                return Ok(&arm.body);
             }
         }
+        Ok(&[])
+    }
+
+    /// Runs statements that write nothing, up to the first `return`.
+    pub(super) fn returned(
+        &mut self,
+        statements: &'a [Statement],
+        frame: &Frame<'_, 'a>,
+    ) -> Fallible<Option<Value<'a>>> {
+        for statement in statements {
+            let mut found = None;
+            let result = self.budget.step().and_then(|()| match &statement.kind {
+                StatementKind::Return(value) => self.value(value, frame).map(|value| found = Some(value)),
+                StatementKind::If(arms) => {
+                    self.taken(arms, frame).and_then(|body| self.returned(body, frame)).map(|value| found = value)
+                }
+                StatementKind::For(visits, body) => self.visit_while(visits, frame, |expander| {
+                    found = expander.returned(body, frame)?;
+                    Ok(found.is_none())
+                }),
+                _ => self.run(std::slice::from_ref(statement), frame, &mut Buffer::new(self.budget, self.escapes_html)),
+            });
+            result.map_err(|problem| problem.or_at(statement.span))?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn in_mode<T>(&mut self, escapes_html: bool, evaluate: impl FnOnce(&mut Self) -> T) -> T {
@@ -63,22 +90,42 @@ impl<'a> Expander<'a> {
         frame: &Frame<'_, 'a>,
         mut each: impl FnMut(&mut Self) -> Fallible<()>,
     ) -> Fallible<()> {
-        let (collection, budget) = (self.value(&visits.collection, frame)?, self.budget);
-        let mut round = |key: &dyn Fn() -> Fallible<Value<'a>>, item: &Value<'a>| {
-            budget.step()?;
+        self.visit_while(visits, frame, |expander| each(expander).map(|()| true))
+    }
+
+    /// Stops once `each` gives false. The index of a list's item counts those that passed the filter.
+    #[inline(always)]
+    fn visit_while(
+        &mut self,
+        visits: &'a Loop,
+        frame: &Frame<'_, 'a>,
+        mut each: impl FnMut(&mut Self) -> Fallible<bool>,
+    ) -> Fallible<()> {
+        let collection = self.value(&visits.collection, frame)?;
+        let (list, map) = match &collection {
+            Value::Nil => return Ok(()),
+            Value::List(list) => (Some(list.iter().map(|item| (None, item))), None),
+            Value::Map(map) => (None, Some(map.iter().map(|(key, item)| (Some(key), item)))),
+            other => return Err(run_error(format!("`for` needs a list or a map, but gets {}", other.describe()))),
+        };
+        let mut index = 0;
+        for (key, item) in list.into_iter().flatten().chain(map.into_iter().flatten()) {
+            self.budget.step()?;
             if let Some(slot) = visits.key {
-                self.variables[frame.base + slot] = key()?;
+                self.variables[frame.base + slot] =
+                    key.map_or(Ok(Value::count(index)), |key| key.to_value(self.budget))?;
             }
             self.variables[frame.base + visits.item] = item.clone();
-            each(self)
-        };
-        match &collection {
-            Value::Nil => Ok(()),
-            Value::List(list) => {
-                list.iter().enumerate().try_for_each(|(index, item)| round(&|| Ok(Value::count(index)), item))
+            if let Some(filter) = &visits.filter
+                && !self.value(filter, frame)?.is_truthy()
+            {
+                continue;
             }
-            Value::Map(map) => map.iter().try_for_each(|(key, item)| round(&|| key.to_value(budget), item)),
-            other => Err(run_error(format!("`for` needs a list or a map, but gets {}", other.describe()))),
+            index += 1;
+            if !each(self)? {
+                break;
+            }
         }
+        Ok(())
     }
 }

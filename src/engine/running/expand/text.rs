@@ -5,7 +5,7 @@ use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::helpers::Action;
 use crate::engine::ground::limits::descend;
 use crate::engine::ground::value::{Buffer, Text};
-use crate::engine::reading::program::body::{Continuation, Expr, Hole, Part};
+use crate::engine::reading::program::body::{Continuation, Expr, Hole, Part, Statement};
 
 impl<'a> Expander<'a> {
     #[inline]
@@ -53,12 +53,23 @@ impl<'a> Expander<'a> {
         frame: &Frame<'_, 'a>,
         out: &mut Buffer<'a>,
     ) -> Fallible<()> {
+        self.in_macro(id, arguments, frame, |expander, statements, own| expander.run(statements, own, out))
+    }
+
+    /// Gives `run` the statements of a macro, and a frame that holds its arguments.
+    pub(super) fn in_macro<T>(
+        &mut self,
+        id: usize,
+        arguments: &'a [Expr],
+        frame: &Frame<'_, 'a>,
+        run: impl FnOnce(&mut Self, &'a [Statement], &Frame<'_, 'a>) -> Fallible<T>,
+    ) -> Fallible<T> {
         let called = &self.script.program.macros[id];
         let own = Frame { base: self.allot(called.body.slots)?, ..Frame::default() };
         for (slot, argument) in arguments.iter().enumerate() {
             self.variables[own.base + slot] = self.value(argument, frame)?;
         }
-        let result = descend(usize::MAX, || self.run(&called.body.statements, &own, out));
+        let result = descend(usize::MAX, || run(self, &called.body.statements, &own));
         self.variables.truncate(own.base);
         result
     }

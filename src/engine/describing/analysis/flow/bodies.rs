@@ -17,7 +17,14 @@ pub(super) fn build(graph: &mut Graph<'_>) -> Bounded<()> {
     let program = graph.program;
     let calls = graph.calls()?;
     let context = graph.open_choice();
-    let mut builder = Builder { graph, calls, context, cells: HashMap::default(), macros: HashMap::default() };
+    let mut builder = Builder {
+        graph,
+        calls,
+        context,
+        cells: HashMap::default(),
+        macros: HashMap::default(),
+        collected: HashMap::default(),
+    };
     builder.cell(context);
 
     let mut frame = Frame::new(Owner::FileTemplate, &Body::default(), false);
@@ -49,17 +56,19 @@ struct Builder<'g, 'p> {
     /// For each place in the context, the collection that records what is stored below it.
     cells: HashMap<NodeId, NodeId>,
     macros: HashMap<(usize, bool, Vec<NodeId>), NodeId>,
+    collected: HashMap<&'p str, NodeId>,
 }
 
 struct Frame {
     owner: Owner,
     escapes: bool,
     slots: Vec<NodeId>,
+    returned: Vec<NodeId>,
 }
 
 impl Frame {
     fn new(owner: Owner, body: &Body, escapes: bool) -> Self {
-        Self { owner, escapes, slots: vec![EMPTY; body.slots] }
+        Self { owner, escapes, slots: vec![EMPTY; body.slots], returned: Vec::new() }
     }
 
     fn hole(&self, site: Site, of: NodeId) -> Node<'static> {
@@ -99,7 +108,15 @@ impl<'p> Builder<'_, 'p> {
         match &statement.kind {
             StatementKind::Write(parts) => return self.template(parts, frame),
             StatementKind::If(arms) => return self.branches(arms, frame),
-            StatementKind::Error(message) => return self.expr(message, frame).map(|_| NEVER),
+            StatementKind::Error(message, _) => return self.expr(message, frame).map(|_| NEVER),
+            StatementKind::Return(value) => {
+                let value = self.expr(value, frame)?;
+                frame.returned.push(value);
+            }
+            StatementKind::Collect(name, value) => {
+                let (set, value) = (self.collected(name), self.expr(value, frame)?);
+                self.graph.include(set, value);
+            }
             StatementKind::For(visits, body) => {
                 self.bind(visits, frame)?;
                 return self.block(body, frame).map(|round| self.graph.repeat(round));
@@ -119,11 +136,21 @@ impl<'p> Builder<'_, 'p> {
         if let Some(key) = visits.key {
             frame.slots[key] = self.graph.derive(Rule::Keys, collection);
         }
+        let Some(filter) = &visits.filter else { return Ok(()) };
+        self.expr(filter, frame)?;
+        let mut narrowed = frame.slots.clone();
+        self.graph.fuel.spend(narrowed.len() / 4)?;
+        self.graph.assume(filter, true, &mut narrowed)?;
+        frame.slots[visits.item] = narrowed[visits.item];
         Ok(())
     }
 
+    fn collected(&mut self, name: &'p str) -> NodeId {
+        *self.collected.entry(name).or_insert_with(|| self.graph.open_choice())
+    }
+
     fn branches(&mut self, arms: &'p [Arm], frame: &mut Frame) -> Bounded<NodeId> {
-        let before = frame.slots.clone();
+        let mut before = frame.slots.clone();
         let mut otherwise = before.clone();
         let mut written = Vec::new();
         for arm in arms {
@@ -132,6 +159,11 @@ impl<'p> Builder<'_, 'p> {
             self.expr(&arm.condition, frame)?;
             self.graph.assume(&arm.condition, true, &mut frame.slots)?;
             written.push(self.block(&arm.body, frame)?);
+            for statement in &arm.body {
+                if let StatementKind::Let(slot, Expr::Variable(_) | Expr::LastUse(_)) = statement.kind {
+                    before[slot] = self.graph.choice(vec![before[slot], frame.slots[slot]]);
+                }
+            }
             self.graph.assume(&arm.condition, false, &mut otherwise)?;
         }
         frame.slots = before;
@@ -267,7 +299,26 @@ impl<'p> Builder<'_, 'p> {
                 let values = self.each(arguments, frame)?;
                 self.graph.helper(helper.name, arguments, &values)
             }
-            Expr::Macro(id, arguments) => {
+            Expr::Choice(arms) => {
+                let mut values = Vec::new();
+                for (condition, value) in arms {
+                    self.expr(condition, frame)?;
+                    values.push(self.expr(value, frame)?);
+                }
+                values.extend((!matches!(arms.last(), Some((Expr::Bool(true), _)))).then_some(EMPTY));
+                self.graph.choice(values)
+            }
+            Expr::Fallback(values) => self.each(values, frame).map(|values| self.graph.choice(values))?,
+            Expr::Listing(visits, item) => {
+                self.bind(visits, frame)?;
+                self.expr(item, frame).map(|item| self.graph.list(item))?
+            }
+            Expr::Collected(name) => {
+                let item = self.collected(name);
+                self.graph.list(item)
+            }
+            Expr::This(captures) => self.expr(captures, frame)?,
+            Expr::Macro(id, arguments) | Expr::Returned(id, arguments) => {
                 let values = self.each(arguments, frame)?;
                 self.expand(*id, values, frame.escapes)?
             }
@@ -284,6 +335,7 @@ impl<'p> Builder<'_, 'p> {
         let mut frame = Frame::new(Owner::Macro(id), body, escapes);
         frame.slots.iter_mut().zip(&key.2).for_each(|(slot, argument)| *slot = *argument);
         let text = self.block(&body.statements, &mut frame)?;
+        let text = if frame.returned.is_empty() { text } else { self.graph.choice(frame.returned) };
         self.macros.insert(key, text);
         Ok(text)
     }

@@ -31,7 +31,7 @@ fn unused_captures(graph: &Graph<'_>, id: FunctionId) -> Vec<Problem> {
     let (program, function) = (graph.program, &graph.program.functions[id]);
     let is_read_elsewhere = |capture: &Capture| graph.call_reads.contains(&(id, Some(capture.name.as_str())));
     let does_nothing =
-        function.body.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Error(_)));
+        function.body.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Error(..)));
     let only_matches = function.is_closer || (does_nothing && !function.captures.iter().any(is_read_elsewhere));
     if only_matches || graph.call_reads.contains(&(id, None)) {
         return Vec::new();

@@ -2,6 +2,7 @@
 
 mod recovery;
 mod statements;
+mod templates;
 
 use pest::iterators::Pairs;
 
@@ -10,7 +11,7 @@ use super::directives::{self, DIRECTIVES, TYPE_LINES};
 use super::explain;
 use super::headers::{self, HEADER_LINES};
 use super::words::{Form, Words};
-use super::{Pair, Reader, Rule, Unit, syntax_error};
+use super::{Margin, Pair, Reader, Rule, Unit, syntax_error, template_lines};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::Span;
@@ -42,6 +43,7 @@ fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Ass
         nested: Vec::new(),
         body: Vec::new(),
         has_statements: false,
+        short_block: None,
         comment: (String::new(), 0),
         is_lost: false,
         unknown_lines: 0,
@@ -68,6 +70,8 @@ struct Assembler<'r, 't> {
     /// The statements of the innermost open block.
     body: Vec<Statement>,
     has_statements: bool,
+    /// The first line of the latest block that a `:` and one statement made.
+    short_block: Option<Span>,
     /// The latest run of comment lines, and where its last line ends.
     comment: (String, usize),
     /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
@@ -102,7 +106,14 @@ impl Assembler<'_, '_> {
             }
             Rule::words => self.read_words(line.as_span().start(), self.reader.words(line)),
             Rule::broken => self.read_broken(line),
-            Rule::context | Rule::skipped | Rule::file => {
+            Rule::short_macro if self.reader.unit == Unit::Library => {
+                self.abandon_declaration();
+                self.is_lost = false;
+                self.read_short_macro(span, line);
+                Ok(())
+            }
+            Rule::short_macro => self.lose(syntax_error(span, "a `define` block holds one function, and no macro")),
+            Rule::context | Rule::skipped | Rule::example | Rule::file => {
                 self.abandon_declaration();
                 self.is_lost = false;
                 self.read_top_block(span, line)
@@ -209,7 +220,17 @@ impl Assembler<'_, '_> {
         let owner = (keyword, name.text.clone());
         let description = self.comment_above(start).trim_end().to_owned();
         let declaration = match keyword {
-            "function" => Declaration::Function(ast::Function { name, description, is_exported, ..Default::default() }),
+            "function" => {
+                let mut function = ast::Function { name, description, is_exported, ..Default::default() };
+                result = result.and_then(|()| headers::read_opening(words, &mut function));
+                Declaration::Function(function)
+            }
+            "type" if words.take("=") => {
+                let mut declared = ast::Type { name, description, ..Default::default() };
+                let result = result.and(directives::read_short_type(words, &mut declared));
+                self.file.types.push(declared);
+                return result.map_err(|problem| problem.within(format_args!("in type `{}`", owner.1)));
+            }
             "type" => Declaration::Type(ast::Type { name, description, ..Default::default() }),
             "macro" => {
                 let mut parameters = Vec::new();
@@ -235,6 +256,11 @@ impl Assembler<'_, '_> {
 
     fn read_top_block(&mut self, span: Span, block: Pair<'_>) -> Fallible<()> {
         let (rule, keyword) = (block.as_rule(), explain::first_word(block.as_str()));
+        if rule == Rule::example {
+            let margin = Margin::of(&block);
+            let text: String = template_lines(&block).flat_map(|line| [margin.strip(line.as_str()), "\n"]).collect();
+            self.file.settings.example = Some(Word { text: text.into(), span, quoted: true });
+        }
         let mut parts = block.into_inner();
         if rule == Rule::file {
             let Some(path) = parts.next() else { return Ok(()) };
@@ -246,7 +272,7 @@ impl Assembler<'_, '_> {
                 match part.as_str() {
                     "once" => marks.is_starter = true,
                     "executable" => marks.is_executable = true,
-                    _ => each = Some(self.read_loop(part)),
+                    _ => each = Some(self.reader.visits(part)),
                 }
             }
             self.open(

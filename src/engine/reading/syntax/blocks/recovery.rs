@@ -72,6 +72,11 @@ impl Assembler<'_, '_> {
         let invalid = || ast::Expr { span, kind: ExprKind::Invalid };
         let is_statement = STATEMENTS.iter().any(|(statement, _)| *statement == keyword);
         let runs_to_the_end = line.as_span().end() == self.reader.text.len() && text.contains('\n');
+        let is_short = matches!(keyword, "if" | "for" | "loop")
+            && text
+                .split(':')
+                .skip(1)
+                .any(|rest| STATEMENTS.iter().any(|(known, _)| *known == explain::first_word(rest)));
         let problem = self.reader.explain_line(line, None);
         self.is_lost &= !is_statement;
         if let Err(problem) = self.lose(problem) {
@@ -86,11 +91,21 @@ impl Assembler<'_, '_> {
             "file" | "function" if self.declaration.is_none() => {
                 self.open(span, ("function", "".into()), Declaration::Function(ast::Function::default()));
             }
-            _ if !self.takes_statements() => {}
+            "macro" => {
+                let name = variable();
+                let head = text.split('=').next().unwrap_or_default();
+                let parameters = head.split_whitespace().skip(2).map(|_| variable()).collect();
+                let body = vec![Statement { span, kind: StatementKind::Return(invalid()) }];
+                self.file.macros.push(ast::Macro { name, parameters, body });
+            }
+            _ if !self.takes_statements() || is_short => {}
             "if" => self.nest(span, StatementKind::If(vec![Arm { condition: Some(invalid()), body: Vec::new() }]))?,
             "for" | "loop" => {
                 let (key, item) = (Some(variable()), variable());
-                self.nest(span, StatementKind::For(Loop { key, item, collection: invalid() }, Vec::new()))?;
+                self.nest(
+                    span,
+                    StatementKind::For(Loop { key, item, collection: invalid(), filter: None }, Vec::new()),
+                )?;
             }
             "let" => self.body.push(Statement { span, kind: StatementKind::Let(variable(), invalid()) }),
             _ => {}

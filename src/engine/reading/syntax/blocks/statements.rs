@@ -5,7 +5,7 @@ use pest::iterators::Pairs;
 use super::{Assembler, unclosed};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::source::Span;
-use crate::engine::reading::syntax::ast::{self, Arm, Loop, Statement, StatementKind, Verb};
+use crate::engine::reading::syntax::ast::{self, Arm, Statement, StatementKind, Verb};
 use crate::engine::reading::syntax::{MAX_NESTING, Pair, Rule, explain, syntax_error, too_deep};
 
 impl Assembler<'_, '_> {
@@ -19,35 +19,93 @@ impl Assembler<'_, '_> {
                     self.finish_declaration();
                     return Ok(());
                 }
-                StatementKind::Write(self.reader.template(line))
+                self.read_template(span, &line);
+                return Ok(());
             }
-            Rule::for_line => {
-                let each = self.read_loop(line);
-                return self.nest(span, StatementKind::For(each, Vec::new()));
-            }
-            Rule::else_line => {
-                let condition =
-                    line.into_inner().next().map(|test| self.reader.next_expr(&mut test.into_inner(), span));
-                return self.add_arm(span, condition);
-            }
+            Rule::for_line | Rule::if_line => return self.read_opener(span, line),
+            Rule::else_line => return self.read_else(span, line),
             rule => {
                 let parts = &mut line.into_inner();
                 match rule {
                     Rule::write => StatementKind::Write(self.reader.next_expr(parts, span)),
-                    Rule::error => StatementKind::Error(self.reader.next_expr(parts, span)),
+                    Rule::return_line => StatementKind::Return(self.reader.next_expr(parts, span)),
+                    Rule::error => {
+                        let message = self.reader.next_expr(parts, span);
+                        StatementKind::Error(message, parts.next().map(|_| self.reader.next_expr(parts, span)))
+                    }
                     Rule::let_line => {
                         StatementKind::Let(self.reader.next_word(parts), self.reader.next_expr(parts, span))
                     }
-                    Rule::change => self.read_change(span, parts)?,
-                    _ => {
-                        let condition = Some(self.reader.next_expr(parts, span));
-                        return self.nest(span, StatementKind::If(vec![Arm { condition, body: Vec::new() }]));
+                    Rule::collect => {
+                        StatementKind::Collect(self.reader.next_word(parts), self.reader.next_expr(parts, span))
                     }
+                    _ => self.read_change(span, parts)?,
                 }
             }
         };
         self.body.push(Statement { span, kind });
         Ok(())
+    }
+
+    fn read_opener(&mut self, span: Span, line: Pair<'_>) -> Fallible<()> {
+        let mut parts = line.into_inner();
+        let kind = match parts.peek().filter(|head| head.as_rule() == Rule::visits) {
+            Some(head) => {
+                parts.next();
+                StatementKind::For(self.reader.visits(head), Vec::new())
+            }
+            None => {
+                let condition = Some(self.reader.next_expr(&mut parts, span));
+                StatementKind::If(vec![Arm { condition, body: Vec::new() }])
+            }
+        };
+        let nested = self.nest(span, kind);
+        nested.and(parts.next().map_or(Ok(()), |short| self.read_short(short)))
+    }
+
+    fn read_else(&mut self, span: Span, line: Pair<'_>) -> Fallible<()> {
+        let (condition, short) = match line.into_inner().next() {
+            Some(test) if test.as_rule() == Rule::if_line => {
+                let mut parts = test.into_inner();
+                (Some(self.reader.next_expr(&mut parts, span)), parts.next())
+            }
+            short => (None, short),
+        };
+        let Some(short) = short else { return self.add_arm(span, condition) };
+        // A one-line `else` opens the one-line `if` above it again.
+        let is_short_if =
+            |last: &mut Statement| matches!(last.kind, StatementKind::If(_)) && self.short_block == Some(last.span);
+        let Some(mut chain) = self.body.pop_if(is_short_if) else {
+            let problem = syntax_error(span, "an `else` with a `:` follows only an `if` with a `:`");
+            return Err(problem.help("in a block, put the statement on the next line"));
+        };
+        let StatementKind::If(arms) = &mut chain.kind else { return Ok(()) };
+        let last_arm = arms.last_mut().map(|arm| std::mem::take(&mut arm.body)).unwrap_or_default();
+        self.nested.push((chain, std::mem::replace(&mut self.body, last_arm)));
+        let added = self.add_arm(span, condition);
+        added.and(self.read_short(short))
+    }
+
+    /// Reads the statement after a `:`, which is all that the innermost block holds.
+    fn read_short(&mut self, short: Pair<'_>) -> Fallible<()> {
+        let result = short.into_inner().try_for_each(|line| self.read_statement(self.reader.span(&line), line));
+        self.close_nested();
+        self.short_block = self.body.last().map(|closed| closed.span);
+        result
+    }
+
+    /// Reads `macro NAME PARAMETER... = VALUE`.
+    pub(super) fn read_short_macro(&mut self, span: Span, line: Pair<'_>) {
+        let mut parts = line.into_inner();
+        let name = self.reader.next_word(&mut parts);
+        let mut parameters = Vec::new();
+        while parts.len() > 1 {
+            parameters.push(self.reader.next_word(&mut parts));
+        }
+        self.reader.owner = Some(("macro", name.text.clone()));
+        let body = vec![Statement { span, kind: StatementKind::Return(self.reader.next_expr(&mut parts, span)) }];
+        self.reader.owner = None;
+        self.file.macros.push(ast::Macro { name, parameters, body });
     }
 
     fn read_change(&mut self, span: Span, parts: &mut Pairs<'_, Rule>) -> Fallible<StatementKind> {
@@ -62,19 +120,12 @@ impl Assembler<'_, '_> {
         Ok(StatementKind::Change { verb, target, value })
     }
 
-    pub(super) fn read_loop(&mut self, line: Pair<'_>) -> Loop {
-        let span = self.reader.span(&line);
-        let parts = &mut line.into_inner();
-        let key = (parts.len() == 3).then(|| self.reader.next_word(parts));
-        Loop { key, item: self.reader.next_word(parts), collection: self.reader.next_expr(parts, span) }
-    }
-
     pub(super) fn nest(&mut self, span: Span, kind: StatementKind) -> Fallible<()> {
         self.nested.push((Statement { span, kind }, std::mem::take(&mut self.body)));
         if self.nested.len() == MAX_NESTING + 1 { Err(too_deep(span, "blocks")) } else { Ok(()) }
     }
 
-    fn add_arm(&mut self, span: Span, condition: Option<ast::Expr>) -> Fallible<()> {
+    pub(super) fn add_arm(&mut self, span: Span, condition: Option<ast::Expr>) -> Fallible<()> {
         let Some((Statement { kind: StatementKind::If(arms), .. }, _)) = self.nested.last_mut() else {
             return Err(syntax_error(span, "`else` stands in no `if`")
                 .help("one `end` closes the whole chain, after its last arm"));

@@ -34,7 +34,7 @@ fn only_its_own_pages_and_those_of_allowed_sites_may_call() {
 fn a_token_guards_all_but_health_and_the_static_page() {
     let sandbox = Sandbox::new();
     let served = Served::spawn(command(&sandbox, "--allow-origin https://app.test").env("CAPY_TOKEN", "sesame\n"));
-    for target in ["POST /mcp", "GET /mcp", "POST /api/run", "POST /api/libraries", "POST /api/examples"] {
+    for target in ["POST /mcp", "GET /mcp", "POST /api/run", "POST /api/open", "POST /api/suggest"] {
         let bare = served.send(target, &[], "{}").reply();
         assert_eq!(bare.headers["www-authenticate"], "Bearer");
         bare.refuses(401, "CAPY_TOKEN");

@@ -64,7 +64,7 @@ pub(super) fn answer(documents: &mut Documents, method: &str, params: Value) -> 
         request::HoverRequest::METHOD => respond::<request::HoverRequest>(params, |params| {
             let (document, offset) = place(documents, &params.text_document_position_params)?;
             let symbol = document.reading.symbol(offset)?;
-            let contents = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: symbol.hover };
+            let contents = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: symbol.card.markdown() };
             let range = Some(document.buffer.text.range(symbol.bytes));
             Some(lsp::Hover { contents: lsp::HoverContents::Markup(contents), range })
         }),

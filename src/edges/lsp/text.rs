@@ -49,13 +49,7 @@ impl Text {
 
     /// The bytes of a position that the engine gave.
     pub fn bytes(&self, position: &Position) -> Range<usize> {
-        let text = self.as_str();
-        let offset = |line: usize, column: usize| {
-            let mut starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
-            let start = starts.nth(line.saturating_sub(1)).unwrap_or(text.len());
-            text[start..].char_indices().nth(column.saturating_sub(1)).map_or(text.len(), |(at, _)| start + at)
-        };
-        offset(position.line, position.column)..offset(position.end_line, position.end_column)
+        self.source.bytes(position)
     }
 
     /// The edit that makes it `text`, with the line breaks and the mark that it has now.

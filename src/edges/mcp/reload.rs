@@ -12,7 +12,13 @@ use super::{Config, ListChanges, lock};
 use crate::{Cancel, Code, Diagnostic, Error, Library, Severity, Source, catalog};
 
 /// The menu of the moment.
-pub(super) struct LiveMenu(Arc<Mutex<Arc<Menu>>>);
+pub(super) struct LiveMenu {
+    menu: Arc<Mutex<Arc<Menu>>>,
+    refusals: Refusals,
+}
+
+/// For each served library, why its latest save was not taken up.
+type Refusals = Arc<Mutex<Vec<Option<Error>>>>;
 
 impl LiveMenu {
     /// Loads the libraries of `config`, and follows their files from then on.
@@ -36,9 +42,11 @@ impl LiveMenu {
         for served in &menu.libraries {
             report_review(served.loaded.library()?, config);
         }
-        let live = Self(Arc::new(Mutex::new(Arc::new(menu))));
+        let refusals = Arc::new(Mutex::new(vec![None; menu.libraries.len()]));
+        let live = Self { menu: Arc::new(Mutex::new(Arc::new(menu))), refusals: refusals.clone() };
         if !followed.is_empty() {
-            let reloader = Reloader { menu: Arc::downgrade(&live.0), followed, config: config.clone(), changes };
+            let reloader =
+                Reloader { menu: Arc::downgrade(&live.menu), refusals, followed, config: config.clone(), changes };
             let started = thread::Builder::new().name("capy-reload".into()).spawn(move || reloader.run());
             started.map_err(|error| Error::new(Code::Io, format!("cannot start a thread: {error}")))?;
         }
@@ -46,7 +54,12 @@ impl LiveMenu {
     }
 
     pub fn get(&self) -> Arc<Menu> {
-        lock(&self.0).clone()
+        lock(&self.menu).clone()
+    }
+
+    pub fn refused_save(&self, name: &str) -> Option<Error> {
+        let index = self.get().libraries.iter().position(|served| served.name == name)?;
+        lock(&self.refusals)[index].clone()
     }
 }
 
@@ -56,14 +69,13 @@ struct Followed {
     path: PathBuf,
     /// Of the latest save, which need not be the version that is served.
     imports: Vec<PathBuf>,
-    reported: Option<Error>,
 }
 
 impl Followed {
     fn new(index: usize, loaded: &Loaded) -> Option<Self> {
         loaded.source.path().filter(|path| path.is_file())?;
         let (path, imports) = (loaded.source.name().into(), loaded.imported_paths().collect());
-        Some(Self { index, path, imports, reported: None })
+        Some(Self { index, path, imports })
     }
 
     fn load(&mut self, config: &Config) -> Result<Arc<Loaded>, Error> {
@@ -93,6 +105,7 @@ fn files(followed: &[Followed]) -> Vec<PathBuf> {
 
 struct Reloader {
     menu: Weak<Mutex<Arc<Menu>>>,
+    refusals: Refusals,
     followed: Vec<Followed>,
     config: Config,
     changes: ListChanges,
@@ -118,13 +131,13 @@ impl Reloader {
     fn reload(&mut self, live: &Mutex<Arc<Menu>>) {
         for position in 0..self.followed.len() {
             let error = self.reload_one(position, live).err();
-            let followed = &mut self.followed[position];
-            if let Some(error) = error.as_ref().filter(|_| error != followed.reported) {
+            let followed = &self.followed[position];
+            let reported = std::mem::replace(&mut lock(&self.refusals)[followed.index], error.clone());
+            if let Some(error) = error.as_ref().filter(|_| error != reported) {
                 let kept =
                     warning(format!("`{}` is not reloaded; its last good version stays", followed.path.display()));
                 (self.config.report)(&[error.diagnostics(), &[kept]].concat());
             }
-            followed.reported = error;
         }
     }
 

@@ -96,6 +96,12 @@ impl Server {
         }
     }
 
+    /// Why the latest save of a served library is not the version that is served, if it is not.
+    pub(super) fn refused_save(&self, name: &str) -> Option<Error> {
+        let Mode::Locked(menu) = &self.dispatcher.mode else { return None };
+        menu.refused_save(name)
+    }
+
     /// A job with the workspace and the grants that a caller's script has.
     pub fn job<'a>(&self, library: &'a Library) -> Job<'a> {
         library.job().host(self.dispatcher.host.clone())

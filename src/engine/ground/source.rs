@@ -104,11 +104,27 @@ impl<'a> Source<'a> {
 
     /// The line, from 1, that holds `offset`, and the bytes of that line.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1)).collect()
-        });
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start as usize <= offset);
         (line, starts[line - 1] as usize..starts.get(line).map_or(self.text.len(), |&next| next as usize - 1))
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// Where a position in this source is in its [`text`](Self::text). What lies past the end means the end.
+    pub fn bytes(&self, position: &Position) -> Range<usize> {
+        let offset = |line: usize, column: usize| {
+            let start = self.line_starts().get(line.saturating_sub(1)).map_or(self.text.len(), |&at| at as usize);
+            self.text[start..]
+                .char_indices()
+                .nth(column.saturating_sub(1))
+                .map_or(self.text.len(), |(at, _)| start + at)
+        };
+        offset(position.line, position.column)..offset(position.end_line, position.end_column)
     }
 
     fn line_and_column(&self, offset: usize) -> (usize, usize) {

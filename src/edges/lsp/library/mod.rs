@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use super::diagnostics;
 use super::files::{Buffer, Files, Loaded, Overlay};
-use super::language::{Reading, Symbol, card, function_card, token_at, type_card};
+use super::language::Reading;
 use crate::edges::catalog::{Entry, MAIN_FILE};
+use crate::engine::describing::outline::symbol::{Card, Symbol, token_at};
 use crate::engine::describing::outline::{Suggestions, Token, TokenKind};
 use crate::engine::ground::helpers::{Helper, Param};
 use crate::engine::reading::program::rules;
@@ -78,41 +79,42 @@ impl LibraryText {
         before.take_while(move |token| !starts_declaration(token)).filter(|token| token.is_declaration)
     }
 
-    fn own(&self, token: &Token) -> (String, Option<Position>) {
-        (card(self.line_of(token), &[]), Some(self.buffer.text.source.position(&token.bytes)))
+    fn own(&self, token: &Token) -> (Card, Option<Position>) {
+        (Card::new(self.line_of(token), ""), Some(self.buffer.text.source.position(&token.bytes)))
     }
 
-    fn function(&self, name: &str) -> Option<(String, Option<Position>)> {
+    fn function(&self, name: &str) -> Option<(Card, Option<Position>)> {
         let own = self.declared(TokenKind::Function).find(|token| self.name(token) == name && !self.is_macro(token));
         let known = self.vocabulary.iter().flat_map(|it| &it.functions).find(|function| function.name == name);
-        self.merged(own, known.map(|function| (function_card(function), function.position.clone())))
+        self.merged(own, known.map(|function| (Card::of_function(function), function.position.clone())))
     }
 
-    fn declared_type(&self, name: &str) -> Option<(String, Option<Position>)> {
+    fn declared_type(&self, name: &str) -> Option<(Card, Option<Position>)> {
         let own = self.declared(TokenKind::Type).find(|token| self.name(token) == name);
         let known = self.vocabulary.iter().flat_map(|it| &it.types).find(|declared| declared.name == name);
-        self.merged(own, known.map(|declared| (type_card(declared), declared.position.clone())))
+        self.merged(own, known.map(|declared| (Card::of_type(declared), declared.position.clone())))
     }
 
-    fn callable(&self, name: &str) -> Option<(String, Option<Position>)> {
+    fn callable(&self, name: &str) -> Option<(Card, Option<Position>)> {
         let own = self.declared(TokenKind::Function).find(|token| self.name(token) == name && self.is_macro(token));
         let imported = self.loaded.library.as_ref().filter(|_| own.is_none()).and_then(|library| {
             let found = library.program().macros.iter().find(|found| found.name == name)?;
-            Some((card(&format!("macro {name}"), &[]), library.source_map().position(found.span)))
+            Some((Card::new(&format!("macro {name}"), ""), library.source_map().position(found.span)))
         });
-        self.merged(own, imported).or_else(|| Some((card(&helper_signature(Helper::find(name, false)?), &[]), None)))
+        self.merged(own, imported)
+            .or_else(|| Some((Card::new(&helper_signature(Helper::find(name, false)?), ""), None)))
     }
 
     /// The loaded library describes a name best, but only the text knows where it stands now.
-    fn merged(&self, own: Option<&Token>, known: Option<(String, Position)>) -> Option<(String, Option<Position>)> {
+    fn merged(&self, own: Option<&Token>, known: Option<(Card, Position)>) -> Option<(Card, Option<Position>)> {
         match (own.map(|token| self.own(token)), known) {
-            (Some((_, position)), Some((hover, _))) => Some((hover, position)),
-            (None, Some((hover, position))) => (!self.buffer.is(&position.file)).then_some((hover, Some(position))),
+            (Some((_, position)), Some((card, _))) => Some((card, position)),
+            (None, Some((card, position))) => (!self.buffer.is(&position.file)).then_some((card, Some(position))),
             (own, None) => own,
         }
     }
 
-    fn explain(&self, token: &Token) -> Option<(String, Option<Position>)> {
+    fn explain(&self, token: &Token) -> Option<(Card, Option<Position>)> {
         let name = self.name(token);
         let keyword = self.line_of(token).split([' ', '\t']).next().unwrap_or_default();
         let is_header =
@@ -131,7 +133,7 @@ impl LibraryText {
             TokenKind::Keyword => {
                 let is_named = |(keyword, _): &&Form| *keyword == name;
                 let forms = syntax::forms_after(&self.text()[..token.bytes.start]);
-                forms.iter().find(is_named).map(|(_, form)| (card(form, &[]), None))
+                forms.iter().find(is_named).map(|(_, form)| (Card::new(form, ""), None))
             }
             _ => None,
         }
@@ -161,7 +163,7 @@ impl Reading for LibraryText {
 
     fn symbol(&self, offset: usize) -> Option<Symbol> {
         let token = token_at(&self.tokens, offset)?;
-        self.explain(token).map(|(hover, definition)| Symbol { bytes: token.bytes.clone(), hover, definition })
+        self.explain(token).map(|(card, definition)| Symbol { bytes: token.bytes.clone(), card, definition })
     }
 
     fn files_read(&self) -> Vec<PathBuf> {
@@ -169,9 +171,12 @@ impl Reading for LibraryText {
     }
 }
 
-fn built_in_type(name: &str) -> Option<(String, Option<Position>)> {
+fn built_in_type(name: &str) -> Option<(Card, Option<Position>)> {
     let meaning = rules::meaning(&Take::Builtin(Builtin::from_name(name)?));
-    Some((card(&meaning.map_or(name.to_owned(), |(_, takes)| format!("{name}: {takes}")), &["A built-in type."]), None))
+    Some((
+        Card::new(&meaning.map_or(name.to_owned(), |(_, takes)| format!("{name}: {takes}")), "A built-in type."),
+        None,
+    ))
 }
 
 fn helper_signature(helper: &Helper) -> String {

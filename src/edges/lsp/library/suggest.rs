@@ -2,8 +2,8 @@
 
 use super::tokens::{MODIFIERS, part_after};
 use super::{LibraryText, helper_signature};
-use crate::edges::lsp::language::token_at;
 use crate::engine::describing::outline::TokenKind::{self, Comment, Function, Keyword, Property, Type, Variable};
+use crate::engine::describing::outline::symbol::token_at;
 use crate::engine::describing::outline::{Suggestion, Suggestions};
 use crate::engine::ground::helpers::Helper;
 use crate::engine::reading::program::Builtin;

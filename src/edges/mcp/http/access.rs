@@ -113,9 +113,7 @@ impl Access {
         };
         let host = only(headers, HOST).filter(|host| self.knows_host(host)).ok_or_else(|| refuse(HOST))?;
         let knows_origin = |origin: Origin| origin.host == host || self.0.origins.contains(&origin);
-        // The sandboxed preview asks for its script as the origin `null`, and the assets are no secret.
-        let is_asset = request.uri().path().starts_with("/assets/");
-        if !is_asset && headers.contains_key(ORIGIN) && !only(headers, ORIGIN).is_some_and(knows_origin) {
+        if headers.contains_key(ORIGIN) && !only(headers, ORIGIN).is_some_and(knows_origin) {
             return Err(refuse(ORIGIN));
         }
         Ok(())

@@ -3,15 +3,20 @@
 //! All of it comes from the matcher, so it agrees with a run. Nothing is evaluated.
 
 mod calls;
+mod fix;
 mod locator;
+mod navigate;
 mod suggest;
+pub(crate) mod symbol;
 mod tokens;
 
 use std::ops::Range;
 
 use serde::Serialize;
 
+pub use fix::Fix;
 pub use suggest::{Suggestion, Suggestions};
+pub use symbol::{Card, Heading, Symbol, Uses};
 
 use crate::engine::ground::diagnostic::{Fallible, Problems};
 use crate::engine::ground::source::Span;
@@ -100,6 +105,9 @@ pub struct Declaration {
     pub name: String,
     /// Where it is declared.
     pub position: Position,
+    /// The declaration in whose block it stands, as `users` is for `users.id`.
+    #[serde(skip)]
+    owner: Option<usize>,
 }
 
 /// A use of a declared name.
@@ -185,14 +193,20 @@ impl Outline {
 
     fn read_names(&mut self, checks: &Checks<'_>, kinds: &[impl AsRef<str>], locator: &mut Locator<'_>) {
         let names = &checks.names;
-        let mut declared: Vec<_> =
-            names.declarations.iter().map(|((_, kind, name), it)| (it.span, *kind, name)).collect();
+        let mut declared: Vec<_> = names
+            .declarations
+            .iter()
+            .map(|((scope, kind, name), it)| (it.span, *kind, name, *scope, it.inside))
+            .collect();
         declared.sort_unstable();
         let index_of = |span: Span| declared.partition_point(|(earlier, ..)| *earlier < span);
-        self.declarations.extend(declared.iter().map(|&(span, kind, name)| Declaration {
+        let blocks = declared.iter().enumerate().rev().filter_map(|(index, (.., inside))| Some(((*inside)?, index)));
+        let owners: foldhash::HashMap<_, _> = blocks.collect();
+        self.declarations.extend(declared.iter().map(|&(span, kind, name, scope, _)| Declaration {
             kind: kinds[kind].as_ref().to_owned(),
             name: name.to_string(),
             position: locator.position(span),
+            owner: owners.get(&scope).copied(),
         }));
         self.references.extend(names.references.iter().map(|reference| Reference {
             name: reference.name.to_string(),

@@ -4,41 +4,47 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Answer;
+use super::shelf::Work;
+use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
-use crate::edges::mcp::{Server, delivery};
-use crate::{Error, Library, Output, Source};
+use crate::{Code, Diagnostic, Error, Library, Output, OutputPath};
 
 #[derive(Deserialize)]
 pub(super) struct Trial {
-    /// What the `library` input of a tool may be or, in the locked mode, a served library's name.
-    library: String,
-    script: String,
+    #[serde(flatten)]
+    work: Work,
     /// The id of the library whose reference the page has.
     known: Option<String>,
 }
 
-pub(super) fn run(server: &Server, trial: Trial, pulse: &Pulse) -> Answer {
-    let library = match server.library(&trial.library) {
+pub(super) fn run(server: &Server, Trial { work, known }: Trial, pulse: &Pulse) -> Answer {
+    let library = match work.library(server, pulse) {
         Ok(library) => library,
         Err(error) => return Ok(failure(&error, "library")),
     };
-    let output = pulse.attach(server.job(&library)).run(Source::new("script", trial.script));
-    let mut answer =
-        output.and_then(|output| success(output, server)).unwrap_or_else(|error| failure(&error, "script"));
-    if trial.known.as_deref() != Some(library.id()) {
+    let mut answer = match pulse.attach(server.job(&library)).run(work.script()) {
+        Ok(output) => success(output, &library, server.config().max_result),
+        Err(error) => failure(&error, "script"),
+    };
+    if known.as_deref() != Some(library.id()) {
         answer["reference"] = reference(&library);
     }
     Ok(answer)
 }
 
-fn success(output: Output, server: &Server) -> Result<Value, Error> {
-    let main = output.main.map(|text| (output.main_path, text));
-    let files = main.into_iter().chain(output.files.into_iter().map(|file| (Some(file.path), file.text)));
-    let (paths, texts): (Vec<_>, Vec<_>) = files.unzip();
-    let files = paths.iter().zip(delivery::within_limit(texts, server.config())?);
+fn success(output: Output, library: &Library, limit: usize) -> Value {
+    let unnamed = || library.describe().extension.map_or("output".to_owned(), |it| format!("output.{it}"));
+    let main = output.main.map(|text| (output.main_path.as_ref().map_or_else(unnamed, OutputPath::to_string), text));
     let files: Vec<_> =
-        files.map(|(path, text)| json!({"path": path.as_ref().map(|path| path.as_str()), "text": text})).collect();
-    Ok(json!({"files": files, "diagnostics": output.warnings, "omitted": 0}))
+        main.into_iter().chain(output.files.into_iter().map(|it| (it.path.to_string(), it.text))).collect();
+    let bytes: usize = files.iter().map(|(_, text)| text.len()).sum();
+    if bytes > limit {
+        let message = format!("the output is {bytes} bytes, and this server gives at most {limit}");
+        let help = "shorten the script, download it and use `capy run`, or start the server with a larger --max-result";
+        return failure(&Diagnostic::error(Code::Limit, message).with_help(help).into(), "output");
+    }
+    let files: Vec<_> = files.into_iter().map(|(path, text)| json!({"path": path, "text": text})).collect();
+    json!({"files": files, "diagnostics": output.warnings, "omitted": 0})
 }
 
 fn failure(error: &Error, at_fault: &str) -> Value {
@@ -48,5 +54,5 @@ fn failure(error: &Error, at_fault: &str) -> Value {
 fn reference(library: &Library) -> Value {
     let described = library.describe();
     let keywords: Vec<_> = described.functions.iter().filter_map(|function| function.keyword.as_ref()).collect();
-    json!({"id": library.id(), "extension": described.extension, "keywords": keywords, "brief": library.brief()})
+    json!({"id": library.id(), "keywords": keywords, "brief": library.brief()})
 }

@@ -2,10 +2,10 @@
 
 import { fill, make } from "./dom.js";
 
+/** @typedef {{name: string, isEdited: boolean}} Tab */
+
 export class Tabs {
   selected = 0;
-  /** @type {string[]} */
-  #names = [];
   #list;
   #panel;
   #onSelect;
@@ -20,46 +20,37 @@ export class Tabs {
     this.#panel = panel;
     this.#onSelect = onSelect;
     list.addEventListener("keydown", (event) => {
-      const count = this.#names.length;
+      const count = list.childElementCount;
       const next = { ArrowLeft: this.selected - 1, ArrowRight: this.selected + 1, Home: 0, End: -1 }[event.key];
       if (next === undefined) return;
       event.preventDefault();
-      this.select((next + count) % count)?.focus();
+      this.select((next + count) % count);
+      list.querySelectorAll("button")[this.selected].focus();
     });
   }
 
-  /**
-   * Shows these tabs. The selected one stays so if it is among them.
-   * @param {string[]} names
-   */
-  show(names) {
-    const kept = Math.max(0, names.indexOf(this.#names[this.selected]));
-    if (JSON.stringify(names) !== JSON.stringify(this.#names)) {
-      this.#names = names;
-      fill(this.#list, names.map((name, index) => this.#tab(name, index)));
+  /** @param {Tab[]} tabs */
+  show(tabs) {
+    if (this.selected >= tabs.length) this.selected = 0;
+    if (tabs.length !== this.#list.childElementCount) fill(this.#list, tabs.map((tab, index) => this.#tab(tab, index)));
+    for (const [index, button] of this.#list.querySelectorAll("button").entries()) {
+      button.ariaSelected = String(index === this.selected);
+      button.tabIndex = index === this.selected ? 0 : -1;
+      for (const mark of button.querySelectorAll("span")) mark.hidden = !tabs[index].isEdited;
     }
-    this.select(kept);
+    this.#panel.ariaLabel = tabs[this.selected].name;
   }
 
   /** @param {number} index */
   select(index) {
     this.selected = index;
-    const tabs = [...this.#list.querySelectorAll("button")];
-    for (const [position, tab] of tabs.entries()) {
-      tab.ariaSelected = String(position === index);
-      tab.tabIndex = position === index ? 0 : -1;
-    }
-    this.#panel.ariaLabel = this.#names[index] ?? null;
     this.#onSelect();
-    return tabs.at(index);
   }
 
-  /** @type {(name: string, index: number) => HTMLElement} */
-  #tab(name, index) {
-    const tab = make("button", "", name);
-    tab.setAttribute("role", "tab");
+  /** @type {(tab: Tab, index: number) => HTMLElement} */
+  #tab({ name }, index) {
+    const tab = make("button", "", name, make("span", "badge", "edited"));
     tab.setAttribute("aria-controls", this.#panel.id);
-    tab.onclick = () => this.select(index);
-    return tab;
+    return Object.assign(tab, { role: "tab", onclick: () => this.select(index) });
   }
 }

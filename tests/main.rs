@@ -14,6 +14,7 @@ mod engine;
 #[cfg(unix)]
 mod http;
 mod mcp;
+mod released;
 mod review;
 mod skills;
 mod support;

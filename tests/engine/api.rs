@@ -53,7 +53,7 @@ fn an_input_stays_a_value() {
     let output = call(json!({"title": "\"\nend\ntext x", "slug": "a wide"})).unwrap();
     assert_eq!(output, "<div class=\"plain\" id=\"a wide\">&quot;\nend\ntext x[null,null,false]</div>");
     for (name, value) in
-        [("slug", json!("a\nb")), ("tone", json!("odd")), ("sizes", json!([1.5])), ("body", json!("end"))]
+        [("slug", json!(["a"])), ("tone", json!("odd")), ("sizes", json!([1.5])), ("body", json!("end"))]
     {
         let mut inputs = json!({"title": "t", "slug": "s"});
         inputs[name] = value;

@@ -1,6 +1,7 @@
 //! The engine through its Rust API.
 
 mod api;
+mod as_typed;
 mod diagnostics;
 mod hostile;
 mod properties;

@@ -172,3 +172,11 @@ fn text_as_windows_saves_it_gives_the_same_result() {
     assert_eq!(client.run(&saved, "\u{feff}button \"é\"\r\n").text(), "<button>é</button>\n");
     assert_eq!(client.check(&saved)["id"], client.check(BUTTON)["id"]);
 }
+
+#[test]
+fn warnings_follow_the_output_in_a_block_of_their_own() {
+    let sandbox = Sandbox::new();
+    let blocks = Client::start(&sandbox, "").run(BUTTON, "button “Buy”").blocks(false);
+    assert_eq!((blocks.len(), blocks[0].as_str()), (2, "<button>“Buy”</button>\n"));
+    assert!(blocks[1].contains("warning") && blocks[1].contains("one bare word"), "{}", blocks[1]);
+}

@@ -14,7 +14,7 @@ use super::reload::LiveMenu;
 use super::tape::Recorder;
 use super::workers::cancelled;
 use super::{Config, tool};
-use crate::{Error, Host};
+use crate::{Error, Host, Style};
 
 pub(super) struct Dispatcher {
     pub config: Config,
@@ -43,11 +43,12 @@ impl Dispatcher {
         let record = recording.map(|(folder, recorder)| {
             (folder, Record::new(name, call.as_ref().map_err(|_| arguments), recorder.finish(), &product, &self.config))
         });
+        let warnings = product.as_ref().ok().and_then(warnings_of);
         let blocks = call.and_then(|call| self.deliver(&call, product?, pulse));
         let unsaved = record.and_then(|(folder, record)| record.delivered(&blocks).save(folder).err());
 
         let mut result = match blocks {
-            Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()),
+            Ok(blocks) => CallToolResult::success(blocks.into_iter().chain(warnings).map(ContentBlock::text).collect()),
             Err(error) => tool::failure(error.to_string()),
         };
         if let Some(error) = unsaved {
@@ -91,4 +92,10 @@ impl Dispatcher {
         Destination { root, out, library: &call.library, script: call.task.script_path(), served }
             .write(output, &self.config)
     }
+}
+
+/// A block of its own, after those of the output, so that they hold nothing else.
+fn warnings_of(product: &Product) -> Option<String> {
+    let Product::Output(output) = product else { return None };
+    (!output.warnings.is_empty()).then(|| output.warnings.iter().map(|warning| warning.render(Style::Plain)).collect())
 }

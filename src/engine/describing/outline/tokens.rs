@@ -63,7 +63,7 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(script: Script<'a>) -> Self {
-        let (lexer, at) = (Lexer::new(script.text, &script.program.comments), shebang_length(script.text));
+        let (lexer, at) = (script.lexer(), shebang_length(script.text));
         Self { script, lexer, at, tokens: Vec::new(), lease: Lease::new(script.budget) }
     }
 
@@ -75,7 +75,9 @@ impl<'a> Painter<'a> {
                 return self.add(start..end, kind, is_declaration);
             }
             // With the text cut short, no token is read that belongs to the next stretch.
-            let token = Lexer::new(&self.script.text[..end], &self.script.program.comments).token(self.at);
+            let lexer = self.lexer.up_to(end);
+            let token = lexer.token(self.at);
+            let token = if paint == Paint::Unread { token } else { lexer.as_text(token) };
             self.at = end.min(token.end + usize::from(token.kind == lexer::TokenKind::LineEnd));
             if token.kind == lexer::TokenKind::Invalid {
                 self.at = end.min(self.lexer.line_end(token.start));

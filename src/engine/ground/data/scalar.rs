@@ -115,6 +115,7 @@ pub(crate) fn write_bare(value: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()
                 .iter()
                 .try_for_each(|piece| out.push_output(piece))
         }
+        Value::Numeral(numeral) if !numeral.is_portable() => write_quoted(numeral.as_str(), out),
         other => other.print(out),
     }
 }

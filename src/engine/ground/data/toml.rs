@@ -86,6 +86,8 @@ impl<'v> Writer<'_, 'v, '_> {
                 }
                 self.out.push_output(" }")
             }
+            // TOML has no number beyond 64 bits.
+            Value::Numeral(numeral) if numeral.number().is_none() => write_quoted(numeral.as_str(), self.out),
             _ => write_bare(value, self.out),
         }
     }

@@ -7,8 +7,8 @@ use regex_syntax::hir::{Class, ClassUnicodeRange, Hir, HirKind};
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::escapes::unquoted;
 use crate::engine::ground::value::{Buffer, Mark, Text};
-use crate::engine::running::script::escapes::unquoted;
 
 pub(super) fn upper(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     convert(args.text(0), 0..args.str(0).len(), to_upper, out)

@@ -2,14 +2,15 @@
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::lexical::escapes::decode_quoted;
 use crate::engine::ground::value::{Buffer, Mark, Notation, Number, Text, json_string};
 
 pub(super) fn notation(notation: Notation, args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     args.value(0).write(notation, Mark::Output, out)
 }
 
-pub(super) fn as_string(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    json_string(super::strings::decoded(args)?.as_str(), out)
+pub(super) fn as_string<const IS_CLASSIC: bool>(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
+    json_string(decode_quoted(args.text(0), IS_CLASSIC, args.budget)?.as_str(), out)
 }
 
 /// These quotes protect nothing in markup, so they are escaped along with any script text that they hold.

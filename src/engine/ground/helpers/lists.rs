@@ -161,6 +161,7 @@ fn hash(value: &Value<'_>, hasher: &mut impl Hasher, budget: &Budget<'_>) -> Fal
         Value::Int(int) => int.hash(hasher),
         Value::Float(float) if *float as i64 as f64 == *float => (*float as i64).hash(hasher),
         Value::Float(float) => float.to_bits().hash(hasher),
+        Value::Numeral(numeral) => hash(&numeral.number().map_or(Value::Nil, Value::from), hasher, budget)?,
         Value::Text(text) => {
             budget.spend_on_bytes(text.as_str().len());
             text.as_str().hash(hasher);

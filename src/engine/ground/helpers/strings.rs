@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::{Buffer, List, Mark, Text, Value, run_error};
-use crate::engine::running::script::escapes::{decode, escape, unquoted};
+use crate::engine::ground::lexical::escapes::{decode, decode_quoted, escape, unquoted};
+use crate::engine::ground::value::{Buffer, List, Mark, Value, run_error};
 
 pub(super) fn indent(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     let width =
@@ -21,17 +21,18 @@ pub(super) fn unquote<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     part(args, 0, unquoted(args.str(0)))
 }
 
-pub(super) fn decoded<'a>(args: &Args<'_, 'a>) -> Fallible<Text<'a>> {
-    decode(args.text(0), unquoted(args.str(0)), Mark::Script, args.budget)
+pub(super) fn decoded<'a, const IS_CLASSIC: bool>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
+    decode_quoted(args.text(0), IS_CLASSIC, args.budget).map(Value::Text)
 }
 
-pub(super) fn unescape<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
+pub(super) fn unescape<'a, const IS_CLASSIC: bool>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let text = args.str(0);
-    let bytes = if text.starts_with('"') { unquoted(text) } else { 0..text.len() };
+    let bytes =
+        if text.starts_with('"') && !args.text(0).settled().contains(&0) { unquoted(text) } else { 0..text.len() };
     if !is_strict(&text[bytes.clone()]) {
         return Ok(args.value(0).clone());
     }
-    decode(args.text(0), bytes, Mark::Script, args.budget).map(Value::Text)
+    decode(args.text(0), bytes, Mark::Script, IS_CLASSIC, args.budget).map(Value::Text)
 }
 
 fn is_strict(mut content: &str) -> bool {

@@ -24,10 +24,11 @@ pub(super) static ROWS: &[Helper] = &[
     render("dasherize", &[TEXT], case::dasherize),
     render("plural", &[Printed], inflect::plural),
     render("singular", &[Printed], inflect::singular),
-    compute("unquote", &[TEXT], Kind::Text, strings::unquote).with(Quirk::Decodes { fully: false, then: None }),
-    compute("decoded", &[TEXT], Kind::Text, |args| strings::decoded(args).map(Value::Text))
-        .with(Quirk::Decodes { fully: true, then: None }),
-    compute("unescape", &[TEXT], Kind::Text, strings::unescape).with(Quirk::Decodes { fully: false, then: None }),
+    compute("unquote", &[TEXT], Kind::Text, strings::unquote).with(UNWRAPS),
+    compute("decoded", &[TEXT], Kind::Text, strings::decoded::<false>).with(DECODES),
+    compute("decoded", &[TEXT], Kind::Text, strings::decoded::<true>).with(DECODES).in_classic(),
+    compute("unescape", &[TEXT], Kind::Text, strings::unescape::<false>).with(UNWRAPS),
+    compute("unescape", &[TEXT], Kind::Text, strings::unescape::<true>).with(UNWRAPS).in_classic(),
     compute("trimPrefix", &[TEXT, TEXT], Kind::Text, strings::trim_prefix),
     compute("trimSuffix", &[TEXT, TEXT], Kind::Text, strings::trim_suffix),
     compute("trim", &[Printed], Kind::Text, strings::trim),
@@ -73,7 +74,8 @@ pub(super) static ROWS: &[Helper] = &[
     render("toPyLit", &[Any], |args, out| encode::notation(Notation::Python, args, out)).with(Quirk::ClassicTakesText),
     TO_QUOTED,
     render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)),
-    render("asString", &[TEXT], encode::as_string).with(Quirk::Decodes { fully: true, then: Some(&TO_QUOTED) }),
+    render("asString", &[TEXT], encode::as_string::<false>).with(REQUOTES),
+    render("asString", &[TEXT], encode::as_string::<true>).with(REQUOTES).in_classic(),
     render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.str(0))),
     render("escapeMarkdown", &[Printed], markdown::escape),
     render("safe", &[Printed], |args, out| out.push_output(args.str(0))),
@@ -92,6 +94,10 @@ pub(super) static ROWS: &[Helper] = &[
     compute("cwd", &[], Kind::Text, |args| host::fact(Fact::Cwd, args)).with(Quirk::ReadsHost),
     compute("home_dir", &[], Kind::Text, |args| host::fact(Fact::HomeDir, args)).with(Quirk::ReadsHost),
 ];
+
+const DECODES: Quirk = Quirk::Decodes { fully: true, then: None };
+const UNWRAPS: Quirk = Quirk::Decodes { fully: false, then: None };
+const REQUOTES: Quirk = Quirk::Decodes { fully: true, then: Some(&TO_QUOTED) };
 
 const TO_QUOTED: Helper = render("toQuoted", &[Printed], |args, out| encode::notation(Notation::Json, args, out))
     .with(Quirk::ClassicTakesText);

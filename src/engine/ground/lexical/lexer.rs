@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+use super::indent::Indent;
 use crate::engine::ground::bytes::is_same;
 use crate::engine::ground::diagnostic::{Code, Problem};
 
@@ -112,6 +113,23 @@ pub(crate) fn is_number(text: &str) -> bool {
     digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
 }
 
+/// Whether `text` is a number, with or without an exponent.
+pub(crate) fn is_numeral(text: &str) -> bool {
+    let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
+    is_number(mantissa) && exponent_length(exponent.as_bytes()) == exponent.len()
+}
+
+/// The length of the `e5` or `E-7` that starts `rest`, or 0. `e5f` is a word.
+fn exponent_length(rest: &[u8]) -> usize {
+    let digits = match rest {
+        [b'e' | b'E', b'+' | b'-', ..] => 2,
+        [b'e' | b'E', ..] => 1,
+        _ => return 0,
+    };
+    let end = skip(rest, digits, DIGIT);
+    if end > digits && !rest.get(end).is_some_and(|&next| is(next, WORD)) { end } else { 0 }
+}
+
 #[inline(always)]
 fn word_or_number(bytes: &[u8], first: u8, start: usize) -> (TokenKind, usize) {
     if is(first, WORD) { (TokenKind::Word, word_end(bytes, start + 1)) } else { number(bytes, start) }
@@ -178,11 +196,21 @@ impl Upcoming {
 pub(crate) struct Lexer<'a> {
     pub text: &'a str,
     comments: &'a Comments,
+    pub is_classic: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, comments: &'a Comments) -> Self {
-        Self { text, comments }
+        Self { text, comments, is_classic: false }
+    }
+
+    pub fn classic(self, is_classic: bool) -> Self {
+        Self { is_classic, ..self }
+    }
+
+    /// The same lexer for a text that ends at `end`.
+    pub fn up_to(self, end: usize) -> Self {
+        Self { text: &self.text[..end], ..self }
     }
 
     #[inline(always)]
@@ -236,6 +264,48 @@ impl<'a> Lexer<'a> {
         packed(start, found)
     }
 
+    /// `token` as something that can take text sees it. After other tokens of its line, a marker then starts a
+    /// comment only if it has a blank on both sides.
+    #[inline]
+    pub fn as_text(&self, token: Token) -> Token {
+        let is_comment = token.kind == TokenKind::LineEnd && token.end > token.start;
+        if is_comment && !self.is_classic { self.comment_as_text(token) } else { token }
+    }
+
+    #[cold]
+    fn comment_as_text(&self, comment: Token) -> Token {
+        let (before, rest) = self.text.as_bytes().split_at(comment.start);
+        let starts_line = before.iter().rfind(|&&byte| !is(byte, BLANK)).is_none_or(|&byte| byte == b'\n');
+        let has_blank_after = |marker: &String| {
+            let after = rest.strip_prefix(marker.as_bytes());
+            after.is_some_and(|after| after.first().is_none_or(|&next| is(next, BLANK) || next == b'\n'))
+        };
+        let stands_free =
+            before.last().is_some_and(|&byte| is(byte, BLANK)) && self.comments.markers.iter().any(has_blank_after);
+        if starts_line || stands_free { comment } else { Lexer::new(self.text, Comments::NONE).token(comment.start) }
+    }
+
+    /// The token of text that starts exactly at `at`.
+    #[inline]
+    pub fn touching(&self, at: usize) -> Option<Token> {
+        let next = *self.text.as_bytes().get(at)?;
+        (!is(next, BLANK) && next != b'\n').then(|| self.as_text(self.token(at))).filter(|token| token.is_content())
+    }
+
+    /// Whether `at` is right after a word or a number.
+    pub fn is_after_word(&self, at: usize) -> bool {
+        self.text.as_bytes()[..at].last().is_some_and(|&byte| is(byte, WORD | DIGIT))
+    }
+
+    /// A number together with its exponent, if it has one.
+    #[inline]
+    pub fn with_exponent(&self, number: Token) -> Token {
+        match exponent_length(&self.text.as_bytes()[number.end..]) {
+            length if length == 0 || self.is_classic => number,
+            length => Token { kind: TokenKind::Float, start: number.start, end: number.end + length },
+        }
+    }
+
     /// Where the next token ends, if it is `expected`.
     #[inline]
     pub fn take(&self, at: usize, expected: &str) -> Option<usize> {
@@ -283,15 +353,9 @@ impl<'a> Lexer<'a> {
         memchr::memrchr(b'\n', &self.text.as_bytes()[..at]).map_or(0, |offset| offset + 1)
     }
 
-    /// The width of the blanks that start a line.
     #[inline]
-    pub fn indent(&self, line_start: usize) -> usize {
-        let widths = self.text.as_bytes()[line_start..].iter().map_while(|byte| match byte {
-            b' ' => Some(1),
-            b'\t' => Some(4),
-            _ => None,
-        });
-        widths.sum()
+    pub fn indent(&self, line_start: usize) -> Indent {
+        Indent::of(&self.text.as_bytes()[line_start..])
     }
 
     /// The error that an [`Invalid`](TokenKind::Invalid) token is.

@@ -3,6 +3,7 @@
 mod collections;
 #[allow(dead_code)]
 mod map;
+mod numeral;
 mod operators;
 mod print;
 mod text;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 pub(crate) use collections::{Key, Layout, List};
 #[allow(unused_imports)]
 pub(crate) use map::{Field, Map, Origin};
+pub(crate) use numeral::{LONGEST_NUMERAL, Numeral};
 pub(crate) use operators::{Fault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Mark, Marking, Text};
@@ -26,6 +28,8 @@ pub(crate) enum Value<'a> {
     Bool(bool),
     Int(i64),
     Float(f64),
+    /// A script's number that would not print as it was typed. Its kind is int or float.
+    Numeral(Numeral<'a>),
     Text(Text<'a>),
     List(Rc<List<'a>>),
     Map(Rc<Map<'a>>),
@@ -74,6 +78,7 @@ impl<'a> Value<'a> {
             Self::Bool(_) => Kind::Bool,
             Self::Int(_) => Kind::Int,
             Self::Float(_) => Kind::Float,
+            Self::Numeral(numeral) => numeral.kind(),
             Self::Text(_) => Kind::Text,
             Self::List(_) => Kind::List,
             Self::Map(_) => Kind::Map,
@@ -87,6 +92,7 @@ impl<'a> Value<'a> {
             Self::Bool(bool) => *bool,
             Self::Int(int) => *int != 0,
             Self::Float(float) => *float != 0.0,
+            Self::Numeral(numeral) => !numeral.is_zero(),
             Self::Text(text) => !text.as_str().is_empty(),
             Self::List(list) => list.len() > 0,
             Self::Map(map) => map.len() > 0,
@@ -112,6 +118,9 @@ impl<'a> Value<'a> {
         let found = match (self, step) {
             (Self::Map(map), Self::Text(key)) => map.get(key.as_str()),
             (Self::Map(map), other) => map.get(other.printed(budget)?.as_str()),
+            (Self::List(list), Self::Numeral(numeral)) => {
+                numeral.number().and_then(|number| list.get(list.index_of(&number.into())?))
+            }
             (Self::List(list), _) => list.index_of(step).and_then(|index| list.get(index)),
             _ => None,
         };
@@ -134,6 +143,10 @@ impl<'a> Value<'a> {
             Self::Bool(bool) => format!("the bool {bool}"),
             Self::Int(int) => format!("the int {int}"),
             Self::Float(float) => format!("the float {}", ryu_js::Buffer::new().format(*float)),
+            Self::Numeral(numeral) => {
+                let remark = if numeral.number().is_none() { " (which does not fit 64 bits)" } else { "" };
+                format!("the {} {}{remark}", numeral.kind().name(), numeral.as_str())
+            }
             Self::Text(text) => format!("the string {}", quoted(text.as_str())),
             other => other.kind().with_article().to_owned(),
         }

@@ -159,10 +159,10 @@ impl Fault {
 }
 
 pub(crate) fn negate<'a>(value: &Value<'_>) -> Fallible<Value<'a>> {
-    match value {
-        Value::Int(int) => int.checked_neg().map(Value::Int).ok_or_else(|| Fault::Overflow.of("-")),
-        Value::Float(float) => Ok(Value::Float(-float)),
-        other => Err(run_error(Subtract.mismatch(&other.describe()))),
+    match value.number() {
+        Some(Number::Int(int)) => int.checked_neg().map(Value::Int).ok_or_else(|| Fault::Overflow.of("-")),
+        Some(Number::Float(float)) => Ok(Value::Float(-float)),
+        None => Err(run_error(Subtract.mismatch(&value.describe()))),
     }
 }
 
@@ -178,7 +178,7 @@ impl Number {
     pub fn parse(text: &str) -> Option<Self> {
         match text.parse() {
             Ok(int) => (!text.starts_with('+')).then_some(Self::Int(int)),
-            Err(_) if Self::is_spelled_by(text) && text.contains('.') => {
+            Err(_) if Self::is_spelled_by(text) && text.contains(['.', 'e', 'E']) => {
                 text.parse().ok().filter(|float: &f64| float.is_finite()).map(Self::Float)
             }
             Err(_) => None,
@@ -186,7 +186,7 @@ impl Number {
     }
 
     pub fn is_spelled_by(text: &str) -> bool {
-        crate::engine::ground::lexical::lexer::is_number(text)
+        crate::engine::ground::lexical::lexer::is_numeral(text)
     }
 
     fn as_float(self) -> f64 {
@@ -220,6 +220,7 @@ impl Value<'_> {
         match self {
             Self::Int(int) => Some(Number::Int(*int)),
             Self::Float(float) => Some(Number::Float(*float)),
+            Self::Numeral(numeral) => numeral.number(),
             _ => None,
         }
     }
@@ -251,6 +252,7 @@ impl Value<'_> {
         match (self, other) {
             (Self::Nil, Self::Nil) => Ok(true),
             (Self::Bool(left), Self::Bool(right)) => Ok(left == right),
+            (Self::Numeral(left), Self::Numeral(right)) if left.as_str() == right.as_str() => Ok(true),
             (Self::List(left), Self::List(right)) if left.len() == right.len() => {
                 all(&mut left.iter().zip(right.iter()))
             }

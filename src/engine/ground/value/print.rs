@@ -19,6 +19,7 @@ impl Value<'_> {
         match self {
             Self::Nil => Ok(()),
             Self::Text(text) => out.push_text(text),
+            Self::Numeral(numeral) => out.push_output(numeral.as_str()),
             Self::List(_) | Self::Map(_) => self.write(Notation::Printed, Mark::Script, out),
             _ => self.write(Notation::Json, Mark::Output, out),
         }
@@ -52,6 +53,8 @@ impl Writer<'_, '_> {
             Value::Bool(false) => self.push(if is_python { "False" } else { "false" }),
             Value::Int(int) => self.push(itoa::Buffer::new().format(*int)),
             Value::Float(float) => self.push(ryu_js::Buffer::new().format(*float)),
+            Value::Numeral(numeral) if numeral.is_portable() => self.push(numeral.as_str()),
+            Value::Numeral(numeral) => self.string(numeral.as_str()),
             Value::Text(text) => self.string(text.as_str()),
             Value::List(list) => self.collection(["[", "]"], &mut list.iter().map(|item| (None, item)), level),
             Value::Map(map) => {

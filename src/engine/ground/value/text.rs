@@ -111,6 +111,15 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The bytes that mean just what they show: a script's text that has been decoded, or had no quotes.
+    #[inline(always)]
+    pub fn settled(&self) -> Range<usize> {
+        match self {
+            Self::Borrowed(..) => 0..0,
+            Self::Owned(buffer) => buffer.settled.clone(),
+        }
+    }
+
     pub fn has_script_text(&self) -> bool {
         match self {
             Self::Borrowed(text, Marking::Quoted) => text.len() > 2,
@@ -186,6 +195,8 @@ impl Policy {
 pub(crate) struct Buffer<'a> {
     text: String,
     runs: Vec<Run>,
+    /// From the first settled byte to the last.
+    settled: Range<usize>,
     policy: Policy,
     lease: Lease<'a>,
 }
@@ -196,6 +207,7 @@ impl<'a> Buffer<'a> {
         Self {
             text: String::new(),
             runs: Vec::new(),
+            settled: 0..0,
             policy: Policy::new(budget, escapes_html),
             lease: Lease::new(budget),
         }
@@ -207,6 +219,11 @@ impl<'a> Buffer<'a> {
 
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// Keeps all that it holds from being decoded.
+    pub fn settle(&mut self) {
+        self.settled = 0..self.text.len();
     }
 
     pub fn into_string(self) -> String {
@@ -312,14 +329,21 @@ impl<'a> Buffer<'a> {
     #[inline(always)]
     pub fn push_text(&mut self, text: &Text<'_>) -> Fallible<()> {
         match text.mark() {
-            Some(mark) => self.push(text.as_str(), mark),
-            None => self.push_slice(text, 0..text.as_str().len()),
+            Some(mark) if text.settled().is_empty() => self.push(text.as_str(), mark),
+            _ => self.push_slice(text, 0..text.as_str().len()),
         }
     }
 
     #[inline]
     pub fn push_slice(&mut self, text: &Text<'_>, bytes: Range<usize>) -> Fallible<()> {
-        text.each_run(bytes, |run, mark| self.push(run, mark))
+        let settled = text.settled().start.max(bytes.start)..text.settled().end.min(bytes.end);
+        let (start, end) = (self.text.len() + settled.start - bytes.start, bytes.end);
+        text.each_run(bytes, |run, mark| self.push(run, mark))?;
+        if !settled.is_empty() {
+            let first = if self.settled.is_empty() { start } else { self.settled.start };
+            self.settled = first..self.text.len().saturating_sub(end - settled.end);
+        }
+        Ok(())
     }
 
     /// Copies `text[bytes]`, and calls `start_line` with the offset of each line that is not empty before copying it.

@@ -12,7 +12,7 @@ use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
 use crate::engine::ground::lexical::escapes::quote;
-use crate::engine::ground::lexical::lexer::{Lexer, TokenKind};
+use crate::engine::ground::lexical::lexer::TokenKind;
 use crate::engine::ground::source::{FileId, Source, Sources};
 use crate::engine::reading::program::{Block, Builtin, Capture, Function, FunctionId, Program, Role, Shape, Take};
 use crate::engine::running::script::expression::Parser;
@@ -63,7 +63,8 @@ impl Inputs {
         };
         let mut laid_out = Self { function: id, captures: Vec::new(), parts: Vec::new() };
         for (index, capture) in function.captures.iter().enumerate() {
-            let spelled = problems.accept(spell_input(capture, inputs.get(capture.name.as_str()))).flatten();
+            let spelled =
+                problems.accept(spell_input(capture, inputs.get(capture.name.as_str()), program.is_classic)).flatten();
             let items = spelled.map(|items| {
                 items.into_iter().map(|item| add(sources.add(Source::exact(capture.name.clone(), item)), sources))
             });
@@ -99,7 +100,7 @@ fn wrong_kind(name: &str, wanted: &str, found: &Json) -> Problem {
 }
 
 /// The items of an input as a script would spell them, or `None` if it is left out.
-fn spell_input(capture: &Capture, input: Option<&Json>) -> Fallible<Option<Vec<String>>> {
+fn spell_input(capture: &Capture, input: Option<&Json>, is_classic: bool) -> Fallible<Option<Vec<String>>> {
     let items = match input {
         Some(null @ Json::Null) if !capture.is_optional() && capture.builtin() == Some(Builtin::Any) => {
             std::slice::from_ref(null)
@@ -115,20 +116,25 @@ fn spell_input(capture: &Capture, input: Option<&Json>) -> Fallible<Option<Vec<S
     };
     items
         .iter()
-        .map(|item| spell_item(capture, item).map_err(|wanted| wrong_kind(&capture.name, wanted, item)))
+        .map(|item| spell_item(capture, item, is_classic).map_err(|wanted| wrong_kind(&capture.name, wanted, item)))
         .collect::<Fallible<_>>()
         .map(Some)
 }
 
-fn spell_item(capture: &Capture, item: &Json) -> Result<String, &'static str> {
-    let may_span_lines = matches!(capture.shape, Shape::Calls(_) | Shape::Tokens { take: Take::Group(_), .. });
-    let is_stray =
-        |character: char| character.is_control() && character != '\t' && !(character == '\n' && may_span_lines);
+fn spell_item(capture: &Capture, item: &Json, is_classic: bool) -> Result<String, &'static str> {
+    // A script can put any character in a quoted word, with an escape.
+    let is_stray = |character: char| match &capture.shape {
+        Shape::Tokens { take: Take::Builtin(Builtin::Raw | Builtin::Word) | Take::Atom, .. } if !is_classic => false,
+        Shape::Calls(_) | Shape::Tokens { take: Take::Group(_), .. } if character == '\n' => false,
+        _ => character.is_control() && character != '\t',
+    };
     match (capture.builtin(), item) {
+        _ if is_rounded(item) => Err("given as a string, since a number with so many digits arrives rounded"),
         (Some(Builtin::Any | Builtin::Expr), _) | (Some(Builtin::String), Json::String(_)) => Ok(spell_value(item)),
         (Some(Builtin::Bool), Json::Bool(_)) | (Some(Builtin::Float), Json::Number(_)) => Ok(spell_value(item)),
+        // JSON Schema counts `2.0` as an integer.
         (Some(Builtin::Int), Json::Number(number)) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => {
-            Ok(spell_value(item))
+            Ok(spell_value(item).trim_end_matches(".0").to_owned())
         }
         (Some(Builtin::Bool), _) => Err("true or false"),
         (Some(Builtin::Int), _) => Err("an integer"),
@@ -142,11 +148,28 @@ fn spell_item(capture: &Capture, item: &Json) -> Result<String, &'static str> {
     }
 }
 
+/// Whether a number in `value` is too large for a float to hold its units, and has used up all the digits of one.
+fn is_rounded(value: &Json) -> bool {
+    match value {
+        Json::Number(number) if number.is_f64() => number.as_f64().is_some_and(|float| {
+            let digits = float.abs().to_string();
+            let is_whole = float.fract() == 0.0;
+            is_whole && digits.trim_end_matches('0').len() > f64::DIGITS as usize
+        }),
+        Json::Array(items) => items.iter().any(is_rounded),
+        Json::Object(entries) => entries.values().any(is_rounded),
+        _ => false,
+    }
+}
+
 fn spell_value(value: &Json) -> String {
     match value {
         Json::String(text) => quote(text),
-        // A script has no exponents, and Rust's own form of a float has none either.
-        Json::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+        // Not every type takes an exponent, and Rust's own form of a float has none.
+        Json::Number(number) if number.is_f64() => {
+            let float = number.as_f64().unwrap_or_default();
+            format!("{float}{}", if float.fract() == 0.0 { ".0" } else { "" })
+        }
         Json::Array(items) => format!("[{}]", items.iter().map(spell_value).collect::<Vec<_>>().join(", ")),
         Json::Object(entries) => {
             let entries: Vec<_> =
@@ -191,7 +214,7 @@ impl<'a> Matcher<'a> {
 
     /// Makes the script end where one input does.
     fn read_only(&mut self, bytes: &Range<usize>) {
-        self.lexer = Lexer::new(&self.script.text[..bytes.end], &self.script.program.comments);
+        self.lexer = self.script.lexer().up_to(bytes.end);
         self.expressions = Parser::new(self.lexer, self.script.file, self.script.budget);
         self.latest = (bytes.start, self.lexer.token(bytes.start));
     }
@@ -202,10 +225,12 @@ impl<'a> Matcher<'a> {
         let arg = match &capture.shape {
             _ if capture.role == Role::Flag => Some(Arg::new(Form::Flag, bytes.clone())),
             // These take text as it is, which quotes and blanks need not be able to spell.
-            Shape::Tokens {
-                take: Take::Builtin(Builtin::Raw | Builtin::Word | Builtin::Tail) | Take::Atom | Take::Group(_),
-                ..
-            } => Some(Arg::new(Form::Plain, bytes.clone())),
+            Shape::Tokens { take: Take::Builtin(Builtin::Raw | Builtin::Word) | Take::Atom, .. } => {
+                Some(Arg::new(self.unquoted_form(bytes.clone()), bytes.clone()))
+            }
+            Shape::Tokens { take: Take::Builtin(Builtin::Tail) | Take::Group(_), .. } => {
+                Some(Arg::new(Form::Plain, bytes.clone()))
+            }
             Shape::Tokens { take, .. } => self.take(target, take, bytes.start)?.filter(|arg| arg.bytes() == bytes),
             Shape::Calls(_) => self
                 .capture(target, bytes.start)?

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::expected::Expected;
+use super::indents::HeaderLine;
 use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Captured, Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
@@ -56,11 +57,11 @@ impl<'a> Matcher<'a> {
         };
         let open = Open { node, function: &self.script.program.functions[id], inside };
         descend(place.depth, || match block {
-            Block::Indented { closer, .. } => self.indented(open, *closer, self.indent_at(header.start), at),
+            Block::Indented { closer, .. } => self.indented(open, *closer, self.header_line(header.start), at),
             Block::Verbatim { closer } => {
-                let indent = self.indent_at(header.start);
-                let end = self.verbatim_body(open, indent, at);
-                self.closer(open, *closer, indent, end)
+                let line = self.header_line(header.start);
+                let end = self.verbatim_body(open, line, at);
+                self.closer(open, *closer, line, end)
             }
             Block::Delimited { close, .. } => self.enclosed(open, &[close], at),
             Block::Sequence(segments) => {
@@ -105,13 +106,13 @@ impl<'a> Matcher<'a> {
         &mut self,
         open: Open<'a>,
         closer: Option<FunctionId>,
-        indent: usize,
+        header: HeaderLine,
         mut at: usize,
     ) -> Fallible<Option<usize>> {
         let mut part = Some(BlockPart::Body);
         loop {
             let is_over = |matcher: &mut Self, next: Upcoming| {
-                next.line_start.is_some_and(|line| matcher.lexer.indent(line) <= indent)
+                next.line_start.is_some_and(|line| matcher.depth_of(line, header).is_le())
             };
             let Some(body) = self.statements(at, open.inside, is_over)? else { return Ok(None) };
             part.into_iter().for_each(|part| self.set_part(open, part, body));
@@ -123,9 +124,9 @@ impl<'a> Matcher<'a> {
             let section = |name: Token| {
                 open.function.sections().iter().position(|section| section.text == self.lexer.slice(name))
             };
-            let name = if open.function.sections().is_empty() { None } else { self.line_at_indent(at, indent) };
+            let name = if open.function.sections().is_empty() { None } else { self.line_at_indent(at, header) };
             let Some((name, index)) = name.and_then(|name| Some((name, section(name)?))) else {
-                return self.closer(open, closer, indent, at);
+                return self.closer(open, closer, header, at);
             };
             let is_repeated =
                 self.tree.arg(self.tree.node(open.node), BlockPart::Section(index).index(open.function)).form
@@ -142,13 +143,14 @@ impl<'a> Matcher<'a> {
     }
 
     /// The first token of the next line that is not empty, if that line has exactly this indent.
-    fn line_at_indent(&self, at: usize, indent: usize) -> Option<Token> {
+    fn line_at_indent(&self, at: usize, header: HeaderLine) -> Option<Token> {
         let next = self.lexer.upcoming(at);
-        (!next.is_script_end() && self.lexer.indent(next.line_start?) == indent).then_some(next.token)
+        (!next.is_script_end() && self.lexer.indent(next.line_start?).order(header.indent).is_eq())
+            .then_some(next.token)
     }
 
-    fn closer(&mut self, open: Open<'a>, closer: FunctionId, indent: usize, at: usize) -> Fallible<Option<usize>> {
-        let (mark, first) = (self.tree.mark(), self.line_at_indent(at, indent));
+    fn closer(&mut self, open: Open<'a>, closer: FunctionId, header: HeaderLine, at: usize) -> Fallible<Option<usize>> {
+        let (mark, first) = (self.tree.mark(), self.line_at_indent(at, header));
         let found = first.map(|first| self.pattern(closer, first.start, Stops::default(), 0)).transpose()?.flatten();
         let Some((node, end)) = found.filter(|&(_, end)| first.is_some_and(|first| end > first.start)) else {
             self.tree.rewind(mark);
@@ -183,11 +185,11 @@ impl<'a> Matcher<'a> {
     }
 
     /// Gives the end of the body's last line.
-    fn verbatim_body(&mut self, open: Open<'a>, indent: usize, header_end: usize) -> usize {
+    fn verbatim_body(&mut self, open: Open<'a>, header: HeaderLine, header_end: usize) -> usize {
         let (lexer, first_break) = (self.lexer, self.lexer.line_end(header_end));
         let mut end = first_break;
         while end + 1 < lexer.text.len()
-            && (lexer.indent(end + 1) > indent || lexer.token(end + 1).kind == TokenKind::LineEnd)
+            && (lexer.token(end + 1).kind == TokenKind::LineEnd || self.depth_of(end + 1, header).is_gt())
         {
             self.script.budget.spend(1);
             end = lexer.line_end(end + 1);
@@ -213,12 +215,15 @@ impl<'a> Matcher<'a> {
     /// Reads statements up to a closing delimiter or sequence.
     fn enclosed(&mut self, open: Open<'a>, closing: &[&Literal], at: usize) -> Fallible<Option<usize>> {
         let mut closed_at = None;
+        let stops = Stops::of_first_sign(closing.first().map_or("", |literal| literal.first_token()));
+        let outer_stops = std::mem::replace(&mut self.closing_stops, stops);
         let body = self.statements(at, open.inside, |matcher, next| {
             matcher.latest = (next.token.start, next.token);
             closed_at = closing.iter().try_fold(next.token.start, |at, literal| matcher.take_literal(literal, at)).ok();
             closed_at.is_some()
-        })?;
-        let Some(body) = body else { return Ok(None) };
+        });
+        self.closing_stops = outer_stops;
+        let Some(body) = body? else { return Ok(None) };
         self.set_part(open, BlockPart::Body, body);
         let wanted =
             || format!("its closing {}", quoted(&closing.iter().map(|literal| literal.text()).collect::<String>()));

@@ -3,7 +3,7 @@
 use super::Script;
 use super::tree::{Arg, Form, Tree};
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::lexical::lexer::{TokenKind, leading_blanks};
+use crate::engine::ground::lexical::lexer::{Token, TokenKind, leading_blanks};
 use crate::engine::ground::value::{List, Mark, Marking, Text, Value};
 use crate::engine::reading::program::{Builtin, Capture, Preset, Role};
 use crate::engine::reading::syntax::margin;
@@ -24,7 +24,7 @@ impl<'t, 'a> Captured<'t, 'a> {
     #[inline]
     pub fn meaning(&self, capture: &Capture) -> Meaning<'a> {
         let mark = if capture.is_trusted { Mark::Output } else { Mark::Script };
-        Meaning { text: self.script.text, mark, budget: self.script.budget }
+        Meaning { text: self.script.text, mark, is_classic: self.script.program.is_classic, budget: self.script.budget }
     }
 
     /// For a function-typed capture this is its source, since only evaluation gives its output.
@@ -45,7 +45,7 @@ impl<'t, 'a> Captured<'t, 'a> {
             _ if !capture.is_json => None,
             Form::Absent | Form::Items(_) => None,
             Form::Compound(index) => Some(self.tree.expression(index).clone()),
-            _ => Some(Expression::Atom(self.script.lexer().token(arg.bytes().start))),
+            _ => Some(Expression::Atom(Token { end: arg.end(), ..self.script.lexer().token(arg.bytes().start) })),
         }
     }
 
@@ -68,13 +68,19 @@ impl<'t, 'a> Captured<'t, 'a> {
         match (arg.form, &capture.default) {
             (Form::Compound(index), _) => meaning.spelling(self.tree.expression(index)),
             (Form::Group(inside), _) => self.group(inside.range()),
+            (Form::Settled, _) => meaning.settled(meaning.as_typed(&text[bytes])),
             (Form::Unquoted(quote), _) => {
-                match (&text[bytes.start..quote as usize], &text[quote as usize + 1..bytes.end - 1]) {
-                    ("", content) => Ok(Text::script(content)),
-                    (before, content) => Text::build(self.script.budget, |out| {
-                        [before, content].iter().try_for_each(|piece| out.push(piece, Mark::Script))
-                    }),
-                }
+                let (before, string) = text[bytes.clone()].split_at(quote as usize - bytes.start);
+                let content = match meaning.is_classic {
+                    true => Text::script(&string[1..string.len() - 1]),
+                    false => meaning.decoded(string)?,
+                };
+                meaning.settled(match before {
+                    "" => content,
+                    _ => Text::build(self.script.budget, |out| {
+                        out.push(before, Mark::Script).and_then(|()| out.push_text(&content))
+                    })?,
+                })
             }
             (Form::Items(_), _) => Text::build(self.script.budget, |out| {
                 for (index, item) in self.tree.items(arg).iter().enumerate() {
@@ -90,7 +96,7 @@ impl<'t, 'a> Captured<'t, 'a> {
             (_, Some(default)) if capture.builtin() == Some(Builtin::String) => {
                 Ok(Text::Borrowed(&default.text, Marking::Quoted))
             }
-            (_, default) => Ok(meaning.as_typed(default.as_ref().map_or("", |default| &default.text))),
+            (_, default) => meaning.settled(meaning.as_typed(default.as_ref().map_or("", |default| &default.text))),
         }
     }
 
@@ -154,7 +160,7 @@ impl<'t, 'a> Captured<'t, 'a> {
             let mut end = start;
             loop {
                 self.script.budget.step()?;
-                let token = lexer.token(end);
+                let token = lexer.as_text(lexer.token(end));
                 if token.start < inside.end && token.kind != TokenKind::LineEnd {
                     end = token.end;
                     continue;

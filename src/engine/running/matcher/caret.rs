@@ -77,7 +77,7 @@ impl<'a> Caret<'a> {
         } else if let Some(closer) = function.closer()
             && part(BlockPart::Closer).form == Form::Absent
             && matcher.lexer.upcoming(end).token.start == self.at
-            && matcher.indent_at(self.at) == matcher.indent_at(node.bytes().start)
+            && matcher.header_line(self.at).indent.order(matcher.header_line(node.bytes().start).indent).is_eq()
         {
             let is_missing = |index: &usize| sections.iter().all(|(given, _)| given != index);
             let missing = (0..function.sections().len()).filter(is_missing);

@@ -12,6 +12,7 @@ mod caret;
 mod checks;
 mod expected;
 mod explain;
+mod indents;
 mod names;
 mod options;
 mod pasted;
@@ -19,6 +20,7 @@ mod pattern;
 mod recovery;
 mod tokens;
 pub(crate) mod tree;
+mod words;
 
 use foldhash::HashMap;
 
@@ -56,8 +58,8 @@ impl<'a> Script<'a> {
         Span::new(self.file, bytes)
     }
 
-    fn lexer(&self) -> Lexer<'a> {
-        Lexer::new(self.text, &self.program.comments)
+    pub fn lexer(&self) -> Lexer<'a> {
+        Lexer::new(self.text, &self.program.comments).classic(self.program.is_classic)
     }
 }
 
@@ -97,6 +99,8 @@ pub(crate) struct Matcher<'a> {
     /// The latest token, and the offset from which it was looked for. Candidates mostly ask for the same one.
     latest: (usize, Token),
     remembered: HashMap<Attempt, Found>,
+    /// What ends a piece of text because it may close the innermost enclosed block.
+    closing_stops: Stops,
     /// Gathered only while a failure is being explained.
     expectations: Option<Expectations<'a>>,
     pub failures: recovery::Failures<'a>,
@@ -116,6 +120,7 @@ impl<'a> Matcher<'a> {
             is_ascii: script.text.is_ascii(),
             latest: (at, lexer.token(at)),
             remembered: HashMap::default(),
+            closing_stops: Stops::default(),
             expectations: None,
             failures: recovery::Failures::default(),
             lease: Lease::new(script.budget),
@@ -183,6 +188,7 @@ impl<'a> Matcher<'a> {
             };
             match found {
                 Some((_, end)) if !self.ends_statement(function, end, place) => {}
+                Some((_, end)) if !candidates.is_empty() && self.leaves_text(function, first, end, place)? => {}
                 Some(_) if function.is_closer && self.is_stray(id, place) => break,
                 Some(_) if place.depth == 0 => return Ok(found),
                 Some(_) => return self.lease.cover(self.footprint()).map(|()| found),
@@ -191,6 +197,28 @@ impl<'a> Matcher<'a> {
             self.tree.rewind(mark);
         }
         Ok(None)
+    }
+
+    /// Whether a statement that ends at `end` would drop `#pricing` as a comment, though one with its keyword takes it.
+    #[inline]
+    fn leaves_text(&mut self, function: &Function, first: Token, end: usize, place: Place<'a>) -> Fallible<bool> {
+        let next = self.token(end);
+        if function.block.is_some() || next.kind != TokenKind::LineEnd || !self.lexer.as_text(next).is_content() {
+            return Ok(false);
+        }
+        let (functions, mark) = (&self.script.program.functions, self.tree.mark());
+        for id in self.candidates(first).skip_while(|&id| !std::ptr::eq(&functions[id], function)).skip(1) {
+            let other = &functions[id];
+            self.script.budget.step()?;
+            if other.keyword().is_some() && other.block.is_none() && other.is_allowed_in(place.parent) {
+                let found = self.header(id, other, first.start)?;
+                self.tree.rewind(mark);
+                if found.is_some_and(|(_, further)| further > end && self.ends_statement(other, further, place)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     #[inline(always)]
@@ -209,11 +237,6 @@ impl<'a> Matcher<'a> {
             return Ok(self.fail(end, Expected::Indent(wants_indent)));
         }
         Ok(found)
-    }
-
-    fn is_followed_by_indent(&mut self, start: usize, end: usize) -> bool {
-        let next = self.upcoming(end);
-        !next.is_script_end() && next.line_start.is_some_and(|line| self.lexer.indent(line) > self.indent_at(start))
     }
 
     #[inline(never)]
@@ -295,12 +318,5 @@ impl<'a> Matcher<'a> {
         let next = self.lexer.upcoming_from(first);
         self.script.budget.spend_on_bytes(next.token.end - at);
         next
-    }
-
-    /// The indent of the line that holds `at`.
-    fn indent_at(&self, at: usize) -> usize {
-        let line_start = self.lexer.line_start(at);
-        self.script.budget.spend_on_bytes(at - line_start);
-        self.lexer.indent(line_start)
     }
 }

@@ -34,6 +34,14 @@ impl<'a> Target<'a> {
         let capture = self.capture();
         if capture.is_last { capture.stops.union(self.stops) } else { capture.stops }
     }
+
+    /// Whether the next element of the pattern is a literal that starts with `token`.
+    pub fn is_followed_by(&self, token: &str) -> bool {
+        self.function.pattern.windows(2).any(|pair| {
+            matches!(pair, [Element::Capture(index), Element::Literal(next)]
+                if *index == self.index && next.first_token() == token)
+        })
+    }
 }
 
 impl<'a> Matcher<'a> {
@@ -101,7 +109,7 @@ impl<'a> Matcher<'a> {
         let mut end = at;
         for expected in literal.tokens() {
             let token = self.token(end);
-            end = self.lexer.front_of(token, expected).ok_or(end)?;
+            end = self.lexer.front_of(self.lexer.as_text(token), expected).ok_or(end)?;
         }
         Ok(end)
     }
@@ -130,6 +138,7 @@ impl<'a> Matcher<'a> {
             let end = match &capture.shape {
                 Shape::Calls(alternatives) => self.choice(target, alternatives, from)?,
                 Shape::Tokens { .. } if rounds > 0 && self.starts_option(target.function, from) => None,
+                Shape::Tokens { .. } if rounds > 0 && from == at && self.runs_on(at) => None,
                 Shape::Tokens { take, .. } => self.take(target, take, from)?.map(|item| {
                     self.tree.add_item(item);
                     item.end()
@@ -145,6 +154,11 @@ impl<'a> Matcher<'a> {
         let form: Form = if capture.is_list() { self.tree.items_since(first) } else { self.tree.calls_since(first) };
         Ok((rounds >= capture.repeat.as_ref().map_or(1, |repeat| repeat.min))
             .then(|| Arg::new(form, start.min(at)..at)))
+    }
+
+    /// Whether no blank follows `at`, so that a list whose items blanks separate cannot go on there.
+    fn runs_on(&self, at: usize) -> bool {
+        !self.lexer.is_classic && self.lexer.touching(at).is_some()
     }
 
     /// Adds the first alternative that matches to the list being read, and gives its end.

@@ -17,6 +17,8 @@ pub(crate) struct Failures<'a> {
     pub words: HashSet<&'a str>,
     /// Brackets that never close, so that the rest of the script is not searched for each of them.
     unclosed: HashSet<usize>,
+    /// The lines whose mix of tabs and spaces has been reported.
+    pub(super) mixed_indents: HashSet<usize>,
     /// The block function that each unknown keyword was probably meant to be.
     meant: HashMap<&'a str, Option<FunctionId>>,
     /// The place that an editor asks about.

@@ -7,8 +7,9 @@ use super::tree::{Arg, Form, Run};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::reading::program::{Builtin, Take};
-use crate::engine::running::script::expression::Expression;
+use crate::engine::running::script::expression::{Expression, Reading};
 
 impl<'a> Matcher<'a> {
     #[inline(always)]
@@ -21,17 +22,38 @@ impl<'a> Matcher<'a> {
                 one(Form::Plain)
             }
             (Take::Builtin(Builtin::String), String) => one(Form::String),
-            (Take::Builtin(Builtin::Int), Int) | (Take::Builtin(Builtin::Float), Int | Float) => one(Form::Number),
+            (Take::Builtin(Builtin::Int | Builtin::Float), Int | Float) if self.is_hyphenated(token, target) => None,
+            (Take::Builtin(Builtin::Int), Int) => one(Form::Number),
+            (Take::Builtin(Builtin::Float), Int | Float) => {
+                Some(Arg::new(Form::Number, self.lexer.with_exponent(token).bytes()))
+            }
             (Take::Builtin(Builtin::Raw) | Take::Atom, String) if !self.lexer.slice(token).starts_with('`') => {
                 one(Form::Unquoted(token.start as u32))
             }
             (Take::Builtin(Builtin::Bool), Word) if matches!(self.lexer.slice(token), "true" | "false") => {
                 one(Form::Keyword)
             }
-            (_, TokenKind::LineEnd) => None,
-            _ => self.take_several(target, take, token)?,
+            _ => match self.lexer.as_text(token) {
+                Token { kind: TokenKind::LineEnd, .. } => None,
+                first => self.take_several(target, take, first)?,
+            },
         };
         Ok(taken.or_else(|| self.fail(at, Expected::Capture(target.id, target.index))))
+    }
+
+    /// Whether the sign of `number` is the hyphen of `555-1234`, which must not be read as two captures.
+    #[inline]
+    fn is_hyphenated(&self, number: Token, target: &Target<'a>) -> bool {
+        self.lexer.text.as_bytes()[number.start] == b'-'
+            && target.capture().follows_capture
+            && self.lexer.is_after_word(number.start)
+            && !self.lexer.is_classic
+    }
+
+    /// Where a piece of text ends: at the capture's stop tokens, and at a comma that may stand before another value.
+    pub(super) fn text_stops(&self, target: &Target<'a>) -> Stops {
+        let is_alone = target.capture().is_last && target.depth == 0 && !target.function.has_options();
+        target.own_stops().union(self.closing_stops).union(if is_alone { Stops::default() } else { Stops::COMMA })
     }
 
     #[inline(never)]
@@ -42,10 +64,22 @@ impl<'a> Matcher<'a> {
         let is_name = first.kind == TokenKind::Word && !matches!(self.lexer.slice(first), "true" | "false" | "null");
         let parsed = match take {
             Take::Builtin(builtin) if capture.is_json && (is_name || *builtin == Builtin::Any) => {
-                self.expressions.data(first.start)?
+                self.expressions.expression(first.start, Stops::default(), Reading::Data)?
             }
-            Take::Builtin(Builtin::Any | Builtin::Expr) => {
-                self.expressions.expression(first.start, target.own_stops())?
+            Take::Builtin(Builtin::Any) if self.starts_number_with_unit(target, first) => {
+                return Ok(Some(Arg::new(Form::Number, first.bytes())));
+            }
+            // In `x=5` the `=` cannot start a piece of text, since it is in the middle of one.
+            Take::Builtin(Builtin::Any)
+                if first.kind == TokenKind::Punctuation && self.lexer.is_after_word(first.start) =>
+            {
+                None
+            }
+            Take::Builtin(Builtin::Any) => {
+                self.expressions.expression(first.start, self.text_stops(target), Reading::Text)?
+            }
+            Take::Builtin(Builtin::Expr) => {
+                self.expressions.expression(first.start, target.own_stops(), Reading::Code)?
             }
             Take::Builtin(scalar)
                 if scalar.is_scalar() && self.script.program.is_classic && capture.declared().is_none() =>
@@ -67,12 +101,21 @@ impl<'a> Matcher<'a> {
         Ok(parsed.map(|(expression, end)| Arg::new(self.form_of(expression), first.start..end)))
     }
 
+    /// Whether `first` is the number of `10px`, and the pattern goes on with the literal `px`.
+    fn starts_number_with_unit(&self, target: &Target<'a>, first: Token) -> bool {
+        matches!(first.kind, TokenKind::Int | TokenKind::Float)
+            && self
+                .lexer
+                .touching(first.end)
+                .is_some_and(|unit| unit.kind == TokenKind::Word && target.is_followed_by(self.lexer.slice(unit)))
+    }
+
     fn form_of(&mut self, expression: Expression) -> Form {
         let Expression::Atom(token) = expression else { return self.tree.add_expression(expression) };
         match token.kind {
             TokenKind::String => Form::String,
             TokenKind::Word if matches!(self.lexer.slice(token), "true" | "false" | "null") => Form::Keyword,
-            TokenKind::Word => Form::Plain,
+            TokenKind::Word => self.unquoted_form(token.bytes()),
             _ => Form::Number,
         }
     }
@@ -92,57 +135,14 @@ impl<'a> Matcher<'a> {
         Arg::new(Form::Plain, first.start..end)
     }
 
-    /// Where the separator of a list starts in `token`, if it does.
-    fn separator_in(&self, token: Token, separator: Option<&str>) -> Option<usize> {
-        let (typed, separator) = (self.lexer.slice(token), separator?);
-        let offset = if token.kind == TokenKind::Punctuation {
-            typed.find(separator)
-        } else {
-            (typed == separator).then_some(0)
-        };
-        offset.map(|offset| token.start + offset)
-    }
-
-    fn word(&mut self, target: &Target<'a>, first: Token, separator: Option<&str>) -> Option<Arg> {
-        let (mut next, mut end, mut form) = (Some(first).filter(|first| first.is_content()), first.start, Form::Plain);
-        while let Some(token) = next {
-            let cut = self.separator_in(token, separator);
-            end = cut.unwrap_or(token.end);
-            if token.kind == TokenKind::String {
-                form = Form::Unquoted(token.start as u32);
-            }
-            next = if cut.is_none() && form == Form::Plain { self.touching(end) } else { None };
-        }
-        // In `a=x, b=y` the comma stands between two options.
-        if self.lexer.text[first.start..end].ends_with(',') && self.starts_option(target.function, end) {
-            end -= 1;
-        }
-        (end > first.start).then(|| Arg::new(form, first.start..end))
-    }
-
-    fn tail(&mut self, first: Token, separator: Option<&str>) -> Fallible<Option<Arg>> {
-        let (mut token, mut end) = (first, first.start);
-        // Prose has apostrophes at the start of words too, as in `'tis` and `the '90s`.
-        while token.is_content() || (token.kind == TokenKind::Invalid && self.lexer.slice(token) == "'") {
-            self.script.budget.step()?;
-            if token.kind == TokenKind::Invalid {
-                self.script.budget.spend_on_bytes(self.lexer.line_end(token.end) - token.end);
-            }
-            if let Some(cut) = self.separator_in(token, separator) {
-                end = if cut > token.start { cut } else { end };
-                break;
-            }
-            (end, token) = (token.end, self.token(token.end));
-        }
-        Ok((end > first.start).then(|| Arg::new(Form::Plain, first.start..end)))
-    }
-
     fn group(&mut self, [open, close]: &'a [Literal; 2], first: Token) -> Fallible<Option<Arg>> {
         let Some(inside) = open.take_whole(&self.lexer, first) else { return Ok(None) };
         let (mut at, mut depth) = (inside, 1);
         loop {
             self.script.budget.step()?;
+            let next = self.token(at);
             let token = self.upcoming(at).token;
+            let token = Some(self.lexer.as_text(next)).filter(|text| text.is_content()).unwrap_or(token);
             at = match (close.take_whole(&self.lexer, token), open.take_whole(&self.lexer, token)) {
                 _ if token.kind == TokenKind::Invalid => {
                     return Ok(self.fail(token.start, Expected::Literal(close.text())));

@@ -78,7 +78,9 @@ pub(crate) enum Form {
     Flag,
     /// The text and the value are as typed.
     Plain,
-    /// Tokens that end in a string, which starts at this offset and loses its quotes.
+    /// The same, though it looks as if it could be decoded.
+    Settled,
+    /// Tokens that end in a string, which starts at this offset and is decoded.
     Unquoted(u32),
     String,
     Number,

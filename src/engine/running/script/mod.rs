@@ -3,6 +3,5 @@
 //! Nothing here knows what a function is.
 
 pub(crate) mod expression;
+pub(crate) mod piece;
 pub(crate) mod preprocess;
-
-pub(crate) use crate::engine::ground::lexical::escapes;

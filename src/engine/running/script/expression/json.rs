@@ -4,8 +4,7 @@
 //! make data look like a path.
 
 use super::{Compound, Expression, Meaning, Step};
-use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
-use crate::engine::ground::lexical::escapes::first_unknown;
+use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::value::{Buffer, Notation, Text, Value};
 
@@ -19,19 +18,10 @@ impl<'a> Meaning<'a> {
         token.kind == TokenKind::Word && !matches!(self.slice(token), "true" | "false" | "null")
     }
 
-    /// Refuses a string or a number that its JSON would not say faithfully.
+    /// Refuses a number that the readers of its JSON would not hold.
     pub fn check_literal(&self, token: Token) -> Fallible<()> {
-        let typed = self.slice(token);
-        match token.kind {
-            TokenKind::String => first_unknown(typed).map_or(Ok(()), |escape| {
-                let help = r#"write a backslash as \\; the other escapes are \n \t \r \" \xHH \uHHHH and \UHHHHHHHH"#;
-                let needs_digits = escape.ends_with(['x', 'u', 'U']);
-                let fault =
-                    if needs_digits { "needs the hex digits of one whole character" } else { "is not an escape" };
-                Err(Problem::new(Code::Check, format!("{} {fault}", quoted(escape))).help(help))
-            }),
-            _ => self.value(&Expression::Atom(token)).map(drop),
-        }
+        let is_number = matches!(token.kind, TokenKind::Int | TokenKind::Float);
+        if is_number { self.computable_number(self.slice(token)).map(drop) } else { Ok(()) }
     }
 
     fn write_json(&self, data: &Expression, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -105,12 +95,7 @@ impl Expression {
                 })
             }
             Compound::List(items) => items.iter().try_for_each(|item| item.each_literal_or_name(visit)),
-            Compound::Object(entries) => entries.iter().try_for_each(|(key, item)| {
-                if key.kind == TokenKind::String {
-                    visit(*key)?;
-                }
-                item.each_literal_or_name(visit)
-            }),
+            Compound::Object(entries) => entries.iter().try_for_each(|(_, item)| item.each_literal_or_name(visit)),
             _ => Ok(()),
         }
     }

@@ -4,11 +4,11 @@ use std::iter::Peekable;
 
 use super::{Compound, Expression, Step};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
-use crate::engine::ground::lexical::escapes::decode;
+use crate::engine::ground::lexical::escapes::{decode, looks_encoded};
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{
-    Buffer, List, Map, Mark, Marking, Number, Operator, Text, Value, negate, run_error,
+    Buffer, LONGEST_NUMERAL, List, Map, Mark, Marking, Number, Numeral, Operator, Text, Value, negate, run_error,
 };
 
 /// Gives meaning to the expressions of one text.
@@ -17,6 +17,7 @@ pub(crate) struct Meaning<'a> {
     pub text: &'a str,
     /// The mark of every character that comes out.
     pub mark: Mark,
+    pub is_classic: bool,
     pub budget: &'a Budget<'a>,
 }
 
@@ -31,14 +32,33 @@ impl<'a> Meaning<'a> {
     #[inline]
     pub fn decoded(&self, string: &'a str) -> Fallible<Text<'a>> {
         let content = &string[1..string.len() - 1];
-        decode(&self.as_typed(content), 0..content.len(), self.mark, self.budget)
+        decode(&self.as_typed(content), 0..content.len(), self.mark, self.is_classic, self.budget)
     }
 
-    pub fn number(&self, typed: &str) -> Fallible<Value<'a>> {
+    /// Text that means just what it shows, and that no helper may decode.
+    pub fn settled(&self, text: Text<'a>) -> Fallible<Text<'a>> {
+        if self.is_classic || !looks_encoded(text.as_str()) {
+            return Ok(text);
+        }
+        let mut buffer = text.into_buffer(self.budget, false)?;
+        buffer.settle();
+        buffer.into_text()
+    }
+
+    #[inline]
+    pub fn number(&self, typed: &'a str) -> Fallible<Value<'a>> {
+        if self.is_classic {
+            return self.computable_number(typed).map(Value::from);
+        }
+        Numeral::value_of(typed).ok_or_else(|| {
+            run_error(format!("{} is longer than the {LONGEST_NUMERAL} characters of a number", quoted(typed)))
+                .help("put it in quotes to keep it as text")
+        })
+    }
+
+    pub fn computable_number(&self, typed: &str) -> Fallible<Number> {
         self.budget.spend_on_bytes(typed.len());
-        Number::parse(typed)
-            .map(Value::from)
-            .ok_or_else(|| run_error(format!("{} does not fit 64 bits", quoted(typed))))
+        Number::parse(typed).ok_or_else(|| run_error(format!("{} does not fit 64 bits", quoted(typed))))
     }
 
     pub fn spelling(&self, expression: &Expression) -> Fallible<Text<'a>> {
@@ -57,7 +77,7 @@ impl<'a> Meaning<'a> {
                     (TokenKind::String, string) => self.decoded(string).map(Value::Text),
                     (TokenKind::Word, "null") => Ok(Value::Nil),
                     (TokenKind::Word, word @ ("true" | "false")) => Ok(Value::Bool(word == "true")),
-                    (TokenKind::Word, word) => Ok(self.as_typed(word).into()),
+                    (TokenKind::Word, word) => self.settled(self.as_typed(word)).map(Value::Text),
                     (_, number) => self.number(number),
                 };
             }

@@ -8,13 +8,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub(crate) use meaning::Meaning;
-pub(crate) use parser::Parser;
+pub(crate) use parser::{Parser, Reading};
 
 use crate::engine::ground::lexical::lexer::Token;
 
 #[derive(Clone)]
 pub(crate) enum Expression {
-    /// A number, a string or one word.
+    /// A number, a string, or a word, as which a whole piece of text counts too.
     Atom(Token),
     /// Shared, because the parser remembers what it has read.
     Compound(Rc<Compound>),

@@ -1,0 +1,5 @@
+from app.routers import tasks
+
+ROUTERS = [
+    tasks.router,
+]

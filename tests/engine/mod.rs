@@ -4,4 +4,5 @@ mod api;
 mod as_typed;
 mod diagnostics;
 mod hostile;
+mod loading;
 mod properties;

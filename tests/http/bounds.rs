@@ -44,6 +44,25 @@ fn a_client_that_stops_reading_loses_its_place() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn slow_readers_get_their_whole_replies_and_hold_little_memory() {
+    const READERS: usize = 100;
+    let library = "function big\n    write (indent 4000000 \".\")\nend\n";
+    let served =
+        Served::start(&Sandbox::new().with("big.capy", library), "big.capy --max-result 8MiB --client-timeout 600");
+    let ask = |_| {
+        let mut pending = served.legacy(&[], "tools/call", json!({"name": "big", "arguments": {"script": "big"}}));
+        pending.0.fill_buf().unwrap();
+        pending
+    };
+    let waiting: Vec<_> = (0..READERS).map(ask).collect();
+    assert!(served.resident_bytes() < READERS * 2_000_000, "{}", served.resident_bytes());
+    for pending in waiting.into_iter().step_by(20) {
+        assert_eq!(pending.reply().json()["result"]["content"][0]["text"], " ".repeat(4_000_000) + ".");
+    }
+}
+
+#[test]
 fn a_connection_past_the_limit_is_told_so() {
     let served = Served::start(&Sandbox::new(), "--max-connections 2");
     let open = [served.ping(&[]), served.ping(&[])];

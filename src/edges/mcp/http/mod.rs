@@ -1,9 +1,10 @@
 //! Serves a [`Server`] over Streamable HTTP, with a playground beside it.
 //!
 //! `connections` bounds the sockets, `access` decides who may ask, `intake` bounds what they send, `endpoint` answers
-//! `/mcp` and `playground` the rest. Each request stands alone, so any replica can answer it.
+//! `/mcp` and `playground` the rest, and `backlog` bounds the replies that wait to be read. Each request stands alone, so any replica can answer it.
 
 mod access;
+mod backlog;
 mod connections;
 mod endpoint;
 mod intake;
@@ -15,12 +16,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::get;
 use tokio::net::TcpListener;
 
 use access::Access;
 pub use access::{HostName, Origin, Token};
+use backlog::Backlog;
 use intake::Intake;
 
 use super::shutdown::ABORT_GRACE;
@@ -130,6 +132,7 @@ fn routes(server: &Server, options: &Options) -> Router {
         public = public.merge(playground::assets());
     }
     guarded
+        .route_layer(map_response_with_state(Backlog::default(), backlog::bound))
         .route_layer(from_fn_with_state(access.clone(), access::check_token))
         .route_layer(access.cors())
         .merge(public)

@@ -1,5 +1,7 @@
 //! Regular expressions in RE2 syntax.
 
+mod cost;
+
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
@@ -7,6 +9,8 @@ use regex_automata::Input;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::pool::Pool;
+use regex_syntax::ast::parse::Parser;
+use regex_syntax::hir::translate::Translator;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
@@ -15,6 +19,8 @@ use crate::engine::ground::limits::Budget;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 /// The most states that a pattern may have once its counted repetitions are written out.
 const MAX_STATES: usize = 200_000;
+/// The most that working out a pattern's classes may cost, since that cannot be stopped midway.
+const MAX_TRANSLATION_STEPS: usize = 12_000_000;
 const BYTES_PER_STATE: usize = 32;
 /// How many states make a search cost as much again as copying its subject.
 const STATES_PER_COPY: usize = 32;
@@ -40,17 +46,25 @@ impl Regex {
         if source.len() > MAX_PATTERN_BYTES {
             return Err(invalid(source, &format_args!("it is longer than the limit of {MAX_PATTERN_BYTES} bytes")));
         }
-        let parsed = regex_syntax::parse(&from_re2(source));
-        let hir = parsed.map_err(|error| match &error {
-            regex_syntax::Error::Parse(error) => invalid(source, error.kind()),
-            regex_syntax::Error::Translate(error) => invalid(source, error.kind()),
-            other => invalid(source, other),
-        })?;
+        budget.spend(source.len() * BYTES_PER_STATE);
+        budget.step()?;
+        let respelled = from_re2(source);
+        let ast = Parser::new().parse(&respelled).map_err(|error| invalid(source, error.kind()))?;
+        let steps = cost::translation_steps(&respelled, &ast, MAX_TRANSLATION_STEPS);
+        budget.spend(steps);
+        budget.step()?;
+        if steps > MAX_TRANSLATION_STEPS {
+            return Err(invalid(
+                source,
+                &"its classes pass the limit of work; under `(?i)`, use fewer or narrower ones",
+            ));
+        }
+        let hir = Translator::new().translate(&respelled, &ast).map_err(|error| invalid(source, error.kind()))?;
         let states = states(&hir);
         if states > MAX_STATES {
             return Err(invalid(source, &format_args!("written out, it passes the limit of {MAX_STATES} states")));
         }
-        budget.spend((source.len() + states) * BYTES_PER_STATE);
+        budget.spend(states * BYTES_PER_STATE);
         budget.step()?;
         Ok(Self { source: source.to_owned(), hir, states, automaton: OnceLock::new() })
     }

@@ -11,3 +11,5 @@ pub mod host;
 mod lsp;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[cfg(feature = "mcp")]
+mod project;

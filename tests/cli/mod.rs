@@ -1,29 +1,20 @@
 //! The commands, driven through a shell as a person would drive them. Snapshots hold whole transcripts.
 
 mod authoring;
+mod build;
 mod catalog;
 mod format;
+mod project;
 mod run;
 mod streams;
 mod testing;
 mod watch;
 mod writing;
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{PAGES, Ran, Sandbox, page_lines};
 
 /// One statement, `say`, which writes a line.
 const SAY: &str = "# Writes a line.\nfunction say\n    arg capture words tail\n    write \"${words}\\n\"\nend\n";
-
-/// `page PATH TEXT` writes one file for each statement.
-const PAGES: &str = r#"function page
-    arg capture path any
-    arg capture text any
-end
-
-file "${page.path}" for page in children
-    write "${page.text}\n"
-end
-"#;
 
 fn say() -> Sandbox {
     Sandbox::new().with("lib.capy", SAY).with("hello.txt", "say hello\n")

@@ -65,3 +65,26 @@ fn no_example_is_a_failure() {
          cp examples/hi.two examples/hi.txt && capy test two.capy"
     ));
 }
+
+#[test]
+fn updating_removes_only_what_an_update_wrote_and_names_every_file() {
+    let sandbox = Sandbox::new().with("lib.capy", PAGES).with("examples/site.work", super::page_lines("a=1 b=1 c=1"));
+    sandbox.run("test --update").succeeds();
+    for name in ["NOTES.md", ".gitattributes", "c"] {
+        sandbox.write(format!("examples/site.expected/{name}"), "mine");
+    }
+    sandbox.write("examples/site.work", super::page_lines("a=1"));
+    let report = sandbox.run("test --update").succeeds();
+    for line in [
+        "removed `examples/site.expected/b`",
+        "kept `examples/site.expected/NOTES.md`",
+        "kept `examples/site.expected/c`",
+    ] {
+        assert!(report.contains(line), "{report}");
+    }
+    assert_eq!(
+        Vec::from_iter(sandbox.tree("examples/site.expected").into_keys()),
+        [".gitattributes", "NOTES.md", "a", "c"]
+    );
+    super::shell(&sandbox, "rm examples/site.expected/c examples/site.expected/NOTES.md && capy test").succeeds();
+}

@@ -8,7 +8,7 @@ use super::{SAY, say};
 use crate::support::Sandbox;
 
 /// Ends the process also when a test fails.
-struct Watching(Child);
+pub struct Watching(pub Child);
 
 impl Drop for Watching {
     fn drop(&mut self) {
@@ -18,7 +18,7 @@ impl Drop for Watching {
 }
 
 #[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
+pub fn eventually(mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
         assert!(start.elapsed() < Duration::from_secs(60), "it never happened");

@@ -59,8 +59,9 @@ fn links_that_stay_inside_are_followed_and_kept() {
     let setup =
         "ln -s real out && ln -s sub real/near && ln -s \"$PWD/real/sub\" real/whole && ln -s sub/c.txt real/last";
     shell(&sandbox, setup).succeeds();
-    sandbox.run("run lib.capy site.txt --out-dir out").succeeds();
-    assert_eq!(sandbox.tree("real").into_values().collect::<String>(), "A\nB\nC\n");
+    sandbox.run("run lib.capy site.txt --out-dir out --force").succeeds();
+    sandbox.run("build --check").succeeds();
+    assert_eq!(sandbox.tree("real/sub").into_values().collect::<String>(), "A\nB\nC\n");
     assert!(sandbox.path("real/last").is_symlink());
 }
 
@@ -121,7 +122,7 @@ fn a_full_disk_leaves_whole_files_and_says_which_are_new() {
     // A limit on file size makes a write fail part of the way through, as a full disk does.
     assert_snapshot!(transcript(
         &sandbox,
-        "trap '' XFSZ; ulimit -f 4; capy run lib.capy site.txt --out-dir out
+        "trap '' XFSZ; ulimit -f 4; capy run lib.capy site.txt --out-dir out --force
          ls -A out && cat out/a out/b out/c"
     ));
 }
@@ -135,27 +136,30 @@ fn a_read_only_folder_is_an_error_that_says_what_was_written() {
     if sandbox.root().metadata().unwrap().uid() == 0 {
         command.uid(65534);
     }
-    let error = Ran::of(command.args(["run", "lib.capy", "site.txt", "--out-dir", "out"]), "").fails();
+    let error = Ran::of(command.args(["run", "lib.capy", "site.txt", "--out-dir", "out", "--force"]), "").fails();
     shell(&sandbox, "chmod u+w out/locked").succeeds();
     assert_snapshot!(error);
-    assert_eq!(sandbox.tree("out").into_values().collect::<String>(), "new\nold\n");
+    assert_eq!(sandbox.read("out/a") + &sandbox.read("out/locked/b"), "new\nold\n");
 }
 
 #[test]
 fn a_kill_leaves_every_file_old_or_new() {
     let (old, new) = ("old ".repeat(500), "new ".repeat(900));
-    let sandbox = pages(&many_pages(1000, &old)).with("next.txt", many_pages(1000, &new));
+    let sandbox = pages(&many_pages(1000, &old));
     sandbox.run("run lib.capy site.txt --out-dir out").succeeds();
-    let mut child = sandbox.capy(["run", "lib.capy", "next.txt", "--out-dir", "out"]).spawn().unwrap();
+    sandbox.write("site.txt", many_pages(1000, &new));
+    let mut child = sandbox.capy(["run", "lib.capy", "site.txt", "--out-dir", "out"]).spawn().unwrap();
     while child.try_wait().unwrap().is_none() && sandbox.read("out/0/7.txt").starts_with("old") {
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     child.kill().unwrap();
     child.wait().unwrap();
-    let files = sandbox.tree("out");
+    let mut files = sandbox.tree("out");
+    files.retain(|path, _| !path.starts_with(".capy/"));
     assert_eq!(files.keys().filter(|path| path.ends_with(".txt")).count(), 1000);
     assert!(files["0/7.txt"].starts_with("new"));
     assert!(files.values().all(|text| [&old, &new].iter().any(|whole| text.strip_suffix('\n') == Some(whole))));
+    sandbox.run("run lib.capy site.txt --out-dir out").succeeds();
 }
 
 #[test]
@@ -163,5 +167,5 @@ fn five_thousand_files_need_few_descriptors() {
     let sandbox = pages(&many_pages(5000, "text"));
     let run = "ulimit -n 32; capy run lib.capy site.txt --out-dir out";
     shell(&sandbox, &format!("{run} && {run} --check")).succeeds();
-    assert_eq!(sandbox.tree("out").len(), 5000);
+    assert_eq!(sandbox.tree("out").keys().filter(|path| path.ends_with(".txt")).count(), 5000);
 }

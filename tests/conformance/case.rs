@@ -71,7 +71,11 @@ impl Case {
             (Err(error), Some(expected), _) => expected.fault(&error).map(|fault| format!("{fault}:\n{error}")),
             (Err(error), None, _) => Some(format!("it failed:\n{error}")),
             (Ok(output), Some(_), _) => Some(format!("it should fail, but gave {output:?}")),
-            (Ok(_), None, Some(expected)) => difference(expected, &sandbox.tree("out")),
+            (Ok(_), None, Some(expected)) => {
+                let mut files = sandbox.tree("out");
+                files.retain(|path, _| !path.starts_with(".capy/"));
+                difference(expected, &files)
+            }
             (Ok(output), None, None) => difference(&self.output, &Some(output)),
         }
     }

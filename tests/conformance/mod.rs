@@ -56,6 +56,8 @@ fn load_and_run(case: &Case, sandbox: &Sandbox) -> Result<String, Error> {
             ("--out-dir", _) => out_dir = options.next().map(|folder| sandbox.path(folder)),
             ("--allow-env", name) => system = system.allow_env(name),
             ("--allow-read", folder) => system = system.allow_read(sandbox.path(folder)),
+            // A `Plan` keeps no record, and so replaces any file.
+            ("--force", _) => {}
             ("--allow-sys", _) => system = system.allow_sys(),
             _ => panic!("{} has the unknown flag {option}", case.name),
         }

@@ -57,7 +57,7 @@ def run(library: str, script: str) -> Output:
     path = Path(__file__).resolve().parents[2] / "libraries" / library / "lib.capy"
     with tempfile.TemporaryDirectory() as folder:
         ran = subprocess.run([capy, "run", path, "-", "--out-dir", folder], input=script.encode(), capture_output=True)
-        files = [file for file in sorted(Path(folder).rglob("*")) if file.is_file()]
+        files = [file for file in sorted(Path(folder).rglob("*")) if file.is_file() and ".capy" not in file.parts]
         if ran.returncode == 1 and ran.stderr and not ran.stdout and not files:
             raise Refused(ran.stderr.decode())
         if ran.returncode != 0:

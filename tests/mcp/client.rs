@@ -200,6 +200,11 @@ impl Called {
         text
     }
 
+    #[track_caller]
+    pub fn first_line(&self) -> String {
+        self.text().lines().next().unwrap().to_owned()
+    }
+
     /// Asserts a failure whose message holds each of `parts`, and gives the message.
     #[track_caller]
     pub fn fails_with(&self, parts: &[&str]) -> String {

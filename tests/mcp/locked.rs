@@ -153,7 +153,7 @@ fn allow_write_adds_out_to_every_tool_and_says_so() {
             json!({"readOnlyHint": false, "destructiveHint": true, "idempotentHint": true, "openWorldHint": false});
         assert_eq!(tool["annotations"], hints);
     }
-    assert_eq!(client.call("note", json!({"text": "hi", "out": "a.sh"})).text(), "wrote a.sh (10 bytes)\n");
+    assert_eq!(client.call("note", json!({"text": "hi", "out": "a.sh"})).first_line(), "created a.sh (10 bytes)");
     assert_eq!(sandbox.read("gen/a.sh"), "echo 'hi'\n");
     client.call("note", json!({"text": "hi", "out": 1})).fails_with(&["`out`"]);
 }

@@ -5,6 +5,7 @@ mod general;
 mod life;
 mod locked;
 mod paths;
+mod project;
 mod protocol;
 mod records;
 mod reload;

@@ -6,7 +6,7 @@ use super::client::{Called, Client, command};
 use super::{BUTTON, saying};
 use crate::support::{Ran, Sandbox};
 
-const ECHO: &str =
+pub const ECHO: &str =
     "preprocess\n include \"@use\"\nend\nfunction line\n bare\n arg capture text tail\n write text\nend\n";
 
 fn file_named(path: &str) -> String {
@@ -15,12 +15,12 @@ fn file_named(path: &str) -> String {
     )
 }
 
-fn write(client: &mut Client, library: &str, script: &str, out: &str) -> Called {
+pub fn write(client: &mut Client, library: &str, script: &str, out: &str) -> Called {
     client.call("capy_run", json!({"library": library, "script": script, "out": out}))
 }
 
 /// Each way in which a caller can name a file to be read.
-fn reads(client: &mut Client, path: &str) -> [Called; 5] {
+pub fn reads(client: &mut Client, path: &str) -> [Called; 5] {
     [
         client.run(path, ""),
         client.run(&format!("import \"{path}\""), ""),
@@ -92,25 +92,25 @@ fn a_served_library_imports_from_its_folder_but_a_script_cannot() {
 #[test]
 fn out_writes_and_answers_with_paths_and_sizes() {
     let sandbox = Sandbox::new();
-    let mut client = Client::start(&sandbox, "--allow-write gen --max-result 100");
+    let mut client = Client::start(&sandbox, "--allow-write gen --max-result 150");
     let hints: Vec<_> = client.tools().iter().map(|tool| tool["annotations"]["readOnlyHint"].clone()).collect();
     assert_eq!(hints, [true, false, false]);
     assert_eq!(
-        write(&mut client, BUTTON, &"button 1\n".repeat(10), "ui/a.html").text(),
-        "wrote ui/a.html (190 bytes)\n"
+        write(&mut client, BUTTON, &"button 1\n".repeat(10), "ui/a.html").first_line(),
+        "created ui/a.html (190 bytes)"
     );
     assert_eq!(sandbox.read("gen/ui/a.html"), "<button>1</button>\n".repeat(10));
-    assert_eq!(write(&mut client, &file_named("src/b.txt"), "", "app").text(), "wrote app/src/b.txt (1 byte)\n");
-    assert_eq!(write(&mut client, &file_named("c.txt"), "", ".").text(), "wrote c.txt (1 byte)\n");
+    assert_eq!(write(&mut client, &file_named("src/b.txt"), "", "app").first_line(), "created app/src/b.txt (1 byte)");
+    assert_eq!(write(&mut client, &file_named("c.txt"), "", ".").first_line(), "created c.txt (1 byte)");
     let named = format!("output_file d.txt\n{}", saying("hi"));
-    assert_eq!(write(&mut client, &named, "say", "ui").text(), "wrote ui/d.txt (2 bytes)\n");
+    assert_eq!(write(&mut client, &named, "say", "ui").first_line(), "created ui/d.txt (2 bytes)");
 
     // Without `out` nothing is written, whatever the library says.
     assert_eq!(client.run(&named, "say").text(), "hi");
     write(&mut client, BUTTON, "button 1", "ui").fails_with(&["is a folder"]);
     write(&mut client, BUTTON, "wrong", "ui/a.html").fails_with(&["wrong"]);
     assert_eq!(
-        Vec::from_iter(sandbox.tree(".").into_keys()),
+        Vec::from_iter(sandbox.tree(".").into_keys().filter(|path| !path.starts_with("gen/.capy/"))),
         ["gen/app/src/b.txt", "gen/c.txt", "gen/ui/a.html", "gen/ui/d.txt"]
     );
     assert_eq!(sandbox.read("gen/ui/a.html").len(), 190);
@@ -158,11 +158,11 @@ fn only_a_served_library_writes_the_hidden_paths_that_it_spells_out() {
 
     let mut client = Client::start(&sandbox, "ci.capy one.capy --allow-write .");
     let mut call = |tool, script, out| client.call(tool, json!({"script": script, "out": out}));
-    assert_eq!(call("ci", "name \"a\"", ".").text(), "wrote .github/a (1 byte)\n");
+    assert_eq!(call("ci", "name \"a\"", ".").first_line(), "created .github/a (1 byte)");
     call("ci", "name \".b\"", ".").fails_with(&["dot"]);
     call("ci", "name \"a\"", ".git").fails_with(&["dot"]);
-    assert_eq!(call("one", "say", ".").text(), "wrote .github/ci.yml (2 bytes)\n");
-    assert_eq!(call("one", "say", ".github/ci.yml").text(), "wrote .github/ci.yml (2 bytes)\n");
+    assert_eq!(call("one", "say", ".").first_line(), "created .github/ci.yml (2 bytes)");
+    assert_eq!(call("one", "say", ".github/ci.yml").first_line(), "unchanged .github/ci.yml");
     call("one", "say", ".github/other.yml").fails_with(&["dot"]);
 }
 

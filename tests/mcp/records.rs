@@ -42,7 +42,7 @@ fn a_replay_needs_nothing_but_the_records() {
     let mut client = Client::legacy(command(&sandbox, options).env("REGION", "north"));
     client.check("main.capy");
     let files = json!({"library_path": "main.capy", "script_path": "script", "out": "a.txt"});
-    assert_eq!(client.call("capy_run_file", files).text(), "wrote a.txt (12 bytes)\n");
+    assert_eq!(client.call("capy_run_file", files).first_line(), "created a.txt (12 bytes)");
     client.run("main.capy", "shw 1").fails_with(&["shw"]);
     client.run("import missing.capy", "").fails_with(&["missing.capy"]);
     client.run("file \"a\"\n write `\r\r\n`\nend\nfile \"b\"\nend", "").blocks(false);

@@ -12,6 +12,23 @@ use tempfile::TempDir;
 pub const CAPY: &str = env!("CARGO_BIN_EXE_capy");
 pub const CAPY_MCP: &str = env!("CARGO_BIN_EXE_capy-mcp");
 
+/// `page PATH TEXT` writes one file for each statement.
+pub const PAGES: &str = r#"function page
+    arg capture path any
+    arg capture text any
+end
+
+file "${page.path}" for page in children
+    write "${page.text}\n"
+end
+"#;
+
+/// A script for [`PAGES`] from words such as `a.txt=text`.
+pub fn page_lines(pages: &str) -> String {
+    let pages = pages.split_whitespace().map(|page| page.split_once('=').unwrap());
+    pages.map(|(path, text)| format!("page \"{path}\" \"{text}\"\n")).collect()
+}
+
 /// A temporary folder that is removed on drop.
 pub struct Sandbox {
     root: PathBuf,

@@ -1,9 +1,11 @@
 //! The command line: a thin edge that reads arguments, calls the engine and prints what it gives.
 
+mod build;
 mod check;
 mod completions;
 mod diff;
 mod docs;
+mod drift;
 mod editing;
 mod fmt;
 mod http;
@@ -52,6 +54,8 @@ struct Arguments {
 enum Command {
     /// Turn a script into output
     Run(run::Options),
+    /// Run every recorded script of the project again
+    Build(build::Options),
     /// Validate a library and list what it defines, or validate scripts without running them
     Check(check::Options),
     /// Start a library, with an example and its expected output
@@ -90,6 +94,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
     match command {
         Command::Run(options) => run::run(&options, shared),
+        Command::Build(options) => build::run(&options, shared),
         Command::Check(options) => check::run(&options, shared),
         Command::Init(options) => init::run(&options, shared),
         Command::Test(options) => test::run(&options, shared),

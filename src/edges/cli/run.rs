@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use super::drift::Drift;
 use super::shared::is_dash;
 use super::watch::{self, Inputs};
-use super::{Shared, diff, progress, terminal};
+use super::{Shared, progress, terminal};
 use crate::edges::catalog::{self, Entry};
-use crate::edges::disk::{Destination, Plan};
-use crate::engine::ground::diagnostic::{count, listed};
-use crate::{Code, Diagnostic, Error, Host, Library, Output, Source};
+use crate::edges::disk::{Destination, Plan, resolved};
+use crate::edges::project::{Delivery, Fate, Mode, Part, Routed, Script, as_it_was_sent};
+use crate::{Code, Diagnostic, Error, Host, Library, Output, Severity, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,6 +24,10 @@ Examples:
   capy run app.postgres --out app.sql --check  fail with a diff if app.sql is stale
   capy run app.postgres --out app.sql --watch  run again after each save
   echo 'button \"Save\"' | capy run lib.capy -   read the script from standard input";
+
+/// What to do about a file that stands in the way.
+pub(super) const ADVICE: &str =
+    "put what should stay into the script, or move the file away; --force replaces it, and what it holds is lost";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,6 +45,12 @@ pub(super) struct Options {
     /// Write the library's `file` blocks below this folder
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Record the file of --out, so that edits to it are safe and `capy build` writes it again
+    #[arg(long)]
+    track: bool,
+    /// Replace files that Capy did not write, or that have been edited since
+    #[arg(long, conflicts_with_all = ["check", "watch"])]
+    force: bool,
     /// Write nothing, and exit 1 with a diff if the files on disk are stale
     #[arg(long, conflicts_with = "watch")]
     check: bool,
@@ -106,6 +117,7 @@ impl Options {
         // Standard input may be a file, which is then the script.
         let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();
         let (source, script) = (shared.library_source(library)?, shared.script_source(script)?);
+        let [source, script] = [source, script].map(|source| as_it_was_sent(source, Path::new("")));
         let host = shared.host(&[&source, &script]);
         let host: Arc<dyn Host> = match inputs {
             Some(inputs) => inputs.recording(host),
@@ -136,37 +148,102 @@ impl Options {
         let Finished { library, script, output } = finished;
         if output.main.is_none() && self.out.is_some() && self.out_dir.is_some() {
             let message = "--out gets nothing: this library has `file` blocks and no `file_template`";
-            shared.warn(&[Diagnostic { severity: crate::Severity::Warning, ..Diagnostic::error(Code::Lint, message) }]);
+            shared.warn(&[warning(Code::Lint, message)]);
         }
-        let mut plan = Plan::default();
-        library.sources().iter().filter_map(Source::path).chain([script.as_path()]).for_each(|path| plan.protect(path));
+        let inputs = || library.sources().iter().filter_map(Source::path).chain([script.as_path()]);
         let out = self.out.as_deref().filter(|_| !self.prints());
+        let mut whole = Plan::default();
+        inputs().for_each(|path| whole.protect(path));
         let printed =
-            plan.add_output(output, Destination { out, out_dir: self.out_dir.as_deref(), folder: Path::new("") })?;
-        if self.check {
-            return compare(&plan, printed).map(|()| true);
+            whole.add_output(output, Destination { out, out_dir: self.out_dir.as_deref(), folder: Path::new("") })?;
+        let targets = whole.check()?;
+
+        // What goes unrecorded is written as `>` would write it.
+        let (mut recorded, mut plain) = (Vec::new(), Plan::default());
+        let route = |part, place, root| {
+            let (script, arguments) = (Script::File(script), &self.args[..]);
+            Delivery { library, script, arguments, output, part, place, root, caller_folder: None }.route()
+        };
+        let (here, home) = (Path::new("."), out.map(home_of));
+        if let Some(folder) = self.out_dir.as_deref().filter(|_| library.writes_files()) {
+            recorded.extend(route(Part::Files, folder, Some(folder))?);
         }
-        let written = plan.write()?;
-        if self.watch {
-            for file in written.iter().filter(|file| file.changed) {
-                shared.status(&terminal::paint(terminal::GOOD, format_args!("wrote {}", file.path.display())));
+        match (output.main.as_deref().filter(|_| printed.is_none()), out) {
+            (Some(text), Some(out)) => {
+                let is_stream = targets.last().is_some_and(|target| target.is_stream);
+                let root = home.as_deref().filter(|_| self.track);
+                match if is_stream { None } else { route(Part::Main, out, root)? } {
+                    Some(routed) => recorded.push(routed),
+                    None => plain.add(out, text),
+                }
             }
+            (Some(_), None) => recorded.extend(route(Part::OutputFile, here, Some(here))?),
+            (None, _) => {}
         }
+        if recorded.is_empty() && (self.track || self.check && plain.is_empty() && printed.is_some()) {
+            let message = if self.track {
+                "--track has no file to record"
+            } else {
+                "--check has no file to compare the output with"
+            };
+            return Err(Diagnostic::error(Code::Usage, message).with_help("name it with `--out FILE`").into());
+        }
+        if self.check {
+            return compare(&recorded, &plain).map(|()| true);
+        }
+        self.write(shared, &recorded, &plain)?;
         printed.map_or(Ok(true), terminal::print)
+    }
+
+    fn write(&self, shared: &Shared, recorded: &[Routed<'_>], plain: &Plan<'_>) -> Result<(), Error> {
+        // A file in the way of the second part must stop the first too.
+        for routed in recorded.iter().skip(1).filter(|_| !self.force) {
+            routed.deliver(Mode::Preview, |report, _| report.accept(ADVICE))?;
+        }
+        for routed in recorded {
+            routed.deliver(if self.force { Mode::Force } else { Mode::Write }, |report, recipe| {
+                report.accept(ADVICE)?;
+                for change in &report.changes {
+                    let line = || change.describe(&report.root);
+                    match change.fate {
+                        Fate::Removed | Fate::Kept => shared.warn(&[warning(Code::Conflict, line())]),
+                        // Nobody has typed the path of an `output_file`, so it is named.
+                        Fate::Created | Fate::Changed if self.watch || recipe.part == Part::OutputFile => {
+                            say_written(shared, &report.root.join(&change.path));
+                        }
+                        _ => {}
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        let written = plain.write()?;
+        written.iter().filter(|file| self.watch && file.changed).for_each(|file| say_written(shared, &file.path));
+        Ok(())
     }
 }
 
-fn compare(plan: &Plan<'_>, printed: Option<&str>) -> Result<(), Error> {
-    if plan.is_empty() && printed.is_some() {
-        let error = Diagnostic::error(Code::Usage, "--check has no file to compare the output with");
-        return Err(error.with_help("name it with `--out FILE`").into());
+/// The folder whose `.capy` is to record the file of `--out`: the current one if the file lies below it.
+fn home_of(out: &Path) -> PathBuf {
+    let (here, out) = (resolved(Path::new(".")), resolved(out));
+    if out.starts_with(&here) { here } else { out.parent().unwrap_or(&out).to_owned() }
+}
+
+fn say_written(shared: &Shared, path: &Path) {
+    shared.status(&terminal::paint(terminal::GOOD, format_args!("wrote {}", path.display())));
+}
+
+pub(super) fn warning(code: Code, message: impl Into<String>) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, message) }
+}
+
+fn compare(recorded: &[Routed<'_>], plain: &Plan<'_>) -> Result<(), Error> {
+    let mut drift = Drift::default();
+    for routed in recorded {
+        routed.deliver(Mode::Preview, |report, _| drift.show(&report))?;
     }
-    let stale = plan.stale()?;
-    if stale.is_empty() {
-        return Ok(());
+    for file in plain.stale()?.iter().filter(|file| !file.is_only_checked_out()) {
+        drift.show_file(file)?;
     }
-    terminal::show(&stale.iter().map(diff::render).collect::<String>())?;
-    let names = listed(stale.iter().map(|file| format!("`{}`", file.path.display())), "and");
-    let error = Diagnostic::error(Code::Io, format!("{}: {names}", count(stale.len(), "stale file")));
-    Err(error.with_help("run the same command without --check to update").into())
+    drift.conclude("run the same command without --check to update")
 }

@@ -8,10 +8,13 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use replace::Writer;
-use target::{Resolver, Target};
+#[cfg(feature = "mcp")]
+pub(crate) use replace::remove;
+use target::Resolver;
+pub(crate) use target::Target;
 
 use crate::engine::ground::diagnostic::{clip, count};
-use crate::{Code, Diagnostic, Error, Output, OutputPath};
+use crate::{Code, Diagnostic, Error, FileMarks, Output, OutputPath};
 
 /// Files that are to be written together.
 #[derive(Default)]
@@ -26,6 +29,7 @@ struct Entry<'a> {
     /// The folder that it may not leave, and its path from there.
     confined: Option<(PathBuf, Relative<'a>)>,
     text: &'a str,
+    marks: FileMarks,
 }
 
 /// A path below a folder, chosen by a library or a caller: an [`OutputPath`] or plain text.
@@ -76,13 +80,25 @@ impl<'a> Plan<'a> {
 
     /// Adds a file that the operator named. It may be anywhere, and may be a device such as `/dev/null`.
     pub fn add(&mut self, path: impl AsRef<Path>, text: &'a str) {
-        self.entries.push(Entry { path: path.as_ref().to_owned(), confined: None, text });
+        self.entries.push(Entry { path: path.as_ref().to_owned(), confined: None, text, marks: FileMarks::default() });
     }
 
     /// Adds a regular file that must lie below `root` once links are resolved.
     pub fn add_under(&mut self, root: impl AsRef<Path>, path: impl Into<Relative<'a>>, text: &'a str) {
+        self.add_marked(root, path, text, FileMarks::default());
+    }
+
+    /// Like [`add_under`](Self::add_under), for a file that may be a starter or executable.
+    pub fn add_marked(
+        &mut self,
+        root: impl AsRef<Path>,
+        path: impl Into<Relative<'a>>,
+        text: &'a str,
+        marks: FileMarks,
+    ) {
         let (root, relative) = (root.as_ref(), path.into());
-        self.entries.push(Entry { path: root.join(relative.path), confined: Some((root.to_owned(), relative)), text });
+        let confined = Some((root.to_owned(), relative));
+        self.entries.push(Entry { path: root.join(relative.path), confined, text, marks });
     }
 
     /// Adds the files of a run and protects its includes. Gives back the main output if it goes to no file.
@@ -93,7 +109,7 @@ impl<'a> Plan<'a> {
                 Diagnostic::error(Code::Path, "this library writes several files, so it needs --out-dir")
                     .with_help("name their folder with `--out-dir DIR`")
             })?;
-            self.add_under(root, &file.path, &file.text);
+            self.add_marked(root, &file.path, &file.text, file.marks);
         }
         match (output.main.as_deref(), destination.out, &output.main_path) {
             (Some(text), Some(out), _) => self.add(out, text),
@@ -110,11 +126,20 @@ impl<'a> Plan<'a> {
 
     /// Writes the files that differ from their text, in order. If one fails, the error lists those written before it.
     pub fn write(&self) -> Result<Vec<Written>, Error> {
+        self.write_where(&self.check()?, |index, target| !self.entries[index].is_done(target))
+    }
+
+    /// Writes the files for whose index `is_due` holds. `targets` is what [`check`](Self::check) gave.
+    pub(crate) fn write_where(
+        &self,
+        targets: &[Target],
+        is_due: impl Fn(usize, &Target) -> bool,
+    ) -> Result<Vec<Written>, Error> {
         let mut writer = Writer::default();
         let mut written = Vec::with_capacity(self.entries.len());
-        for (entry, target) in self.entries.iter().zip(self.check()?) {
-            let changed = !target.holds(entry.text);
-            if changed && let Err(error) = writer.replace(&target, entry.text) {
+        for (index, (entry, target)) in self.entries.iter().zip(targets).enumerate() {
+            let changed = is_due(index, target);
+            if changed && let Err(error) = writer.replace(target, entry.text, entry.marks.is_executable) {
                 return Err(entry.refuse(Code::Io, error).with_help(account(&written)).into());
             }
             written.push(Written { path: entry.path.clone(), bytes: entry.text.len(), changed });
@@ -124,7 +149,7 @@ impl<'a> Plan<'a> {
 
     /// The files that [`write`](Self::write) would change.
     pub fn stale(&self) -> Result<Vec<Stale<'a>>, Error> {
-        let differing = self.entries.iter().zip(self.check()?).filter(|(entry, target)| !target.holds(entry.text));
+        let differing = self.entries.iter().zip(self.check()?).filter(|(entry, target)| !entry.is_done(target));
         let describe = |(entry, target): (&Entry<'a>, Target)| {
             let old = target.read().map_err(|error| super::host::unreadable(&entry.name(), &error))?;
             let old = old.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
@@ -133,7 +158,8 @@ impl<'a> Plan<'a> {
         differing.map(describe).collect()
     }
 
-    fn check(&self) -> Result<Vec<Target>, Diagnostic> {
+    /// Where each file leads, in the order in which they were added.
+    pub(crate) fn check(&self) -> Result<Vec<Target>, Diagnostic> {
         let mut resolver = Resolver::default();
         let targets = self.entries.iter().map(|entry| {
             let target = match &entry.confined {
@@ -165,6 +191,10 @@ impl<'a> Plan<'a> {
 }
 
 impl Entry<'_> {
+    fn is_done(&self, target: &Target) -> bool {
+        self.marks.is_starter && target.existing.is_some() || target.holds(self.text) && target.has_mode(self.marks)
+    }
+
     fn name(&self) -> String {
         clip(&self.path.to_string_lossy(), 300).into_owned()
     }
@@ -175,6 +205,35 @@ impl Entry<'_> {
             Some(origin) if code == Code::Path => origin.locate(diagnostic),
             _ => diagnostic,
         }
+    }
+}
+
+/// `path` in full and with its links resolved, as far as it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    target::resolve(&path).or_else(|_| std::path::absolute(&path)).unwrap_or(path)
+}
+
+/// The top folder of the git working tree that holds the resolved `path`.
+pub fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+impl Stale<'_> {
+    /// Whether it differs only by the CRLF or the byte-order mark that a checkout can give a file.
+    pub fn is_only_checked_out(&self) -> bool {
+        self.old.as_ref().is_some_and(|old| crate::Source::from(old).text() == self.new)
+    }
+
+    /// A unified diff from what the file holds to what it should.
+    #[cfg(feature = "mcp")]
+    pub fn diff(&self) -> String {
+        // After this long the diff is still right, but may not be the shortest.
+        let patience = std::time::Duration::from_secs(2);
+        let (path, old) = (self.path.display(), self.old.as_deref().unwrap_or_default());
+        let remark = if self.old.is_none() { " (missing)" } else { "" };
+        let diff = similar::TextDiff::configure().timeout(patience).diff_lines(old, self.new);
+        format!("--- {path}{remark}\n+++ {path}\n{}", diff.unified_diff())
     }
 }
 

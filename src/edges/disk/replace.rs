@@ -17,7 +17,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn replace(&mut self, target: &Target, text: &str) -> io::Result<()> {
+    pub fn replace(&mut self, target: &Target, text: &str, is_executable: bool) -> io::Result<()> {
         if target.is_stream {
             return fs::File::options().append(true).open(&target.path)?.write_all(text.as_bytes());
         }
@@ -33,9 +33,21 @@ impl Writer {
         if let Some(existing) = &target.existing {
             inherit(file.as_file(), existing)?;
         }
+        if is_executable {
+            let_readers_run(file.as_file())?;
+        }
         file.write_all(text.as_bytes())?;
         file.replace(name)
     }
+}
+
+/// Removes the file at `path` below `root`, and the folders below `root` that this leaves empty.
+#[cfg(feature = "mcp")]
+pub(crate) fn remove(root: &Path, path: &Path) -> io::Result<()> {
+    let root = Dir::open_ambient_dir(Path::new(".").join(root), ambient_authority())?;
+    root.remove_file(path)?;
+    let _ = path.ancestors().skip(1).try_for_each(|folder| root.remove_dir(folder));
+    Ok(())
 }
 
 /// Goes through a handle on `root`, so that a link swapped in since the check still cannot lead out of it.
@@ -59,4 +71,16 @@ fn inherit(file: &File, existing: &Metadata) -> io::Result<()> {
             .or_else(|_| fchown(file, None, Some(existing.gid())));
     }
     file.set_permissions(Permissions::from_std(existing.permissions()))
+}
+
+#[cfg(unix)]
+fn let_readers_run(file: &File) -> io::Result<()> {
+    use cap_std::fs::PermissionsExt;
+    let mode = file.metadata()?.permissions().mode();
+    file.set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+#[cfg(not(unix))]
+fn let_readers_run(_: &File) -> io::Result<()> {
+    Ok(())
 }

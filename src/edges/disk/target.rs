@@ -5,6 +5,8 @@ use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf, is_separator};
 
+use crate::FileMarks;
+
 /// The bounds of common file systems. Checking them first keeps a long name from failing after other files are written.
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 4095;
@@ -12,7 +14,7 @@ const LONGEST_PATH: usize = 4095;
 /// Names for the open files of this process. One may lead to a log that holds other text, so it is never replaced.
 const DESCRIPTORS: &[&str] = &["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
-pub(super) struct Target {
+pub(crate) struct Target {
     /// The folder that the write is confined to. Like the path of a file it is free of links, and need not exist.
     pub root: PathBuf,
     pub path: PathBuf,
@@ -25,6 +27,11 @@ pub(super) struct Target {
 impl Target {
     pub fn read(&self) -> io::Result<Option<Vec<u8>>> {
         self.existing.as_ref().map(|_| fs::read(&self.path)).transpose()
+    }
+
+    /// Whether the file that is there has the permissions that `marks` ask for.
+    pub fn has_mode(&self, marks: FileMarks) -> bool {
+        !marks.is_executable || self.existing.as_ref().is_some_and(is_executable)
     }
 
     pub fn holds(&self, text: &str) -> bool {
@@ -54,6 +61,9 @@ impl Resolver {
         let (path, root) = (self.file(&root.join(relative))?, self.folder(root)?);
         if !path.starts_with(&root) || path == root {
             return Err(io::Error::other("a symbolic link leads out of the output folder"));
+        }
+        if path.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
+            return Err(io::Error::other("it leads into `.git`, which belongs to git"));
         }
         Ok(Target { existing: inspect(&path)?, root, path, is_stream: false })
     }
@@ -86,7 +96,7 @@ impl Resolver {
 
 /// Like `canonicalize`, for a path whose last parts, or the targets of whose links, may not exist yet.
 /// A cycle of links fails with another error than `NotFound`, so the recursion ends.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     match (path.canonicalize(), path.parent(), path.file_name()) {
         (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
             let folder = resolve(folder)?;
@@ -116,4 +126,14 @@ fn is_character_device(path: &Path) -> bool {
 #[cfg(not(unix))]
 fn is_character_device(_: &Path) -> bool {
     false
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    true
 }

@@ -1,5 +1,7 @@
 //! The real disk and environment, behind grants.
 
+#[cfg(feature = "mcp")]
+pub(crate) mod private;
 mod read;
 
 use std::env;
@@ -28,6 +30,8 @@ pub struct SystemHost {
     readable: Vec<PathBuf>,
     variables: Vec<String>,
     system: bool,
+    #[cfg(feature = "mcp")]
+    privacy: Option<std::sync::Arc<private::Privacy>>,
 }
 
 impl SystemHost {
@@ -72,12 +76,14 @@ impl Host for SystemHost {
         let ungranted = || Refusal::ungranted(request);
         match request {
             Request::Source { folder, path, max_bytes } => {
-                read_below(&self.workspace, &self.locate(folder.as_ref(), path), *max_bytes)
-                    .unwrap_or_else(|| Err(Refusal { help: self.workspace_help.clone(), ..ungranted() }))
+                let outside = || Refusal { help: self.workspace_help.clone(), ..ungranted() };
+                let found = find_below(&self.workspace, &self.locate(folder.as_ref(), path)).ok_or_else(outside)?;
+                #[cfg(feature = "mcp")]
+                self.check_privacy(&found)?;
+                found.read(*max_bytes)
             }
             Request::File { folder, path, max_bytes } => {
-                read_below(&self.readable, &self.locate(folder.as_ref(), path), *max_bytes)
-                    .unwrap_or_else(|| Err(ungranted()))
+                find_below(&self.readable, &self.locate(folder.as_ref(), path)).ok_or_else(ungranted)?.read(*max_bytes)
             }
             Request::Env { name } if !self.variables.contains(name) => Err(ungranted()),
             Request::Env { name } => match env::var(name) {
@@ -92,8 +98,15 @@ impl Host for SystemHost {
     }
 }
 
-/// Reads a regular file, or gives `None` if it lies under none of `roots`, whether or not it exists.
-fn read_below(roots: &[PathBuf], path: &Path, max_bytes: usize) -> Option<Result<Reply, Refusal>> {
+/// A path that lies in a granted folder, whether or not a file is there.
+struct Found {
+    /// As diagnostics show it.
+    name: String,
+    root: PathBuf,
+    inside: PathBuf,
+}
+
+fn find_below(roots: &[PathBuf], path: &Path) -> Option<Found> {
     let here = Path::new(".");
     let (existing, resolved) =
         path.ancestors().find_map(|ancestor| Some((ancestor, here.join(ancestor).canonicalize().ok()?)))?;
@@ -105,20 +118,23 @@ fn read_below(roots: &[PathBuf], path: &Path, max_bytes: usize) -> Option<Result
         return None;
     }
     let inside = resolved.strip_prefix(&root).ok()?.iter().chain(missing).collect::<PathBuf>();
-    Some(read_regular(&root, &inside, path.display().to_string(), max_bytes))
+    Some(Found { name: path.display().to_string(), root, inside })
 }
 
-/// Opens through a handle on `root`, so that a link swapped in meanwhile still cannot lead out of it.
-fn read_regular(root: &Path, inside: &Path, name: String, max_bytes: usize) -> Result<Reply, Refusal> {
-    let failed = |error| unreadable(&clip(&name, 300), &error);
-    let folder = Dir::open_ambient_dir(root, ambient_authority()).map_err(failed)?;
-    let metadata = folder.metadata(Path::new(".").join(inside)).map_err(failed)?;
-    if !metadata.is_file() {
-        return Err(Refusal { message: format!("`{name}` is not a regular file"), help: None });
+impl Found {
+    /// Opens through a handle on the root, so that a link swapped in meanwhile still cannot lead out of it.
+    fn read(self, max_bytes: usize) -> Result<Reply, Refusal> {
+        let (name, root, inside) = (self.name, &self.root, &self.inside);
+        let failed = |error| unreadable(&clip(&name, 300), &error);
+        let folder = Dir::open_ambient_dir(root, ambient_authority()).map_err(failed)?;
+        let metadata = folder.metadata(Path::new(".").join(inside)).map_err(failed)?;
+        if !metadata.is_file() {
+            return Err(Refusal { message: format!("`{name}` is not a regular file"), help: None });
+        }
+        let bytes = read_bounded(&name, folder.open(inside).map_err(failed)?, metadata.len(), max_bytes)?;
+        let text = decode(&name, bytes)?;
+        Ok(Reply::File(HostFile { name, path: root.join(inside), text }))
     }
-    let bytes = read_bounded(&name, folder.open(inside).map_err(failed)?, metadata.len(), max_bytes)?;
-    let text = decode(&name, bytes)?;
-    Ok(Reply::File(HostFile { name, path: root.join(inside), text }))
 }
 
 fn describe(fact: Fact) -> String {

@@ -1,6 +1,5 @@
 //! A tool call once its inputs are understood: the same thing in both modes, and in a replay.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rmcp::model::JsonObject;
@@ -11,11 +10,20 @@ use crate::{Error, Job, Library, Output, Source};
 
 /// The input by which a caller has the output written.
 pub(super) const OUT: &str = "out";
+/// The input by which it asks what that would change.
+pub(super) const DRY_RUN: &str = "dry_run";
 
 pub(super) struct Call<'a> {
     pub library: Arc<Loaded>,
     pub task: Task<'a>,
-    pub out: Option<&'a str>,
+    pub out: Option<Out<'a>>,
+}
+
+/// Where a caller wants the output.
+#[derive(Clone, Copy)]
+pub(super) struct Out<'a> {
+    pub path: &'a str,
+    pub is_dry_run: bool,
 }
 
 pub(super) enum Task<'a> {
@@ -37,13 +45,6 @@ impl Task<'_> {
             Self::Function { name, arguments } => job.call(name, arguments).map(Box::new).map(Product::Output),
         }
     }
-
-    pub fn script_path(&self) -> Option<&Path> {
-        match self {
-            Self::Script(script) => script.path(),
-            _ => None,
-        }
-    }
 }
 
 /// A text input that has been checked to be one, if it is there.
@@ -52,6 +53,10 @@ pub(super) fn text_input<'a>(arguments: &'a JsonObject, name: &str) -> Option<&'
 }
 
 /// Some models fill in every optional input, with nothing.
-pub(super) fn out_input(arguments: &JsonObject) -> Option<&str> {
-    text_input(arguments, OUT).filter(|out| !out.is_empty())
+pub(super) fn out_input(arguments: &JsonObject) -> Option<Out<'_>> {
+    // Some clients send it inside a string. A value that is neither must not pass for leave to write.
+    let is_dry_run = arguments
+        .get(DRY_RUN)
+        .is_some_and(|value| !(value.is_null() || value == false || value == "false" || value == ""));
+    text_input(arguments, OUT).filter(|path| !path.is_empty()).map(|path| Out { path, is_dry_run })
 }

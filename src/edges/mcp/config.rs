@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::edges::project::SCRIPTS_FOLDER;
 use crate::engine::ground::diagnostic::listed;
 use crate::{Code, Diagnostic, Error, Limits, SystemHost};
 
@@ -81,10 +82,21 @@ impl Config {
         }
     }
 
-    /// The grants and the workspace.
+    /// What a caller can reach: the grants, the workspace without its private files, and the scripts saved for it.
     pub(super) fn host(&self) -> SystemHost {
+        let saved = self.allow_write.iter().map(|folder| folder.join(SCRIPTS_FOLDER));
+        saved.fold(self.operator_host(), SystemHost::workspace).hide_private_files()
+    }
+
+    /// What a library that the operator chose can import.
+    pub(super) fn operator_host(&self) -> SystemHost {
         let host = self.workspace.iter().fold(self.grants.clone(), SystemHost::workspace);
         host.workspace_help(self.workspace_help())
+    }
+
+    /// Where a caller's relative paths start.
+    pub(super) fn caller_folder(&self) -> &Path {
+        self.workspace.first().map_or(Path::new("."), PathBuf::as_path)
     }
 
     pub(super) fn workspace_help(&self) -> String {

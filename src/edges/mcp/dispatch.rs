@@ -6,13 +6,14 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool};
 
 use super::call::{Call, Product};
-use super::delivery::{self, Destination};
+use super::delivery::{self, Answer};
 use super::general::General;
 use super::progress::Pulse;
 use super::record::Record;
 use super::reload::LiveMenu;
 use super::tape::Recorder;
 use super::workers::cancelled;
+use super::writing::Destination;
 use super::{Config, tool};
 use crate::{Error, Host, Style};
 
@@ -44,11 +45,14 @@ impl Dispatcher {
             (folder, Record::new(name, call.as_ref().map_err(|_| arguments), recorder.finish(), &product, &self.config))
         });
         let warnings = product.as_ref().ok().and_then(warnings_of);
-        let blocks = call.and_then(|call| self.deliver(&call, product?, pulse));
-        let unsaved = record.and_then(|(folder, record)| record.delivered(&blocks).save(folder).err());
+        let answer = call.and_then(|call| self.deliver(&call, product?, pulse));
+        let unsaved = record.and_then(|(folder, record)| record.delivered(&answer).save(folder).err());
 
-        let mut result = match blocks {
-            Ok(blocks) => CallToolResult::success(blocks.into_iter().chain(warnings).map(ContentBlock::text).collect()),
+        let mut result = match answer {
+            Ok(mut answer) => {
+                answer.blocks.extend(warnings);
+                answer.into_result()
+            }
             Err(error) => tool::failure(error.to_string()),
         };
         if let Some(error) = unsaved {
@@ -78,7 +82,7 @@ impl Dispatcher {
         }
     }
 
-    fn deliver(&self, call: &Call<'_>, product: Product, pulse: &Pulse) -> Result<Vec<String>, Error> {
+    fn deliver(&self, call: &Call<'_>, product: Product, pulse: &Pulse) -> Result<Answer, Error> {
         if pulse.stop.is_cancelled() {
             return Err(cancelled());
         }
@@ -89,8 +93,7 @@ impl Dispatcher {
             Mode::General(_) => &[][..],
             Mode::Locked(menu) => &menu.get().files,
         };
-        Destination { root, out, library: &call.library, script: call.task.script_path(), served }
-            .write(output, &self.config)
+        Destination { root, out, library: &call.library, task: &call.task, served, config: &self.config }.write(output)
     }
 }
 

@@ -11,8 +11,9 @@ use super::loaded::{Loaded, Origin};
 use super::progress::Pulse;
 use super::tool::{self, Effect, Inputs};
 use super::{Config, delivery};
+use crate::edges::project::as_it_was_sent;
 use crate::engine::ground::diagnostic::{listed, quoted};
-use crate::{Code, Diagnostic, Error, Host, Reply, Request, Source, SystemHost, catalog};
+use crate::{Code, Diagnostic, Error, Source, SystemHost, catalog};
 
 const CHECK: &str = "capy_check";
 const RUN: &str = "capy_run";
@@ -126,14 +127,11 @@ impl General {
     }
 
     fn read(&self, path: &str, max_bytes: usize) -> Result<Source<'static>, Error> {
-        match self.host.answer(&Request::Source { folder: None, path: path.to_owned(), max_bytes }) {
-            Ok(Reply::File(file)) => Ok(Source::from_file(file)),
-            Ok(Reply::Text(_)) => Err(Error::new(Code::Io, format!("{} is not a file", quoted(path)))),
-            Err(mut refusal) => {
-                refusal.help.get_or_insert_with(|| self.config.workspace_help());
-                Err(refusal.into_diagnostic(Code::Io).into())
-            }
-        }
+        let source = Source::through(&self.host, None, path, max_bytes).map_err(|mut refusal| {
+            refusal.help.get_or_insert_with(|| self.config.workspace_help());
+            refusal.into_diagnostic(Code::Io)
+        })?;
+        Ok(as_it_was_sent(source, self.config.caller_folder()))
     }
 }
 

@@ -30,7 +30,8 @@ pub(super) struct Loaded {
 impl Loaded {
     pub fn new(source: Source<'static>, origin: Origin, config: &Config, cancel: Cancel) -> Arc<Self> {
         let own_folder = source.folder().filter(|_| origin != Origin::Caller);
-        let host = Arc::new(own_folder.into_iter().fold(config.host(), SystemHost::workspace));
+        let host = if origin == Origin::Trusted { config.operator_host() } else { config.host() };
+        let host = Arc::new(own_folder.into_iter().fold(host, SystemHost::workspace));
         let recorder = Recorder::new(host.clone(), config.limits.memory_bytes.max(config.limits.library_bytes));
         let builder = Library::builder().classic(config.classic).limits(config.limits).host(recorder.clone());
         let library = builder.cancel(cancel).load(source.clone());

@@ -2,7 +2,7 @@
 //!
 //! [`Server`] is the handler, and [`stdio`] and [`http`] the ways to reach it. `dispatch` takes a tool call through
 //! four steps: the `general` or the `locked` tools turn its inputs into a `Call`, the engine performs it, `delivery`
-//! returns or writes the output, and `record` keeps it if the operator asked for that.
+//! returns the output or `writing` puts it on disk, and `record` keeps it if the operator asked for that.
 
 mod cache;
 mod call;
@@ -26,6 +26,7 @@ pub mod tool;
 mod typed;
 pub(crate) mod watch;
 mod workers;
+mod writing;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Config;
 use super::call::{Call, Product, Task};
 use super::config::shown;
+use super::delivery::Answer;
 use super::tape::Read;
 use crate::{Code, Error, HostFile, Limits, Source};
 
@@ -110,7 +111,7 @@ impl Record {
             tool: tool.into(),
             library,
             inputs,
-            out: call.and_then(|call| call.out).map(Into::into),
+            out: call.and_then(|call| call.out).map(|out| out.path.into()),
             limits: config.limits,
             reads,
             outcome: product.into(),
@@ -118,9 +119,9 @@ impl Record {
         }
     }
 
-    pub fn delivered(self, blocks: &Result<Vec<String>, Error>) -> Self {
-        let delivery = match (blocks, &self.outcome) {
-            (Ok(blocks), _) => self.out.as_ref().map(|_| blocks.concat()),
+    pub fn delivered(self, answer: &Result<Answer, Error>) -> Self {
+        let delivery = match (answer, &self.outcome) {
+            (Ok(answer), _) => self.out.as_ref().map(|_| answer.blocks.concat()),
             (Err(_), Outcome::Error(_) | Outcome::Cancelled) => None,
             (Err(error), _) => Some(error.to_string()),
         };

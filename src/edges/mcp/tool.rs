@@ -82,11 +82,14 @@ pub fn portable_name(name: &str) -> String {
     name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
 }
 
-/// Checks a call of a tool whose inputs are all strings, and says which input is unknown, missing or no string.
+/// Checks a call of a tool whose required inputs are strings, and says which input is unknown, missing or no string.
 /// A null counts as left out.
 pub fn check_text_inputs(tool: &Tool, arguments: &JsonObject) -> Result<(), String> {
     check_input_names(tool, arguments)?;
-    if let Some((name, _)) = arguments.iter().find(|(_, value)| !value.is_string() && !value.is_null()) {
+    let is_text = |name: &str| tool.input_schema.get("properties").is_some_and(|known| known[name]["type"] == "string");
+    if let Some((name, _)) =
+        arguments.iter().find(|(name, value)| is_text(name) && !value.is_string() && !value.is_null())
+    {
         return Err(format!("input `{name}` of `{}` must be a string", tool.name));
     }
     let required = tool.input_schema.get("required").and_then(Value::as_array).into_iter().flatten();

@@ -3,7 +3,7 @@
 use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value, json};
 
-use super::call::{OUT, Task, out_input};
+use super::call::{DRY_RUN, OUT, Out, Task, out_input};
 use super::tool::{self, Inputs, MAX_NAME, portable_name};
 use super::{Config, delivery};
 use crate::{Code, Diagnostic, Error, FunctionInfo, InputInfo, InputKind};
@@ -53,7 +53,7 @@ impl TypedTool {
     }
 
     /// The task and the `out` input. The engine checks the values, by the rules that it applies to a script.
-    pub fn task<'a>(&self, tool: &Tool, given: &'a JsonObject) -> Result<(Task<'a>, Option<&'a str>), String> {
+    pub fn task<'a>(&self, tool: &Tool, given: &'a JsonObject) -> Result<(Task<'a>, Option<Out<'a>>), String> {
         tool::check_input_names(tool, given)?;
         let value = |input: &Input| {
             let value = given.get(&input.key)?;
@@ -66,7 +66,10 @@ impl TypedTool {
             Task::Function { name: self.function.clone(), arguments: self.inputs.iter().filter_map(value).collect() };
         match given.get(OUT) {
             _ if self.inputs.iter().any(|input| input.key == OUT) => Ok((task, None)),
-            None | Some(Value::Null | Value::String(_)) => Ok((task, out_input(given))),
+            None | Some(Value::Null | Value::String(_)) => {
+                let is_own = self.inputs.iter().any(|input| input.key == DRY_RUN);
+                Ok((task, out_input(given).map(|out| Out { is_dry_run: out.is_dry_run && !is_own, ..out })))
+            }
             Some(_) => Err(format!("input `{OUT}` of `{}` must be a string", tool.name)),
         }
     }

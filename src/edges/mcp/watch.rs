@@ -76,12 +76,6 @@ fn concerns(event: &Event, files: &[PathBuf]) -> bool {
     event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(touches)
 }
 
-/// `path` with its links resolved, as far as it exists.
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    let path = Path::new(".").join(path);
-    path.canonicalize().ok().or_else(|| nearest_folder(&path).map(|(folder, rest)| folder.join(rest))).unwrap_or(path)
-}
-
 /// The deepest folder above `file` that exists, resolved, and the path from there.
 fn nearest_folder(file: &Path) -> Option<(PathBuf, &Path)> {
     file.ancestors().skip(1).find_map(|folder| Some((folder.canonicalize().ok()?, file.strip_prefix(folder).ok()?)))

@@ -7,11 +7,19 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::edges::cli::diff;
-use crate::edges::disk::{Plan, Stale};
+use crate::edges::cli::terminal::paint;
+use crate::edges::disk::{self, Plan, Stale};
+use crate::edges::project::{Entry, Hashes, Recipe};
 use crate::{Code, Diagnostic, Error, Library, Limits, Output, Source, Style};
 
 /// Where, in a folder of expected files, the main output of a library that also has `file` blocks goes.
 const MAIN_OUTPUT: &str = "_main";
+
+/// Files that git and file managers put in a folder. They are not expected of an example.
+const HOUSEKEEPING: [&str; 3] = [".gitattributes", ".gitkeep", ".DS_Store"];
+
+/// Where, in the folder of examples, `--update` notes what it wrote. `capy build` does not look there.
+const NOTES_FOLDER: &str = ".capy/expected";
 
 /// The result of one example, with the text that explains it.
 pub(super) enum Verdict {
@@ -61,29 +69,57 @@ impl<'a> Expectation<'a> {
         files.iter().for_each(|(path, text)| plan.add_under(self.folder, path, text));
 
         let mut stale = plan.stale()?;
-        // A checkout may have given the expected text a byte-order mark or CRLF.
-        stale.retain(|file| file.old.as_ref().is_none_or(|old| Source::from(old).text() != file.new));
-        let surplus = self.surplus(files.iter().map(|(path, _)| self.folder.join(path)).collect());
-        if stale.is_empty() && surplus.is_empty() {
+        stale.retain(|file| !file.is_only_checked_out());
+        let surplus = self.surplus(&files);
+        let is_same = stale.is_empty() && surplus.is_empty();
+        if !self.update && !is_same {
+            let remark = |path| format!("`{}` is expected, but is not written\n", self.folder.join(path).display());
+            return Ok(Verdict::Failed(stale.iter().map(diff::render).chain(surplus.iter().map(remark)).collect()));
+        }
+        if is_same {
             return Ok(Verdict::Passed);
         }
-        if !self.update {
-            let surplus = surplus.iter().map(|path| format!("`{}` is expected, but is not written\n", path.display()));
-            return Ok(Verdict::Failed(stale.iter().map(diff::render).chain(surplus).collect()));
-        }
         plan.write()?;
-        for path in surplus {
-            let failed = |error| Error::new(Code::Io, format!("cannot remove `{}`: {error}", path.display()));
-            fs::remove_file(&path).map_err(failed)?;
-        }
-        Ok(Verdict::Updated(String::new()))
+        Ok(Verdict::Updated(if writes_files { self.remove_own(&surplus, &files)? } else { String::new() }))
     }
 
-    /// The expected files that the run did not write.
-    fn surplus(&self, written: HashSet<PathBuf>) -> Vec<PathBuf> {
+    /// The expected files that the run did not write, from the folder of examples.
+    fn surplus(&self, written: &[(String, &String)]) -> Vec<PathBuf> {
+        let written: HashSet<&Path> = written.iter().map(|(path, _)| Path::new(path)).collect();
         let entries = WalkDir::new(&self.expected).follow_root_links(false).sort_by_file_name().into_iter().flatten();
-        let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
-        files.filter(|path| !written.contains(path)).collect()
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        let files = files.filter(|file| HOUSEKEEPING.iter().all(|name| file.file_name() != *name));
+        let paths = files.filter_map(|file| Some(file.path().strip_prefix(self.folder).ok()?.to_owned()));
+        paths.filter(|path| !written.contains(path.as_path())).collect()
+    }
+
+    /// Removes those of `surplus` that are as the last update wrote them, and says what became of each. Then it notes
+    /// what this update has written.
+    fn remove_own(&self, surplus: &[PathBuf], written: &[(String, &String)]) -> Result<String, Error> {
+        let note = format!("{NOTES_FOLDER}/{}", file_name(&self.expected));
+        let last = Source::read(&self.folder.join(&note), Limits::default().script_bytes).ok();
+        let last = last.and_then(|source| Entry::parse(source.text()).ok()).unwrap_or_default();
+        let mut report = String::new();
+        for path in surplus {
+            let (shown, hashes) = (self.folder.join(path), last.files.get(&path.to_string_lossy().replace('\\', "/")));
+            let line = if hashes.is_some_and(|hashes| fs::read_to_string(&shown).is_ok_and(|text| hashes.cover(&text)))
+            {
+                let failed = |error| Error::new(Code::Io, format!("cannot remove `{}`: {error}", shown.display()));
+                disk::remove(self.folder, path).map_err(failed)?;
+                format!("removed `{}`", shown.display())
+            } else {
+                format!(
+                    "kept `{}`: it is not as an update wrote it; the example fails until it is gone",
+                    shown.display()
+                )
+            };
+            report += &(paint(anstyle::Style::new(), line) + "\n");
+        }
+        let files = written.iter().map(|(path, text)| (path.clone(), Hashes::of(text))).collect();
+        let recipe = Recipe { place: file_name(&self.expected), ..Recipe::default() };
+        let (mut plan, text) = (Plan::default(), Entry { recipe, files, ..Entry::default() }.to_string());
+        plan.add_under(self.folder, &note, &text);
+        plan.write().map(|_| report)
     }
 
     fn judge_error(&self, error: &Error) -> Result<Verdict, Error> {

@@ -206,6 +206,8 @@ pub enum Code {
     Host,
     /// An output path is refused.
     Path,
+    /// A file on disk is not the script's to replace, or is no longer written.
+    Conflict,
     /// Free text reaches the output unescaped.
     OpenHole,
     /// Something is allowed but is probably a mistake.

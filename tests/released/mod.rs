@@ -37,3 +37,14 @@ fn a_library_that_decodes_words_itself_decodes_nothing_twice() {
         assert!(output.contains(&format!(" M: {written}\n")), "{typed}: {output}");
     }
 }
+
+/// One is a script with an include, an import and a variable, written with `out`; the other a typed call.
+#[test]
+fn its_run_records_replay() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/runs")).unwrap();
+    let records: Vec<_> = folder.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    assert_eq!(records.len(), 2);
+    for record in records {
+        assert_eq!(capy::mcp::replay(&record).unwrap(), [], "{}", record.display());
+    }
+}

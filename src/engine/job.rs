@@ -29,6 +29,7 @@ pub struct Job<'l> {
     host: Arc<dyn Host>,
     limits: Limits,
     arguments: Vec<String>,
+    allowed_risks: Vec<String>,
     cancel: Option<Cancel>,
     progress: Option<Box<dyn Fn(u64) + 'l>>,
     wants_coverage: bool,
@@ -64,6 +65,7 @@ impl<'l> Job<'l> {
             host,
             limits: *library.limits(),
             arguments: Vec::new(),
+            allowed_risks: library.allowed_risks().to_vec(),
             cancel: None,
             progress: None,
             wants_coverage: false,
@@ -74,6 +76,12 @@ impl<'l> Job<'l> {
     /// Sets what `arg` and `args` give.
     pub fn args(self, arguments: Vec<String>) -> Self {
         Self { arguments, ..self }
+    }
+
+    /// Lets this run take a risk that the library names, or `"all"`, besides those that the library was loaded with.
+    pub fn allow_risk(mut self, name: impl Into<String>) -> Self {
+        self.allowed_risks.push(name.into());
+        self
     }
 
     /// Replaces the library's host for this run.
@@ -140,10 +148,7 @@ impl<'l> Job<'l> {
                 return Ok(Output::default());
             }
         }
-        let mut expansion = Expansion::new(
-            prepared.script,
-            Outside { host: &*self.host, arguments: &self.arguments, folder: prepared.folder },
-        )?;
+        let mut expansion = Expansion::new(prepared.script, self.outside(prepared), &self.allowed_risks)?;
         let (mut run_error, mut is_used) =
             (None, vec![false; if self.wants_coverage { program.functions.len() } else { 0 }]);
         prepared.read(problems, |matcher, node| {
@@ -171,6 +176,10 @@ impl<'l> Job<'l> {
             .map(|(function, _)| function.name.to_string())
             .collect();
         Ok(output)
+    }
+
+    pub(crate) fn outside<'a>(&'a self, prepared: Prepared<'a>) -> Outside<'a> {
+        Outside { host: &*self.host, arguments: &self.arguments, folder: prepared.folder }
     }
 
     /// Prepares `subject` for `work`, and gives its result with the warnings, or all the errors.

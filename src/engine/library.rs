@@ -40,13 +40,20 @@ struct Loaded {
 pub struct Builder {
     classic: bool,
     limits: Limits,
+    allowed_risks: Vec<String>,
     host: Arc<dyn Host>,
     cancel: Option<Cancel>,
 }
 
 impl Default for Builder {
     fn default() -> Self {
-        Self { classic: false, limits: Limits::default(), host: Arc::new(NoGrants), cancel: None }
+        Self {
+            classic: false,
+            limits: Limits::default(),
+            allowed_risks: Vec::new(),
+            host: Arc::new(NoGrants),
+            cancel: None,
+        }
     }
 }
 
@@ -59,6 +66,12 @@ impl Builder {
     /// Sets the limits of loading and of each run.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Lets every run take a risk that the library names, or `"all"`.
+    pub fn allow_risk(mut self, name: impl Into<String>) -> Self {
+        self.allowed_risks.push(name.into());
+        self
     }
 
     /// Sets what answers imports, includes and host calls.
@@ -134,7 +147,8 @@ impl Library {
         self.0.id.get_or_init(|| {
             let mut hasher = blake3::Hasher::new();
             hasher.update(&[u8::from(self.is_classic())]);
-            for text in self.0.order.iter().map(|&file| self.0.sources.get(file).text()) {
+            let schemas = self.program().documents.schemas.iter().map(|used| used.schema.source.text());
+            for text in self.0.order.iter().map(|&file| self.0.sources.get(file).text()).chain(schemas) {
                 hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
             }
             hasher.finalize().to_hex()[..ID_DIGITS].to_owned()
@@ -164,6 +178,11 @@ impl Library {
     /// The limits of its runs.
     pub fn limits(&self) -> &Limits {
         &self.0.options.limits
+    }
+
+    /// What [`Builder::allow_risk`] was given.
+    pub fn allowed_risks(&self) -> &[String] {
+        &self.0.options.allowed_risks
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -208,7 +227,9 @@ impl Library {
         let mut found = Problems::new(budget.limits().errors);
         let program = compile(files, classic, sources, budget, &mut found);
         problems.take_errors(found);
-        program
+        let mut program = program?;
+        program.documents.schemas = self.program().documents.schemas.clone();
+        Ok(program)
     }
 }
 

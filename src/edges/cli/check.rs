@@ -96,7 +96,10 @@ fn summary(library: &Library, lists_all: bool) -> String {
     let counts: Vec<String> = sections.iter().map(|(noun, lines)| count(lines.len(), noun)).collect();
     let name = library.sources().first().map_or("the library", |source| source.name());
     let mut text = format!("{} is valid: {}\n", paint(GOOD, name), counts.join(", "));
-    for (noun, lines) in sections.iter().filter(|(_, lines)| lists_all && !lines.is_empty()) {
+    let risks = library.risks().into_iter().map(|risk| labelled(&risk.name, &risk.description));
+    for (noun, lines) in
+        sections.iter().chain([&("risk", risks.collect())]).filter(|(_, lines)| lists_all && !lines.is_empty())
+    {
         text += &format!("\n{}\n", paint(HEADING, format_args!("{noun}s")));
         text.extend(lines.iter().map(|line| format!("  {}\n", paint(Style::new(), line))));
     }

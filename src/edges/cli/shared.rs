@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::terminal;
 use crate::edges::catalog::Entry;
-use crate::{Diagnostic, Error, Host, Library, Limits, Source, Style, SystemHost};
+use crate::{Builder, Diagnostic, Error, Host, Library, Limits, Source, Style, SystemHost};
 
 /// The options that every command takes.
 #[derive(Args, Clone, Debug, Default)]
@@ -25,6 +25,9 @@ pub struct Shared {
     /// Grant `os`, `arch`, `cwd` and `home_dir`
     #[arg(long, global = true)]
     allow_sys: bool,
+    /// Let scripts take a risk that their library names, or `all` (repeatable)
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    pub allow_risk: Vec<String>,
     /// How errors and warnings are written to standard error
     #[arg(long, global = true, value_name = "FORMAT")]
     message_format: Option<MessageFormat>,
@@ -97,7 +100,8 @@ impl Shared {
 
     /// Loads a library in the operator's dialect and under the limits of a command.
     pub fn load(&self, source: Source<'static>, host: Arc<dyn Host>) -> Result<Library, Error> {
-        Library::builder().classic(self.classic).limits(self.limits(Limits::COMMAND_LINE)).host(host).load(source)
+        let builder = self.allow_risk.iter().fold(Library::builder(), Builder::allow_risk);
+        builder.classic(self.classic).limits(self.limits(Limits::COMMAND_LINE)).host(host).load(source)
     }
 
     /// Writes to standard output. A reader that has gone away is no error.

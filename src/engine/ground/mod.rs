@@ -1,7 +1,6 @@
 //! What every stage stands on: texts and their positions, diagnostics, limits, values and helpers.
 
 pub(crate) mod bytes;
-#[allow(dead_code, unused_imports)]
 pub(crate) mod data;
 pub(crate) mod diagnostic;
 pub(crate) mod helpers;

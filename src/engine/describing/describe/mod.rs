@@ -30,8 +30,21 @@ pub struct Report {
     pub reference: String,
     /// See [`Library::open_holes`].
     pub open_holes: Vec<OpenHole>,
+    /// See [`Library::risks`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub risks: Vec<RiskInfo>,
     /// See [`Library::warnings`].
     pub warnings: Vec<Diagnostic>,
+}
+
+/// Something dangerous that a library refuses unless the operator allows it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RiskInfo {
+    /// What `--allow-risk` and [`Builder::allow_risk`](crate::Builder::allow_risk) take.
+    pub name: String,
+    /// What the library says of it; may be empty.
+    pub description: String,
 }
 
 impl Library {
@@ -52,6 +65,12 @@ impl Library {
         markdown::write(self.program(), name.as_deref().unwrap_or("Library"))
     }
 
+    /// The risks that it names, in order of declaration.
+    pub fn risks(&self) -> Vec<RiskInfo> {
+        let risks = self.program().documents.risks.iter();
+        risks.map(|risk| RiskInfo { name: risk.name.to_string(), description: risk.description.clone() }).collect()
+    }
+
     /// The vocabulary, the open holes and the warnings together.
     pub fn report(&self) -> Report {
         let program = self.program();
@@ -63,6 +82,7 @@ impl Library {
             id: self.id().to_owned(),
             reference: self.brief(),
             open_holes: self.open_holes(),
+            risks: self.risks(),
             warnings: self.warnings(),
         }
     }

@@ -16,19 +16,18 @@ fn add<'a>(whole: &mut Map<'a>, piece: &Value<'a>, budget: &'a Budget<'a>) -> Fa
     match piece {
         Value::Nil => Ok(()),
         Value::List(pieces) => pieces.iter().try_for_each(|piece| add(whole, piece, budget)),
-        Value::Map(map) => {
-            // What a statement has emitted is one piece here, and its name does not pass to the whole.
-            if map.origin.get().is_none() {
-                whole.part = whole.part.take().or_else(|| map.part.clone());
-                whole.is_own.set(whole.is_own.get() || map.is_own.get());
-            }
-            lay(whole, map, 0, budget)
-        }
+        Value::Map(map) => lay(whole, map, 0, budget),
         other => Err(run_error(format!("`merged` takes maps, but gets {}", other.describe()))),
     }
 }
 
 fn lay<'a>(under: &mut Map<'a>, over: &Map<'a>, depth: usize, budget: &'a Budget<'a>) -> Fallible<()> {
+    // What a statement has emitted is one piece here, and its name does not pass to the whole.
+    if over.origin.get().is_none() && (over.is_own.get() || over.part.is_some()) {
+        under.part = under.part.take().or_else(|| over.part.clone());
+        under.is_own.set(under.is_own.get() || over.is_own.get());
+        under.origin.set(None);
+    }
     if under.layout == Default::default() {
         under.layout = over.layout;
     }

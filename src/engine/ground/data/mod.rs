@@ -1,11 +1,15 @@
 //! Values as documents: reading them from YAML and JSON, and writing them as YAML, JSON and TOML.
 
+pub(crate) mod compare;
+pub(crate) mod edit;
 mod json;
 pub(crate) mod merge;
 pub(crate) mod path;
 mod read;
 pub(crate) mod scalar;
+pub(crate) mod script;
 mod toml;
+pub(crate) mod walk;
 mod yaml;
 
 pub(crate) use read::{Comment, Stream, read, read_file};

@@ -1,10 +1,18 @@
 //! Single values in YAML, JSON and TOML.
 
 use crate::engine::ground::diagnostic::{Fallible, quoted};
-use crate::engine::ground::value::{Buffer, Text, Value};
+use crate::engine::ground::lexical::lexer::is_number;
+use crate::engine::ground::value::{Buffer, Numeral, Text, Value};
 
 /// What a YAML scalar without quotes means.
 pub(crate) fn read_bare(text: Text<'_>) -> Result<Value<'_>, String> {
+    if let Text::Borrowed(typed, _) = text
+        && is_number(typed)
+        && let Some(number) =
+            Numeral::value_of(typed).filter(|it| !matches!(it, Value::Numeral(it) if !it.is_portable()))
+    {
+        return Ok(number);
+    }
     let typed = text.as_str();
     let unsigned = typed.strip_prefix(['-', '+']).unwrap_or(typed);
     let is_digits = |digits: &str, radix| !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix));

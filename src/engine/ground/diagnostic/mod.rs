@@ -204,6 +204,10 @@ pub enum Code {
     Run,
     /// A host call has no grant, or failed.
     Host,
+    /// A document breaks its schema.
+    Schema,
+    /// A script takes a risk that has not been allowed.
+    Risk,
     /// An output path is refused.
     Path,
     /// A file on disk is not the script's to replace, or is no longer written.

@@ -77,6 +77,10 @@ impl Problem {
         self
     }
 
+    pub fn message(&self) -> &str {
+        &self.0.diagnostic.message
+    }
+
     pub fn code(&self) -> Code {
         self.0.diagnostic.code
     }

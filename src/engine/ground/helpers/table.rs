@@ -3,10 +3,12 @@
 use super::Param::{self, Any, Int, List, Map, Printed};
 use super::case::Start;
 use super::{
-    Action, Compute, Helper, Quirk, Render, case, encode, host, inflect, lists, markdown, numbers, strings, yaml,
+    Action, Compute, Helper, Quirk, Render, case, documents, encode, host, inflect, lists, markdown, numbers, strings,
+    yaml,
 };
+use crate::engine::ground::data::merge::merged;
 use crate::engine::ground::host::Fact;
-use crate::engine::ground::value::{Kind, Notation, Operator, Value};
+use crate::engine::ground::value::{Kind, Layout, Notation, Operator, Value};
 
 const TEXT: Param = Param::Text;
 
@@ -84,6 +86,14 @@ pub(super) static ROWS: &[Helper] = &[
     render("sqlIdent", &[Printed], |args, out| encode::enclose(args.text(0), "\"", "\"\"", out)),
     render("csvField", &[Printed], encode::csv_field),
     render("urlEncode", &[Printed], encode::url_encode),
+    compute("merged", &[List], Kind::Map, |args| merged(args.value(0), args.budget)),
+    compute("entries", &[Map], Kind::List, documents::entries),
+    select("filled", &[Any], documents::filled),
+    select("flow", &[Any], |args| documents::laid_out(Layout::Flow, args)),
+    select("spaced", &[Any], |args| documents::laid_out(Layout::Spaced, args)),
+    select("part", &[Printed, Map], documents::part),
+    select("own", &[Map], documents::own),
+    render("toScript", &[Any], documents::to_script),
     compute("arg", &[Int], Kind::Text, host::arg),
     compute("args", &[], Kind::List, host::args),
     compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.len()))),

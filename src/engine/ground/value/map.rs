@@ -197,8 +197,9 @@ impl<'a> Map<'a> {
         self.place(key).filter(|field| !field.is_left_out)
     }
 
+    /// An entry, also if a document leaves it out.
     #[inline(always)]
-    fn place(&self, key: &str) -> Option<&Field<'a>> {
+    pub fn place(&self, key: &str) -> Option<&Field<'a>> {
         self.lease.budget().spend_on_bytes(key.len());
         match &self.entries {
             Entries::Few(entries) => position(entries, key).map(|index| &entries[index].1),

@@ -1,7 +1,6 @@
 //! The values that bodies compute with. Each is cheap to clone, and pays its run's budget for what it holds.
 
 mod collections;
-#[allow(dead_code)]
 mod map;
 mod numeral;
 mod operators;
@@ -11,7 +10,6 @@ mod text;
 use std::rc::Rc;
 
 pub(crate) use collections::{Key, Layout, List};
-#[allow(unused_imports)]
 pub(crate) use map::{Field, Map, Origin};
 pub(crate) use numeral::{LONGEST_NUMERAL, Numeral};
 pub(crate) use operators::{Fault, Number, Operator, negate};

@@ -189,7 +189,7 @@ impl Number {
         crate::engine::ground::lexical::lexer::is_numeral(text)
     }
 
-    fn as_float(self) -> f64 {
+    pub fn as_float(self) -> f64 {
         match self {
             Self::Int(int) => int as f64,
             Self::Float(float) => float,

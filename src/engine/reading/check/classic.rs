@@ -12,7 +12,7 @@ fn keep(statements: &[Statement], keeps_writes: bool, used: &mut [bool]) -> Vec<
     let mut kept = Vec::new();
     for statement in statements.iter().rev() {
         let kind = match &statement.kind {
-            StatementKind::Write(_) if !keeps_writes => continue,
+            StatementKind::Write(_) | StatementKind::Emit(_) if !keeps_writes => continue,
             StatementKind::Error(..) | StatementKind::Collect(..) | StatementKind::Change { .. } if keeps_writes => {
                 continue;
             }

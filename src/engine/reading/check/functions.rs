@@ -49,6 +49,8 @@ impl<'c> Checker<'c> {
             priority: written.priority,
             lookahead: self.lookahead(written),
             within: self.within(&written.within).into(),
+            is_given: written.is_given,
+            editor: written.editor,
             is_once: written.once.is_some(),
             is_required: written.required.is_some(),
             is_block_optional: written.optional_block.is_some(),

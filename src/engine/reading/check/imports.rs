@@ -68,9 +68,15 @@ impl Importer<'_> {
         self.files.push(None);
         self.sources.check_line_ends(id)?;
         let text = self.sources.get(id).text();
-        let file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
+        let mut file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
 
         self.is_whole &= !file.is_cut_short;
+
+        for schema in &mut file.schemas {
+            let source = read_source(self.host, self.sources.get(id), &schema.path.text, self.limits.library_bytes);
+            let source = source.and_then(|source| self.charge(&source).map(|()| source));
+            schema.source = self.problems.accept(source.map_err(|problem| problem.or_at(schema.path.span)));
+        }
 
         self.open.push(id);
         let mut imports = Vec::new();

@@ -39,7 +39,10 @@ fn statements(block: &mut [Statement], loops: usize, slots: &mut [Slot]) {
             StatementKind::Error(message, place) => {
                 place.as_deref_mut().into_iter().chain([message]).for_each(|part| expr(part, loops, slots))
             }
-            StatementKind::Return(value) | StatementKind::Collect(_, value) => expr(value, loops, slots),
+            StatementKind::Return(value) | StatementKind::Collect(_, value) | StatementKind::Emit(value) => {
+                expr(value, loops, slots)
+            }
+            StatementKind::Risk(_) => {}
             // A name that outlives its `if` and is not read there must not hold on to its value.
             StatementKind::Let(slot, value @ Expr::Variable(_)) if !slots[*slot].is_ever_read => *value = Expr::Nil,
             StatementKind::Let(slot, value) => {

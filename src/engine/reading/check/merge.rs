@@ -20,6 +20,8 @@ pub(super) fn merge(files: Vec<File>, classic: bool, problems: &mut Problems) ->
             duplicate("block", "file_template", pair[0].span, pair[1].span);
         }
         merged.file_templates.extend(file.file_templates);
+        merged.schemas.extend(file.schemas);
+        merged.risks.extend(file.risks);
         lay(
             file.functions,
             |it| &it.name,
@@ -93,6 +95,9 @@ fn lay_settings(own: Settings, is_main: bool, merged: &mut Settings) {
     merged.escapes_html = own.escapes_html.or(merged.escapes_html);
     merged.sealed = own.sealed.or(merged.sealed);
     merged.allow_define = own.allow_define.or(merged.allow_define);
+    merged.allow_set = own.allow_set.or(merged.allow_set).filter(|_| !own.denies_set);
+    merged.allow_document = own.allow_document.or(merged.allow_document).filter(|_| !own.denies_set);
+    merged.stream = own.stream.or(merged.stream);
     merged.comment_markers.extend(own.comment_markers);
     merged.include_directives.extend(own.include_directives);
 }

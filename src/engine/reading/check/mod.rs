@@ -7,6 +7,7 @@ mod blocks;
 mod calls;
 mod classic;
 mod cycles;
+mod documents;
 mod exprs;
 mod functions;
 mod imports;
@@ -19,6 +20,7 @@ mod types;
 
 use foldhash::{HashMap, HashSet};
 
+pub(crate) use documents::ALL_RISKS;
 pub(crate) use imports::read_with_imports;
 pub(crate) use merge::report_duplicate;
 
@@ -40,13 +42,15 @@ pub(crate) fn compile(
     budget: &Budget<'_>,
     problems: &mut Problems,
 ) -> Fallible<Program> {
-    let library = merge::merge(files, classic, problems);
+    let mut library = merge::merge(files, classic, problems);
+    documents::add_statements(&mut library);
     let mut checker = Checker {
         library: &library,
         function_ids: index(library.functions.iter().map(|function| &function.name)),
         type_ids: index(library.types.iter().map(|declared| &declared.name)),
         macro_ids: index(library.macros.iter().map(|declared| &declared.name)),
         returning: library.macros.iter().map(|declared| first_of(&declared.body, is_return).is_some()).collect(),
+        risk_ids: documents::risk_ids(&library),
         collected_names: collected_names(&library),
         classic,
         budget,
@@ -73,6 +77,7 @@ pub(crate) fn compile(
         (None, path) => path.as_ref().map_or("", |path| extension_of(&path.text)),
     };
     let escapes_html = settings.escapes_html.unwrap_or(!classic && is_markup(extension));
+    let documents = checker.documents(extension);
     let by_extension = settings.escapes_html.is_none() && !classic;
     let texts = |words: &[ast::Word]| words.iter().map(|word| word.text.to_string()).collect();
     Ok(Program {
@@ -90,6 +95,7 @@ pub(crate) fn compile(
         context,
         file_template,
         files,
+        documents,
         name_kinds,
         required,
         escapes_html,
@@ -147,6 +153,7 @@ struct Checker<'c> {
     /// Whether each macro gives a value with `return`, and not text with `write`.
     returning: Vec<bool>,
     collected_names: HashSet<&'c str>,
+    risk_ids: HashMap<&'c str, usize>,
     classic: bool,
     budget: &'c Budget<'c>,
     problems: &'c mut Problems,

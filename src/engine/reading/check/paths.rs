@@ -11,7 +11,7 @@ use crate::engine::reading::program::body::{Expr, Given, Loop};
 use crate::engine::reading::syntax::ast::{self, Arg, ExprKind, Word};
 
 /// What an item of `children` holds beside its captures.
-const CALL_FIELDS: [&str; 4] = ["function", "output", "body", "children"];
+const CALL_FIELDS: [&str; 5] = ["function", "output", "body", "children", "emitted"];
 
 impl<'c> Checker<'c> {
     pub(super) fn path(&mut self, span: Span, head: &Word, mut steps: &'c [ast::Expr], place: Place<'_>) -> Typed {

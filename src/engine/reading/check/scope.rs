@@ -32,12 +32,14 @@ pub(super) struct Scope<'c> {
     given: Givens,
     pub slots: usize,
     pub uses_children: bool,
+    /// The variable of `emitted`, once something has read it.
+    pub emitted: Option<usize>,
 }
 
 impl<'c> Scope<'c> {
     pub fn reset(&mut self, given: Givens) {
         self.leave(0);
-        (self.given, self.slots, self.uses_children) = (given, 0, false);
+        (self.given, self.slots, self.uses_children, self.emitted) = (given, 0, false, None);
     }
 
     /// Only a function may change the context.
@@ -90,7 +92,15 @@ impl<'c> Scope<'c> {
         let given = || self.given.iter().find(|(known, _)| *known == name).map(|(_, given)| Binding::Given(*given));
         let found = self.bindings.get(name).map(|(binding, _)| *binding).or_else(given);
         self.uses_children |= matches!(found, Some(Binding::Given(Given::Children)));
+        if found.is_none() && name == "emitted" && self.can_emit() {
+            self.emitted = self.emitted.or_else(|| Some(self.new_slot()));
+            return self.emitted.map(Binding::Variable);
+        }
         found
+    }
+
+    pub fn can_emit(&self) -> bool {
+        self.given.len() > IN_MACRO.len()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -12,7 +12,12 @@ use crate::engine::reading::syntax::ast::{self, ExprKind, Word};
 impl<'c> Checker<'c> {
     pub(super) fn body(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Body {
         let statements = self.statements(statements, captures).into();
-        Body { statements, slots: self.scope.slots, uses_children: self.scope.uses_children }
+        Body {
+            statements,
+            slots: self.scope.slots,
+            uses_children: self.scope.uses_children,
+            emitted: self.scope.emitted.map(|slot| slot as u32),
+        }
     }
 
     fn statements(&mut self, statements: &'c [ast::Statement], captures: &[Capture]) -> Vec<Statement> {
@@ -77,6 +82,14 @@ impl<'c> Checker<'c> {
             ast::StatementKind::Collect(name, value) => {
                 StatementKind::Collect(name.text.clone(), self.value(value, captures))
             }
+            ast::StatementKind::Emit(value) => {
+                if !self.scope.can_emit() {
+                    let problem = Problem::new(Code::Declaration, "`emit` stands only in a function or a file block");
+                    self.report(problem.at(statement.span).help("a macro gives data with `return`"));
+                }
+                StatementKind::Emit(self.value(value, captures))
+            }
+            ast::StatementKind::Risk(name) => StatementKind::Risk(self.risk_named(name)),
             ast::StatementKind::Return(value) => {
                 if self.owner.0 != "macro" {
                     self.error(

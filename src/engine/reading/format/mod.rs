@@ -15,7 +15,7 @@ const INDENT: &str = "    ";
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// The directives whose block ends at a later `end` line.
-const OPENERS: &[&str] = &["function", "export", "type", "macro", "file_template", "comments", "preprocess"];
+const OPENERS: &[&str] = &["function", "export", "type", "macro", "risk", "file_template", "comments", "preprocess"];
 
 /// Formats a library. Comments stay, and so does the text of every literal and template.
 ///

@@ -19,6 +19,8 @@ pub(crate) struct Body {
     /// Most functions have one statement, which then shares their cache line.
     pub statements: SmallVec<[Statement; 1]>,
     pub uses_children: bool,
+    /// The variable that holds `emitted`, if it is read.
+    pub emitted: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -36,6 +38,9 @@ pub(crate) enum StatementKind {
     Error(Expr, Option<Box<Expr>>),
     Return(Expr),
     Collect(CompactString, Expr),
+    Emit(Expr),
+    /// An index into the library's risks.
+    Risk(usize),
     /// `steps` lead from the context to the target. The value of a `delete` is nil.
     Change {
         verb: Verb,
@@ -222,9 +227,11 @@ impl Statement {
             let mut each = |expr: &Expr| expr.walk(visit);
             match &statement.kind {
                 StatementKind::Write(parts) => parts.iter().for_each(|part| part.walk(visit)),
-                StatementKind::Return(value) | StatementKind::Collect(_, value) | StatementKind::Let(_, value) => {
-                    each(value)
-                }
+                StatementKind::Risk(_) => {}
+                StatementKind::Emit(value)
+                | StatementKind::Return(value)
+                | StatementKind::Collect(_, value)
+                | StatementKind::Let(_, value) => each(value),
                 StatementKind::Error(message, place) => std::iter::once(message).chain(place.as_deref()).for_each(each),
                 StatementKind::Change { steps, value, .. } => steps.iter().chain([value]).for_each(each),
                 StatementKind::If(arms) => arms.iter().map(|arm| &arm.condition).for_each(each),

@@ -2,10 +2,12 @@
 
 pub(crate) mod body;
 mod dispatch;
+pub(crate) mod documents;
 pub(crate) mod notation;
 mod pattern;
 mod regex;
 pub(crate) mod rules;
+pub(crate) mod schema;
 
 use compact_str::CompactString;
 
@@ -37,6 +39,7 @@ pub(crate) struct Program {
     pub context: Vec<(Word, Expr)>,
     pub file_template: Option<Body>,
     pub files: Vec<FileBlock>,
+    pub documents: documents::Documents,
     pub dispatch: Dispatch,
     pub comments: Comments,
     pub include_directives: Vec<String>,
@@ -101,6 +104,8 @@ pub(crate) struct Function {
     pub has_calls: bool,
     /// Whether a statement may leave its block out.
     pub is_block_optional: bool,
+    /// Which form of `set` or `unset` it is.
+    pub editor: Option<documents::Editor>,
     pub block: Option<Box<Block>>,
     pub body: Body,
 
@@ -109,6 +114,8 @@ pub(crate) struct Function {
     pub span: Span,
     pub description: String,
     pub is_exported: bool,
+    /// Whether a directive such as `allow set` has added it.
+    pub is_given: bool,
     pub priority: i64,
     pub is_fragment: bool,
     /// The functions that must stand in each of its blocks.

@@ -123,10 +123,11 @@ pub(crate) enum Builtin {
     Bool,
     Expr,
     Any,
+    KeyPath,
 }
 
 impl Builtin {
-    pub const NAMED: [(&'static str, Self); 11] = [
+    pub const NAMED: [(&'static str, Self); 12] = [
         ("ident", Self::Ident),
         ("dotted_ident", Self::DottedIdent),
         ("raw", Self::Raw),
@@ -138,6 +139,7 @@ impl Builtin {
         ("bool", Self::Bool),
         ("expr", Self::Expr),
         ("any", Self::Any),
+        ("key_path", Self::KeyPath),
     ];
 
     pub fn from_name(name: &str) -> Option<Self> {

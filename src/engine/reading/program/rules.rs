@@ -133,7 +133,9 @@ pub(crate) fn meaning(take: &Take) -> Option<(&'static str, &'static str)> {
         Take::Group(_) => return None,
     };
     let meaning = match builtin {
-        Builtin::Ident | Builtin::DottedIdent | Builtin::Int | Builtin::Float | Builtin::Bool => return None,
+        Builtin::Ident | Builtin::DottedIdent | Builtin::KeyPath | Builtin::Int | Builtin::Float | Builtin::Bool => {
+            return None;
+        }
         Builtin::Raw => "identifier or \"quoted\"",
         Builtin::Word => "text without blanks, or \"quoted\"",
         Builtin::Tail => "rest of the line",

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 
 use crate::engine::ground::output::FileMarks;
-use crate::engine::ground::source::Span;
+use crate::engine::ground::source::{Source, Span};
 use crate::engine::ground::value::Operator;
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,8 @@ pub(crate) struct File {
     pub macros: Vec<Macro>,
     pub file_templates: Vec<FileTemplate>,
     pub files: Vec<FileBlock>,
+    pub schemas: Vec<Schema>,
+    pub risks: Vec<Risk>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,6 +51,10 @@ pub(crate) struct Settings {
     /// `escape html` is true and `escape none` is false.
     pub escapes_html: Option<bool>,
     pub allow_define: Option<Span>,
+    pub allow_set: Option<Span>,
+    pub allow_document: Option<Span>,
+    pub denies_set: bool,
+    pub stream: Option<Span>,
     pub sealed: Option<Span>,
     pub comment_markers: Vec<Word>,
     pub include_directives: Vec<Word>,
@@ -92,6 +98,9 @@ pub(crate) struct Function {
     pub args: Vec<Arg>,
     pub priority: i64,
     pub is_bare: bool,
+    /// Whether a directive has added it.
+    pub is_given: bool,
+    pub editor: Option<Editor>,
     pub optional_block: Option<Span>,
     /// Each `when_` line: whether an indented line must follow.
     pub lookaheads: Vec<(Span, bool)>,
@@ -159,6 +168,38 @@ pub(crate) struct Macro {
     pub body: Vec<Statement>,
 }
 
+#[derive(Debug, Default)]
+pub(crate) struct Schema {
+    pub path: Word,
+    /// The file, once imports have been read.
+    pub source: Option<Source<'static>>,
+    pub by: Vec<Word>,
+    /// Top-level keys, each with a pattern for its value.
+    pub when: Vec<(Word, Word)>,
+    /// A pattern for the paths of files.
+    pub files: Option<Word>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Risk {
+    pub name: Word,
+    pub description: String,
+    pub patterns: Vec<Word>,
+    pub body: Vec<Statement>,
+}
+
+/// The forms of a script's `set` and `unset`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Editor {
+    /// `set PATH VALUE`
+    Set,
+    /// `set PATH KEY=VALUE...`
+    SetBelow,
+    /// `set KEY=VALUE...`
+    SetFields,
+    Unset,
+}
+
 #[derive(Debug)]
 pub(crate) struct FileTemplate {
     pub span: Span,
@@ -188,6 +229,8 @@ pub(crate) enum StatementKind {
     Error(Expr, Option<Expr>),
     Return(Expr),
     Collect(Word, Expr),
+    Emit(Expr),
+    Risk(Word),
     Change {
         verb: Verb,
         target: Expr,

@@ -1,6 +1,7 @@
 //! The lines that stand at the top level of a library, and those inside a `type`.
 
 use super::ast::{self, Declares, Refers};
+use super::documents;
 use super::words::{Form, Words};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 
@@ -16,7 +17,11 @@ pub(crate) const DIRECTIVES: &[Form] = &[
     ("description", "description WORD..."),
     ("example", "example"),
     ("escape", "escape html|none"),
-    ("allow", "allow define"),
+    ("allow", "allow define|set|document"),
+    ("deny", "deny set"),
+    ("stream", "stream"),
+    ("schema", "schema PATH [by KEY...] [when KEY \"REGEX\"] [in \"REGEX\"]"),
+    ("risk", "risk NAME PATTERN..."),
     ("sealed", "sealed"),
     ("import", "import PATH"),
     ("context", "context"),
@@ -53,10 +58,10 @@ pub(super) fn read_setting(keyword: &str, words: &mut Words, file: &mut ast::Fil
         "version" => settings.version = Some(words.one()?.text.into()),
         "description" => settings.description = Some(words.sentence()?),
         "escape" => settings.escapes_html = Some(words.one_of(&["html", "none"])? == 0),
-        "allow" => {
-            words.expect("define")?;
-            settings.allow_define.get_or_insert(words.span);
-        }
+        "allow" => documents::read_allow(words, settings)?,
+        "deny" => settings.denies_set = words.expect("set").map(|()| true)?,
+        "stream" => settings.stream = Some(words.span),
+        "schema" => file.schemas.push(documents::read_schema(words)?),
         "sealed" => settings.sealed = Some(words.span),
         "import" => file.imports.push(words.one()?),
         "context" | "example" => {}

@@ -23,6 +23,8 @@ pub(crate) const STATEMENTS: &[Form] = &[
     ("error", "error MESSAGE [at PLACE]"),
     ("return", "return VALUE"),
     ("collect", "collect NAME VALUE"),
+    ("emit", "emit VALUE"),
+    ("risk", "risk NAME"),
 ];
 
 /// How far to look for the end of a bracket. Without a bound, a file of broken lines would take quadratic time.

@@ -5,6 +5,7 @@
 pub(crate) mod ast;
 mod blocks;
 mod directives;
+mod documents;
 mod explain;
 mod expr;
 mod headers;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Call, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem, clip};
 use crate::engine::ground::source::Span;
-use crate::engine::ground::value::{Value, run_error};
+use crate::engine::ground::value::{Origin, Value, run_error};
 use crate::engine::reading::program::body::Expr;
 use crate::engine::running::matcher::tree::Form;
 
@@ -62,13 +62,15 @@ impl<'a> Expander<'a> {
         Ok(place)
     }
 
+    pub(super) fn line_from(&self, origin: Origin) -> Option<Range<usize>> {
+        let start = origin.offset();
+        Some(start..start + self.script.text.get(start..)?.lines().next()?.trim_end().len())
+    }
+
     /// The map of a call remembers its place, and a string that a script typed still points into the script.
-    fn origin(&self, value: &Value<'_>) -> Option<Range<usize>> {
+    pub(super) fn origin(&self, value: &Value<'_>) -> Option<Range<usize>> {
         match value {
-            Value::Map(map) => {
-                let start = map.origin.get()?.offset();
-                Some(start..start + self.script.text.get(start..)?.lines().next()?.trim_end().len())
-            }
+            Value::Map(map) => self.line_from(map.origin.get()?),
             Value::Text(text) => {
                 let start = text.as_str().as_ptr().addr().checked_sub(self.script.text.as_ptr().addr())?;
                 Some(start..start + text.as_str().len())

@@ -44,7 +44,9 @@ impl<'a> Expander<'a> {
     /// them. What it collects is its own.
     pub(super) fn write_file(&mut self, statements: &'a [Statement], frame: &Frame<'_, 'a>) -> Fallible<Buffer<'a>> {
         let of_functions = self.collected.sets.clone();
+        let start = self.pending.start();
         loop {
+            self.pending.forget_since(start);
             (self.collected.is_read, self.collected.is_stale) = (false, false);
             let mut out = Buffer::new(self.budget, self.escapes_html);
             self.run(statements, frame, &mut out)?;

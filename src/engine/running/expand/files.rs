@@ -4,19 +4,31 @@ use super::{Expander, Expansion, Frame, Inside};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Lease;
 use crate::engine::ground::output::{Output, OutputFile, Paths};
-use crate::engine::ground::value::Value;
+use crate::engine::ground::value::{Buffer, List, Value};
 use crate::engine::reading::program::FileBlock;
 use crate::engine::reading::program::body::{Body, Expr, Part};
 
 /// What one more file costs to keep track of, beyond its text.
 const BYTES_PER_FILE: usize = 1024;
 
-impl Expansion<'_> {
+impl<'a> Expansion<'a> {
     pub fn finish(self, frees_values: bool) -> Fallible<Output> {
         if !frees_values {
             std::mem::forget(self.expander.context.clone());
         }
         let Self { mut expander, out, children } = self;
+        let output = Self::outputs(&mut expander, out, children)?;
+        expander.refuse_risks().map(|()| output)
+    }
+
+    /// The documents of a trial, each with the path of its file.
+    pub fn finish_trial(self) -> Fallible<Vec<(Value<'a>, String)>> {
+        let Self { mut expander, out, children } = self;
+        Self::outputs(&mut expander, out, children)?;
+        Ok(expander.pending.kept.unwrap_or_default())
+    }
+
+    fn outputs(expander: &mut Expander<'a>, out: Buffer<'a>, children: Option<List<'a>>) -> Fallible<Output> {
         let program = expander.script.program;
         let mut paths = Paths::new(expander.script.sources);
         let main_path =
@@ -28,18 +40,18 @@ impl Expansion<'_> {
         }
         let inside = Inside { body: out.into_text()?, children: children.map(Value::from) };
         let frame = Frame { inside: Some(&inside), ..Frame::default() };
+        let emitted = expander.emitted_since(Default::default())?;
         let mut held = Lease::new(expander.budget);
         if let Some(template) = &program.file_template {
-            expander.allot(template.slots)?;
+            expander.begin_file(template, &emitted)?;
             output.main = Some(
                 expander
-                    .file_text(template, &frame, &mut held)
+                    .file_text(template, "", &frame, &mut held)
                     .map_err(|problem| problem.within("in `file_template`"))?,
             );
         }
         for block in &program.files {
-            expander.variables.clear();
-            expander.allot(block.body.slots)?;
+            expander.begin_file(&block.body, &emitted)?;
             let mut add = |expander: &mut _| {
                 Expander::file(expander, block, &frame, &mut paths, &mut held).map(|file| output.files.push(file))
             };
@@ -50,11 +62,20 @@ impl Expansion<'_> {
                 problem.or_at(block.name.span).within(format_args!("in file `{}`", block.name.text))
             })?;
         }
-        Ok(output)
+        expander.refuse_unspent_edits().map(|()| output)
     }
 }
 
 impl<'a> Expander<'a> {
+    fn begin_file(&mut self, body: &Body, emitted: &Value<'a>) -> Fallible<()> {
+        self.variables.clear();
+        self.allot(body.slots)?;
+        if let Some(slot) = body.emitted {
+            self.variables[slot as usize] = emitted.clone();
+        }
+        Ok(())
+    }
+
     fn file(
         &mut self,
         block: &'a FileBlock,
@@ -66,13 +87,21 @@ impl<'a> Expander<'a> {
         held.grow(BYTES_PER_FILE + path.as_str().len())?;
         let path = paths.file(path.as_str(), &spelled_text(&block.path), block.name.span)?;
         let text = self.in_mode(self.script.program.escapes_html_in(path.as_str()), |expander| {
-            expander.file_text(&block.body, frame, held)
+            expander.file_text(&block.body, path.as_str(), frame, held)
         })?;
         Ok(OutputFile { path, text, marks: block.marks })
     }
 
-    fn file_text(&mut self, body: &'a Body, frame: &Frame<'_, 'a>, held: &mut Lease<'a>) -> Fallible<String> {
-        let out = self.write_file(&body.statements, frame)?;
+    fn file_text(
+        &mut self,
+        body: &'a Body,
+        path: &str,
+        frame: &Frame<'_, 'a>,
+        held: &mut Lease<'a>,
+    ) -> Fallible<String> {
+        let start = self.pending.start();
+        let mut out = self.write_file(&body.statements, frame)?;
+        self.release_file(start, path, &mut out)?;
         let text = out.into_string();
         held.grow(text.len()).map(|()| text)
     }

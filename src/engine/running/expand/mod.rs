@@ -5,8 +5,10 @@
 
 mod blame;
 mod collected;
+mod documents;
 mod exprs;
 mod files;
+mod judge;
 mod records;
 mod state;
 mod statements;
@@ -48,6 +50,8 @@ struct Expander<'a> {
     /// Whether the error that ends the run has named its own place in the script.
     is_error_placed: bool,
     collected: collected::Collected<'a>,
+    pending: documents::Pending<'a>,
+    risks: judge::Risks,
 }
 
 /// What the names of one body mean.
@@ -72,6 +76,7 @@ struct Call<'f, 'a> {
     node: &'f Node,
     args: &'f [Arg],
     function: &'a Function,
+    start: documents::Start,
     parent: Option<&'f Parent<'f, 'a>>,
 }
 
@@ -102,7 +107,7 @@ impl Call<'_, '_> {
 }
 
 impl<'a> Expansion<'a> {
-    pub fn new(script: Script<'a>, outside: Outside<'a>) -> Fallible<Self> {
+    pub fn new(script: Script<'a>, outside: Outside<'a>, allowed_risks: &[String]) -> Fallible<Self> {
         let Script { program, budget, .. } = script;
         budget.tracks_marks.set(program.tracks_marks);
         let (variables, lease, escapes_html) = (Vec::new(), Lease::new(budget), program.escapes_html);
@@ -119,6 +124,8 @@ impl<'a> Expansion<'a> {
             blamed: None,
             is_error_placed: false,
             collected: Default::default(),
+            pending: documents::Pending::new(Lease::new(budget)),
+            risks: judge::Risks::new(&program.documents.risks, allowed_risks),
         };
         let mut context = Map::with_capacity(program.context.len(), budget)?;
         for (key, value) in &program.context {
@@ -131,7 +138,13 @@ impl<'a> Expansion<'a> {
 
     #[inline]
     pub fn statement(&mut self, tree: &Tree, node: NodeId) -> Fallible<()> {
-        self.expander.statement(tree, node, None, &mut self.out, self.children.as_mut())
+        self.expander.statement(tree, node, None, &mut self.out, self.children.as_mut())?;
+        if self.expander.script.program.documents.is_used { self.expander.release(&mut self.out) } else { Ok(()) }
+    }
+
+    /// Makes this a trial, which keeps its documents and holds them to no schema or risk.
+    pub fn keep_documents(&mut self) {
+        self.expander.pending.kept = Some(Vec::new());
     }
 }
 
@@ -148,7 +161,10 @@ impl<'a> Expander<'a> {
     ) -> Fallible<()> {
         let node = tree.node(id);
         let function = &self.script.program.functions[node.function()];
-        let call = &Call { tree, node, args: tree.args(node), function, parent };
+        if let Some(editor) = function.editor {
+            return self.note_edits(editor, function, tree, node);
+        }
+        let call = &Call { tree, node, args: tree.args(node), function, start: self.pending.start(), parent };
         let base = self.allot(function.body.slots)?;
         let inside;
         let mut frame = Frame { call: Some(call), base, inside: None };
@@ -181,8 +197,12 @@ impl<'a> Expander<'a> {
         if function.has_calls {
             self.nested_calls(call, frame.base)?;
         }
+        if self.script.program.documents.is_used {
+            self.take_emitted(&function.body, frame.base, call.start)?;
+        }
         self.run(&function.body.statements, frame, out).map_err(|problem| self.blame(problem, call))?;
         if function.block.is_some() {
+            self.close_block(call)?;
             self.statements(call.tree, call.part(BlockPart::Closer), call.parent, out, None)?;
         }
         Ok(())

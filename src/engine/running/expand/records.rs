@@ -28,7 +28,14 @@ impl<'a> Expander<'a> {
             ("function", Value::output(&call.function.name)),
             ("output", output.into()),
         ];
-        self.record(call, frame.base, fields)
+        let mut record = self.record(call, frame.base, fields)?;
+        if let Value::Map(map) = &mut record
+            && self.script.program.documents.is_used
+            && map.get("emitted").is_none()
+        {
+            Map::make_mut(map)?.insert(Text::output("emitted").into(), self.emitted_since(call.start)?)?;
+        }
+        Ok(record)
     }
 
     /// A call that opens no block has an empty list of them, which all such calls share.

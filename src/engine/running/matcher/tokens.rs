@@ -4,6 +4,7 @@ use super::Matcher;
 use super::expected::Expected;
 use super::pattern::Target;
 use super::tree::{Arg, Form, Run};
+use crate::engine::ground::data::path;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::lexical::literal::Literal;
@@ -88,6 +89,10 @@ impl<'a> Matcher<'a> {
             }
             Take::Builtin(Builtin::DottedIdent) if first.kind == TokenKind::Word => {
                 return Ok(Some(self.dotted_ident(first)));
+            }
+            Take::Builtin(Builtin::KeyPath) => {
+                let length = path::length(&self.lexer.text[first.start..]);
+                return Ok(length.map(|length| Arg::new(Form::Plain, first.start..first.start + length)));
             }
             Take::Builtin(Builtin::Word) => return Ok(self.word(target, first, separator)),
             Take::Builtin(Builtin::Tail) => return self.tail(first, separator),

@@ -109,6 +109,8 @@ impl<'p> Builder<'_, 'p> {
             StatementKind::Write(parts) => return self.template(parts, frame),
             StatementKind::If(arms) => return self.branches(arms, frame),
             StatementKind::Error(message, _) => return self.expr(message, frame).map(|_| NEVER),
+            StatementKind::Emit(value) => drop(self.expr(value, frame)?),
+            StatementKind::Risk(_) => {}
             StatementKind::Return(value) => {
                 let value = self.expr(value, frame)?;
                 frame.returned.push(value);

@@ -84,6 +84,7 @@ enum Declaration {
     Function(ast::Function),
     Type(ast::Type),
     Macro(ast::Macro),
+    Risk(ast::Risk),
     FileTemplate,
     File(ast::FileBlock),
     Comments,
@@ -131,8 +132,8 @@ impl Assembler<'_, '_> {
     }
 
     fn takes_statements(&self) -> bool {
-        use Declaration::{File, FileTemplate, Function, Macro};
-        matches!(self.declaration, Some((_, Function(_) | Macro(_) | FileTemplate | File(_))))
+        use Declaration::{File, FileTemplate, Function, Macro, Risk};
+        matches!(self.declaration, Some((_, Function(_) | Macro(_) | Risk(_) | FileTemplate | File(_))))
     }
 
     /// The lines of words that the open block takes.
@@ -175,6 +176,10 @@ impl Assembler<'_, '_> {
             self.close(words.span)?;
             return words.finish();
         }
+        if words.keyword.is("risk") && self.takes_statements() {
+            self.has_statements = true;
+            return self.read_risk(words);
+        }
         let forms = self.forms();
         if self.reader.unit == Unit::Define && start == 0 {
             words.keyword.text = "function".into();
@@ -213,7 +218,7 @@ impl Assembler<'_, '_> {
         };
         let mut result = if is_exported { words.expect("function") } else { Ok(()) };
         let mut name = Word::default();
-        if matches!(keyword, "function" | "type" | "macro") {
+        if matches!(keyword, "function" | "type" | "macro" | "risk") {
             let word = if keyword == "macro" { headers::read_name(words) } else { words.one() };
             result = result.and(word.map(|word| name = word));
         }
@@ -238,6 +243,9 @@ impl Assembler<'_, '_> {
                     result = result.and(headers::read_name(words).map(|parameter| parameters.push(parameter)));
                 }
                 Declaration::Macro(ast::Macro { name, parameters, body: Vec::new() })
+            }
+            "risk" => {
+                Declaration::Risk(ast::Risk { name, description, patterns: words.rest().collect(), body: Vec::new() })
             }
             "file_template" => Declaration::FileTemplate,
             "comments" => Declaration::Comments,
@@ -326,6 +334,7 @@ impl Assembler<'_, '_> {
             }
             Some((_, Declaration::Type(declared))) => self.file.types.push(declared),
             Some((_, Declaration::Macro(declared))) => self.file.macros.push(ast::Macro { body, ..declared }),
+            Some((_, Declaration::Risk(risk))) => self.file.risks.push(ast::Risk { body, ..risk }),
             Some((_, Declaration::File(block))) => self.file.files.push(ast::FileBlock { body, ..block }),
             Some((span, Declaration::FileTemplate)) => self.file.file_templates.push(ast::FileTemplate { span, body }),
             _ => {}

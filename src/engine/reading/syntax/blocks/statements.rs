@@ -6,6 +6,7 @@ use super::{Assembler, unclosed};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::source::Span;
 use crate::engine::reading::syntax::ast::{self, Arm, Statement, StatementKind, Verb};
+use crate::engine::reading::syntax::words::Words;
 use crate::engine::reading::syntax::{MAX_NESTING, Pair, Rule, explain, syntax_error, too_deep};
 
 impl Assembler<'_, '_> {
@@ -23,11 +24,13 @@ impl Assembler<'_, '_> {
                 return Ok(());
             }
             Rule::for_line | Rule::if_line => return self.read_opener(span, line),
+            Rule::words => return self.read_risk(self.reader.words(line)),
             Rule::else_line => return self.read_else(span, line),
             rule => {
                 let parts = &mut line.into_inner();
                 match rule {
                     Rule::write => StatementKind::Write(self.reader.next_expr(parts, span)),
+                    Rule::emit => StatementKind::Emit(self.reader.next_expr(parts, span)),
                     Rule::return_line => StatementKind::Return(self.reader.next_expr(parts, span)),
                     Rule::error => {
                         let message = self.reader.next_expr(parts, span);
@@ -44,6 +47,13 @@ impl Assembler<'_, '_> {
             }
         };
         self.body.push(Statement { span, kind });
+        Ok(())
+    }
+
+    pub(super) fn read_risk(&mut self, mut words: Words) -> Fallible<()> {
+        words.set_form("risk NAME");
+        let kind = StatementKind::Risk(words.last()?);
+        self.body.push(Statement { span: words.span, kind });
         Ok(())
     }
 

@@ -1,0 +1,72 @@
+//! Goes through all of a document.
+
+use super::path::Step;
+use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::limits::{Budget, descend};
+use crate::engine::ground::value::{Origin, Value};
+
+/// Makes `origin` that of every map and entry in `value` which has none yet.
+pub(crate) fn stamp(value: &Value<'_>, origin: Origin, depth: usize, budget: &Budget<'_>) -> Fallible<()> {
+    match value {
+        Value::List(list) => {
+            budget.spend(list.len());
+            budget.step()?;
+            descend(depth, || list.iter().try_for_each(|item| stamp(item, origin, depth + 1, budget)))
+        }
+        Value::Map(map) => {
+            budget.spend(map.len());
+            map.origin.set(map.origin.get().or(Some(origin)));
+            for (_, field) in map.in_order().filter(|(_, field)| field.origin.get().is_none()) {
+                field.origin.set(Some(origin));
+                stamp(&field.value, origin, depth + 1, budget)?;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What a visit of a document does next.
+pub(crate) enum Flow {
+    Continue,
+    Stop,
+}
+
+/// Visits `value` and all that is in it, outer before inner. If it is stopped, `steps` leads to where.
+pub(crate) fn visit<'v, 'a>(
+    value: &'v Value<'a>,
+    steps: &mut Vec<Step<'a>>,
+    budget: &Budget<'_>,
+    each: &mut impl FnMut(&'v Value<'a>, &[Step<'a>]) -> Fallible<Flow>,
+) -> Fallible<Flow> {
+    budget.step()?;
+    if let Flow::Stop = each(value, steps)? {
+        return Ok(Flow::Stop);
+    }
+    let mut enter = |step, inner| {
+        steps.push(step);
+        let flow = descend(steps.len() / 8, || visit(inner, steps, budget, each));
+        match flow {
+            Ok(Flow::Continue) => steps.pop().and(None),
+            stopped => Some(stopped),
+        }
+    };
+    let stopped = match value {
+        Value::List(list) => list.iter().enumerate().find_map(|(index, item)| enter(Step::Index(index), item)),
+        Value::Map(map) => map.in_order().find_map(|(key, field)| enter(Step::Key(key.clone()), &field.value)),
+        _ => None,
+    };
+    stopped.unwrap_or(Ok(Flow::Continue))
+}
+
+/// The way to the first value that passes `test`.
+pub(crate) fn find<'a>(
+    root: &Value<'a>,
+    budget: &Budget<'_>,
+    mut test: impl FnMut(&Value<'a>) -> bool,
+) -> Fallible<Option<Vec<Step<'a>>>> {
+    let mut steps = Vec::new();
+    let flow =
+        visit(root, &mut steps, budget, &mut |value, _| Ok(if test(value) { Flow::Stop } else { Flow::Continue }))?;
+    Ok(matches!(flow, Flow::Stop).then_some(steps))
+}

@@ -1,0 +1,104 @@
+//! Puts a failure into words.
+
+use serde_json::Value as Json;
+
+use super::rules::{Measure, Node, Relation, Rule, TYPES};
+use super::validate::{Failure, Fault};
+use super::{Choices, Loaded};
+use crate::engine::ground::data::path::{Step, spell};
+use crate::engine::ground::diagnostic::{Fallible, listed, nearest, quoted};
+use crate::engine::ground::value::Value;
+
+/// What a schema finds wrong with a document.
+#[derive(Default)]
+pub(crate) struct Violation<'a> {
+    pub steps: Vec<Step<'a>>,
+    /// Whether the last step is itself at fault, and not the value that it leads to.
+    pub is_of_key: bool,
+    /// A key that the map there lacks.
+    pub missing: Option<String>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+pub(super) fn explain<'s, 'a>(
+    Failure { mut steps, fault }: Failure<'s, 'a>,
+    loaded: Loaded<'s>,
+    root: &'s Node,
+    document: &Value<'a>,
+) -> Fallible<Violation<'a>> {
+    steps.reverse();
+    let value = steps.iter().try_fold(document, |value, step| Some(step.follow(value)?.0)).unwrap_or(&Value::Nil);
+    let place =
+        |steps: &[Step<'_>]| if steps.is_empty() { "the document".to_owned() } else { format!("`{}`", spell(steps)) };
+    let found = if let Value::Nil = value { "null".to_owned() } else { value.describe() };
+    let (subject, mut violation) = (place(&steps), Violation::default());
+    violation.message = match (fault, &steps[..]) {
+        (Fault::UnknownKey, [before @ .., Step::Key(key)]) => {
+            let keys = Choices::at(loaded, root, before)?.keys;
+            violation.is_of_key = true;
+            violation.help = offer(key.as_str(), keys.iter().map(String::as_str), "its keys are", "and");
+            format!("{} cannot have the key {}", place(before), quoted(key.as_str()))
+        }
+        (Fault::Lacks(key), _) => {
+            violation.missing = Some(key.to_owned());
+            format!("{subject} lacks `{key}`")
+        }
+        (Fault::Types(bits), _) => {
+            let wanted = TYPES.iter().enumerate().filter(|(place, _)| bits & (1 << place) != 0);
+            let is_scalar = matches!(value, Value::Bool(_)) || value.number().is_some();
+            violation.help = (bits & 1 != 0 && is_scalar).then(|| "put it in quotes".to_owned());
+            format!("{subject} must be {}, but is {found}", listed(wanted.map(|(_, (_, name))| name.to_string()), "or"))
+        }
+        (Fault::Breaks(Rule::Values(own)), _) => {
+            let all = Choices::at(loaded, root, &steps)?.values;
+            let typed = if let Value::Text(text) = value { text.as_str() } else { "" };
+            // A value that another alternative allows is no help here.
+            let values = if all.iter().any(|it| it == typed) { own } else { &all };
+            let spelled = |it: &Json| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+            let values: Vec<_> = values.iter().map(spelled).collect();
+            violation.help = offer(typed, values.iter().map(String::as_str), "it may be", "or");
+            format!("{subject} cannot be {found}")
+        }
+        (Fault::Breaks(Rule::Bound(measure, relation, limit)), _) => {
+            let relation = match relation {
+                Relation::AtLeast => "at least",
+                Relation::AtMost => "at most",
+                Relation::Above => "more than",
+                Relation::Below => "less than",
+                Relation::MultipleOf => "a multiple of",
+            };
+            let counted =
+                |noun| format!("{subject} must have {relation} {limit} {noun}{}", if *limit == 1.0 { "" } else { "s" });
+            match measure {
+                Measure::Number => format!("{subject} must be {relation} {limit}, but is {found}"),
+                Measure::Characters => counted("character"),
+                Measure::Items => counted("item"),
+                Measure::Keys => counted("key"),
+            }
+        }
+        (Fault::Breaks(Rule::Pattern(pattern)), _) => {
+            format!("{subject} must match {}, but is {found}", quoted(&pattern.source))
+        }
+        (Fault::Breaks(Rule::Unique), _) => format!("{subject} repeats an earlier item"),
+        (Fault::Breaks(Rule::Contains(_)), _) => format!("{subject} lacks an item that the schema asks for"),
+        (Fault::Breaks(Rule::One(_)), _) => format!("{subject} mixes forms of which the schema allows only one"),
+        (Fault::Breaks(Rule::Not(Node(rules))), _) if let [Rule::Required(keys)] = &rules[..] => {
+            format!("{subject} cannot have {}", listed(keys.iter().map(|key| quoted(key)), "together with"))
+        }
+        _ => format!("{subject} cannot be {found} here"),
+    };
+    Ok(Violation { steps, ..violation })
+}
+
+fn offer<'n>(
+    typed: &str,
+    names: impl Iterator<Item = &'n str> + Clone,
+    lead: &str,
+    conjunction: &str,
+) -> Option<String> {
+    match nearest(typed, names.clone()) {
+        Some(meant) => Some(format!("did you mean `{meant}`?")),
+        None => names.clone().next().map(|_| format!("{lead} {}", listed(names.map(quoted), conjunction))),
+    }
+}

@@ -1,0 +1,207 @@
+//! The keywords of a schema, compiled.
+
+use std::sync::OnceLock;
+
+use compact_str::CompactString;
+use foldhash::HashMap;
+use serde_json::Value as Json;
+
+use super::Index;
+use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::limits::{Budget, Limits};
+use crate::engine::reading::program::regex::Regex;
+
+/// A value must pass each rule that is about its kind.
+#[derive(Default)]
+pub(super) struct Node(pub Vec<Rule>);
+
+pub(super) enum Rule {
+    Never,
+    Reference(usize),
+    /// A bit for each of [`TYPES`].
+    Types(u8),
+    Values(Vec<Json>),
+    Bound(Measure, Relation, f64),
+    Pattern(Pattern),
+    Required(Vec<CompactString>),
+    Keys(Keys),
+    KeyNames(Node),
+    /// What a map must pass if it has the key.
+    Dependent(CompactString, Node),
+    /// For the first items, and for the rest.
+    Items(Vec<Node>, Node),
+    Contains(Node),
+    Unique,
+    All(Vec<Node>),
+    Any(Vec<Node>),
+    One(Vec<Node>),
+    Not(Node),
+    /// The test, and what follows if it is passed and if it is not.
+    If(Box<[Node; 3]>),
+    /// For the keys that no other rule is about.
+    Unevaluated(Node),
+}
+
+pub(super) struct Keys {
+    pub named: HashMap<CompactString, Node>,
+    pub matched: Vec<(Pattern, Node)>,
+    pub others: Option<Node>,
+}
+
+/// Each name in a schema, and in a message.
+pub(super) const TYPES: [(&str, &str); 7] = [
+    ("string", "a string"),
+    ("integer", "an int"),
+    ("number", "a number"),
+    ("boolean", "a bool"),
+    ("array", "a list"),
+    ("object", "a map"),
+    ("null", "null"),
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Measure {
+    Number,
+    Characters,
+    Items,
+    Keys,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Relation {
+    AtLeast,
+    AtMost,
+    Above,
+    Below,
+    MultipleOf,
+}
+
+const BOUNDS: [(&str, Measure, Relation); 11] = [
+    ("minimum", Measure::Number, Relation::AtLeast),
+    ("maximum", Measure::Number, Relation::AtMost),
+    ("exclusiveMinimum", Measure::Number, Relation::Above),
+    ("exclusiveMaximum", Measure::Number, Relation::Below),
+    ("multipleOf", Measure::Number, Relation::MultipleOf),
+    ("minLength", Measure::Characters, Relation::AtLeast),
+    ("maxLength", Measure::Characters, Relation::AtMost),
+    ("minItems", Measure::Items, Relation::AtLeast),
+    ("maxItems", Measure::Items, Relation::AtMost),
+    ("minProperties", Measure::Keys, Relation::AtLeast),
+    ("maxProperties", Measure::Keys, Relation::AtMost),
+];
+
+pub(super) struct Pattern {
+    pub source: String,
+    regex: OnceLock<Option<Box<Regex>>>,
+}
+
+impl Pattern {
+    fn new(source: &str) -> Self {
+        Self { source: source.to_owned(), regex: OnceLock::new() }
+    }
+
+    /// One that RE2 does not have, such as a lookahead, matches everything.
+    pub fn is_match(&self, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
+        let compile = || Regex::new(&self.source, &Budget::new(Limits::default(), None, None)).ok().map(Box::new);
+        self.regex.get_or_init(compile).as_ref().map_or(Ok(true), |regex| regex.is_match(text, budget))
+    }
+}
+
+impl Node {
+    pub fn new(schema: &Json, index: &Index) -> Result<Self, String> {
+        let keywords = match schema {
+            Json::Object(keywords) => keywords,
+            Json::Bool(passes) => return Ok(Self(Vec::from_iter((!passes).then_some(Rule::Never)))),
+            _ => return Err("a schema in it is neither an object nor a bool".into()),
+        };
+        let node = |schema: &Json| Self::new(schema, index);
+        let optional = |keyword: &str| keywords.get(keyword).map(node).transpose();
+        let listed = |keyword: &str| schema[keyword].as_array().map(|all| all.iter().map(node).collect()).transpose();
+        let entries = |keyword: &str| schema[keyword].as_object().into_iter().flatten();
+        let names = |list: &Json| Some(list.as_array()?.iter().filter_map(Json::as_str).map(Into::into).collect());
+
+        let mut rules = Vec::from_iter(types(schema).map(Rule::Types));
+        rules.extend(keywords.get("const").map(|value| Rule::Values(vec![value.clone()])));
+        rules.extend(schema["enum"].as_array().cloned().map(Rule::Values));
+        rules
+            .extend(schema["$ref"].as_str().map(|reference| index.locate(reference)).transpose()?.map(Rule::Reference));
+        rules.extend(BOUNDS.iter().filter_map(|&(keyword, measure, relation)| {
+            // Draft 4 has a bool here, which is about the plain bound.
+            let limit = match (&schema[keyword], relation) {
+                (Json::Bool(true), Relation::Above) => &schema["minimum"],
+                (Json::Bool(true), Relation::Below) => &schema["maximum"],
+                (limit, _) => limit,
+            };
+            Some(Rule::Bound(measure, relation, limit.as_f64()?))
+        }));
+        rules.extend(schema["pattern"].as_str().map(Pattern::new).map(Rule::Pattern));
+
+        // An unknown key is often a missing one misspelt, so it is looked for first.
+        let keys = Keys {
+            named: entries("properties").map(|(key, it)| Ok((key.into(), node(it)?))).collect::<Result<_, String>>()?,
+            matched: (entries("patternProperties").map(|(source, it)| Ok((Pattern::new(source), node(it)?))))
+                .collect::<Result<_, String>>()?,
+            others: optional("additionalProperties")?,
+        };
+        if !keys.named.is_empty() || !keys.matched.is_empty() || keys.others.is_some() {
+            rules.push(Rule::Keys(keys));
+        }
+        rules.extend(names(&schema["required"]).map(Rule::Required));
+        rules.extend(optional("propertyNames")?.map(Rule::KeyNames));
+        for (key, wanted) in ["dependencies", "dependentRequired", "dependentSchemas"].into_iter().flat_map(entries) {
+            let wanted = names(wanted).map_or_else(|| node(wanted), |keys| Ok(Self(vec![Rule::Required(keys)])))?;
+            rules.push(Rule::Dependent(key.into(), wanted));
+        }
+
+        let (first, rest) =
+            if schema["items"].is_array() { ("items", "additionalItems") } else { ("prefixItems", "items") };
+        match (listed(first)?, optional(rest)?) {
+            (None, None) => {}
+            (first, rest) => rules.push(Rule::Items(first.unwrap_or_default(), rest.unwrap_or_default())),
+        }
+        rules.extend(optional("contains")?.filter(|_| schema["minContains"] != 0).map(Rule::Contains));
+        rules.extend((schema["uniqueItems"] == true).then_some(Rule::Unique));
+
+        rules.extend(listed("allOf")?.map(Rule::All));
+        rules.extend(listed("anyOf")?.map(Rule::Any));
+        rules.extend(listed("oneOf")?.map(Rule::One));
+        rules.extend(optional("not")?.map(Rule::Not));
+        if let Some(test) = optional("if")? {
+            let (passed, failed) = (optional("then")?.unwrap_or_default(), optional("else")?.unwrap_or_default());
+            rules.push(Rule::If(Box::new([test, passed, failed])));
+        }
+        rules.extend(optional("unevaluatedProperties")?.map(Rule::Unevaluated));
+        Ok(Self(rules))
+    }
+
+    pub fn is_never(&self) -> bool {
+        matches!(self.0[..], [Rule::Never])
+    }
+}
+
+fn types(schema: &Json) -> Option<u8> {
+    let bit = |name: &str| TYPES.iter().position(|(known, _)| *known == name).map_or(0, |place| 1 << place);
+    let bits = match &schema["type"] {
+        _ if schema["x-kubernetes-int-or-string"] == true => bit("integer") | bit("string"),
+        Json::String(name) => bit(name),
+        Json::Array(names) => names.iter().filter_map(Json::as_str).map(bit).fold(0, |all, one| all | one),
+        _ => 0,
+    };
+    (bits != 0).then(|| if schema["nullable"] == true { bits | bit("null") } else { bits })
+}
+
+impl Keys {
+    /// The nodes that the value of `key` must pass.
+    pub fn each_for<'s>(&'s self, key: &str, budget: &Budget<'_>) -> Fallible<smallvec::SmallVec<[&'s Node; 2]>> {
+        let mut nodes = smallvec::SmallVec::from_iter(self.named.get(key));
+        for (pattern, node) in &self.matched {
+            if pattern.is_match(key, budget)? {
+                nodes.push(node);
+            }
+        }
+        if nodes.is_empty() {
+            nodes.extend(&self.others);
+        }
+        Ok(nodes)
+    }
+}

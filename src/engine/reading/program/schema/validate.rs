@@ -1,0 +1,277 @@
+//! Holds a value to the rules of a schema.
+
+use serde_json::Value as Json;
+
+use super::rules::{Measure, Node, Relation, Rule};
+use super::{Loaded, broken};
+use crate::engine::ground::data::compare::{fingerprint, is_same};
+use crate::engine::ground::data::path::Step;
+use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::limits::{Budget, descend};
+use crate::engine::ground::value::{Kind, Map, Value};
+
+/// Far more than the deepest document needs. Only a `$ref` that leads to itself gets here.
+const MAX_DEPTH: usize = 4096;
+
+pub(super) struct Failure<'s, 'a> {
+    /// From the value at fault outward.
+    pub steps: Vec<Step<'a>>,
+    pub fault: Fault<'s>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Fault<'s> {
+    Breaks(&'s Rule),
+    Types(u8),
+    Lacks(&'s str),
+    /// The last step is a key that has no place.
+    UnknownKey,
+}
+
+type Verdict<'s, 'a> = Fallible<Option<Box<Failure<'s, 'a>>>>;
+
+pub(super) struct Validator<'s, 'a> {
+    pub loaded: Loaded<'s>,
+    pub budget: &'a Budget<'a>,
+}
+
+fn fails<'s, 'a>(fault: Fault<'s>) -> Verdict<'s, 'a> {
+    Ok(Some(Box::new(Failure { steps: Vec::new(), fault })))
+}
+
+/// The first failure, or error, among `verdicts`.
+fn first<'s, 'a>(mut verdicts: impl Iterator<Item = Verdict<'s, 'a>>) -> Verdict<'s, 'a> {
+    verdicts.find(|verdict| !matches!(verdict, Ok(None))).unwrap_or(Ok(None))
+}
+
+fn below<'s, 'a>(mut verdict: Verdict<'s, 'a>, step: impl FnOnce() -> Step<'a>) -> Verdict<'s, 'a> {
+    if let Ok(Some(failure)) = &mut verdict {
+        failure.steps.push(step());
+    }
+    verdict
+}
+
+impl<'s, 'a> Validator<'s, 'a> {
+    pub fn check(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        self.budget.step()?;
+        if depth > MAX_DEPTH {
+            return Err(broken(self.loaded.name, "a `$ref` leads back to itself"));
+        }
+        descend(depth / 8, || first(node.0.iter().map(|rule| self.rule(rule, node, value, depth + 1))))
+    }
+
+    fn passes(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Fallible<bool> {
+        self.check(node, value, depth).map(|failure| failure.is_none())
+    }
+
+    #[inline]
+    fn rule(&self, rule: &'s Rule, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        match (rule, value) {
+            (Rule::Types(bits), _) if bits & types_of(value) == 0 => fails(Fault::Types(*bits)),
+            (Rule::Types(_), _) => Ok(None),
+            (Rule::Reference(place), _) => self.check(self.loaded.node(*place)?, value, depth),
+            (Rule::Keys(keys), Value::Map(map)) => first(map.in_order().map(|(key, field)| {
+                let nodes = keys.each_for(key.as_str(), self.budget)?;
+                let verdict = first(nodes.into_iter().map(|node| self.entry(node, &field.value, depth)));
+                below(verdict, || Step::Key(key.clone()))
+            })),
+            (Rule::Required(keys), Value::Map(map)) => {
+                keys.iter().find(|key| map.field(key).is_none()).map_or(Ok(None), |key| fails(Fault::Lacks(key)))
+            }
+            (Rule::Items(leading, rest), Value::List(list)) => first(list.iter().enumerate().map(|(index, item)| {
+                below(self.check(leading.get(index).unwrap_or(rest), item, depth), || Step::Index(index))
+            })),
+            _ => self.rarer_rule(rule, node, value, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_rule(&self, rule: &'s Rule, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        let holds = match (rule, value) {
+            (Rule::Never, _) => false,
+            (Rule::Values(values), _) => {
+                self.budget.spend(values.len());
+                values.iter().any(|allowed| is_json(allowed, value))
+            }
+            (Rule::Bound(measure, relation, limit), _) => measure.of(value).is_none_or(|it| relation.holds(it, *limit)),
+            (Rule::Pattern(pattern), Value::Text(text)) => pattern.is_match(text.as_str(), self.budget)?,
+            (Rule::KeyNames(names), Value::Map(map)) => {
+                return first(map.in_order().map(|(key, _)| {
+                    match self.passes(names, &key.to_value(self.budget)?, depth)? {
+                        true => Ok(None),
+                        false => below(fails(Fault::UnknownKey), || Step::Key(key.clone())),
+                    }
+                }));
+            }
+            (Rule::Dependent(key, wanted), Value::Map(map)) if map.field(key).is_some() => {
+                return self.check(wanted, value, depth);
+            }
+            (Rule::Contains(wanted), Value::List(list)) => {
+                let mut verdicts = list.iter().map(|item| self.passes(wanted, item, depth));
+                verdicts.find(|passes| !matches!(passes, Ok(false))).unwrap_or(Ok(false))?
+            }
+            (Rule::Unique, Value::List(list)) => {
+                let mut seen = foldhash::HashMap::default();
+                for (index, item) in list.iter().enumerate() {
+                    if let Some(earlier) = seen.insert(fingerprint(item, self.budget)?, item)
+                        && is_same(earlier, item, self.budget)?
+                    {
+                        return below(fails(Fault::Breaks(rule)), || Step::Index(index));
+                    }
+                }
+                true
+            }
+            (Rule::All(nodes), _) => return first(nodes.iter().map(|node| self.check(node, value, depth))),
+            (Rule::Any(nodes) | Rule::One(nodes), _) => return self.choice(rule, nodes, value, depth),
+            (Rule::Not(banned), _) => !self.passes(banned, value, depth)?,
+            (Rule::If(parts), _) => {
+                return self.check(&parts[if self.passes(&parts[0], value, depth)? { 1 } else { 2 }], value, depth);
+            }
+            (Rule::Unevaluated(others), Value::Map(map)) => return self.unevaluated(others, node, value, map, depth),
+            _ => true,
+        };
+        if holds { Ok(None) } else { fails(Fault::Breaks(rule)) }
+    }
+
+    #[inline]
+    fn entry(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        if node.is_never() { fails(Fault::UnknownKey) } else { self.check(node, value, depth) }
+    }
+
+    /// If no alternative passes, the failure is that of the one which was most likely meant.
+    fn choice(&self, rule: &'s Rule, nodes: &'s [Node], value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        let (mut passed, mut best) = (0, None::<Box<Failure<'s, 'a>>>);
+        for node in nodes {
+            match (self.check(node, value, depth)?, &mut best) {
+                (None, _) if matches!(rule, Rule::Any(_)) => return Ok(None),
+                (None, _) => passed += 1,
+                (Some(failure), Some(best)) => match (failure.fault, best.fault) {
+                    (Fault::Types(more), Fault::Types(bits)) if failure.steps == best.steps => {
+                        best.fault = Fault::Types(bits | more)
+                    }
+                    _ if failure.likelihood() > best.likelihood() => *best = failure,
+                    _ => {}
+                },
+                (failure, best) => *best = failure,
+            }
+        }
+        match passed {
+            0 if best.is_some() => Ok(best),
+            1 => Ok(None),
+            _ => fails(Fault::Breaks(rule)),
+        }
+    }
+
+    fn unevaluated(
+        &self,
+        others: &'s Node,
+        node: &'s Node,
+        value: &Value<'a>,
+        map: &Map<'a>,
+        depth: usize,
+    ) -> Verdict<'s, 'a> {
+        // The rules that have applied to the map, which is known to pass `node`.
+        let (mut pending, mut applied) = (Vec::from_iter(node.0.split_last().map(|(_, before)| before)), Vec::new());
+        while let Some(rules) = pending.pop() {
+            for rule in rules {
+                let (sure, possible): (&[Node], &[Node]) = match rule {
+                    Rule::Unevaluated(_) => return Ok(None),
+                    Rule::Keys(keys) => {
+                        applied.push(keys);
+                        continue;
+                    }
+                    Rule::Reference(place) => (std::slice::from_ref(self.loaded.node(*place)?), &[]),
+                    Rule::All(nodes) => (nodes, &[]),
+                    Rule::Any(nodes) | Rule::One(nodes) => (&[], nodes),
+                    Rule::Dependent(key, node) if map.field(key).is_some() => (std::slice::from_ref(node), &[]),
+                    Rule::If(parts) if self.passes(&parts[0], value, depth)? => (&parts[..2], &[]),
+                    Rule::If(parts) => (&parts[2..], &[]),
+                    _ => continue,
+                };
+                self.budget.step()?;
+                pending.extend(sure.iter().map(|node| &node.0[..]));
+                for node in possible {
+                    pending.extend(self.passes(node, value, depth)?.then_some(&node.0[..]));
+                }
+            }
+        }
+        first(map.in_order().map(|(key, field)| {
+            for keys in &applied {
+                if !keys.each_for(key.as_str(), self.budget)?.is_empty() {
+                    return Ok(None);
+                }
+            }
+            below(self.entry(others, &field.value, depth), || Step::Key(key.clone()))
+        }))
+    }
+}
+
+impl Failure<'_, '_> {
+    /// An alternative for another kind of value, or with another fixed value under some key, was not meant.
+    fn likelihood(&self) -> usize {
+        match (self.fault, self.steps.len()) {
+            (Fault::Types(_), 0) => 0,
+            (Fault::Breaks(Rule::Values(values)), 1) if values.len() == 1 => 1,
+            (Fault::UnknownKey, depth) => 2 * depth + 1,
+            (_, depth) => 2 * depth + 2,
+        }
+    }
+}
+
+/// The bits of the types that a value has.
+#[inline]
+fn types_of(value: &Value<'_>) -> u8 {
+    match value.kind() {
+        Kind::Text => 1,
+        Kind::Int => 2 | 4,
+        Kind::Float if Measure::Number.of(value).is_some_and(|number| number.fract() == 0.0) => 2 | 4,
+        Kind::Float => 4,
+        Kind::Bool => 8,
+        Kind::List => 16,
+        Kind::Map => 32,
+        Kind::Nil => 64,
+    }
+}
+
+fn is_json(json: &Json, value: &Value<'_>) -> bool {
+    match (json, value) {
+        (Json::Null, Value::Nil) => true,
+        (Json::Bool(left), Value::Bool(right)) => left == right,
+        (Json::String(left), Value::Text(right)) => left == right.as_str(),
+        (Json::Number(left), right) => left.as_f64() == Measure::Number.of(right),
+        (Json::Array(left), Value::List(right)) => {
+            left.len() == right.len() && left.iter().zip(right.iter()).all(|(left, right)| is_json(left, right))
+        }
+        (Json::Object(left), Value::Map(right)) => {
+            left.len() == right.in_order().count()
+                && left.iter().all(|(key, left)| right.field(key).is_some_and(|right| is_json(left, &right.value)))
+        }
+        _ => false,
+    }
+}
+
+impl Measure {
+    fn of(self, value: &Value<'_>) -> Option<f64> {
+        let count = match (self, value) {
+            (Self::Number, _) => return value.number().map(|number| number.as_float()),
+            (Self::Characters, Value::Text(text)) => text.as_str().chars().count(),
+            (Self::Items, Value::List(list)) => list.len(),
+            (Self::Keys, Value::Map(map)) => map.in_order().count(),
+            _ => return None,
+        };
+        Some(count as f64)
+    }
+}
+
+impl Relation {
+    fn holds(self, measured: f64, limit: f64) -> bool {
+        match self {
+            Self::AtLeast => measured >= limit,
+            Self::AtMost => measured <= limit,
+            Self::Above => measured > limit,
+            Self::Below => measured < limit,
+            // A decimal step such as 0.01 has no exact float.
+            Self::MultipleOf => (measured / limit - (measured / limit).round()).abs() < 1e-9,
+        }
+    }
+}

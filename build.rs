@@ -1,4 +1,4 @@
-//! Compiles `libraries/NAME/lib.capy` and `libraries/NAME/examples/*.NAME` into the table of `src/edges/catalog.rs`.
+//! Compiles `libraries/` into the program: the files that libraries are made of, and the examples that they show.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -8,21 +8,40 @@ use std::{env, fs, io};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=libraries");
     let libraries = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("libraries");
-    let mut table = String::from("&[\n");
-    for folder in sorted_entries(&libraries)?.into_iter().filter(|folder| folder.join("lib.capy").is_file()) {
+    let (mut files, mut examples) = (String::new(), String::new());
+    for folder in sorted_entries(&libraries)?.into_iter().filter(|folder| folder.is_dir()) {
+        for file in parts(&folder)? {
+            let path = file.strip_prefix(&libraries)?;
+            let spelled: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+            writeln!(files, "({:?}, {}),", spelled.join("/"), include(path))?;
+        }
         let name = folder.file_name().unwrap_or_default();
-        let text = include(folder.join("lib.capy").strip_prefix(&libraries)?);
-        writeln!(table, "Bundled {{ name: {name:?}, text: {text}, examples: &[")?;
         for example in sorted_entries(&folder.join("examples"))? {
             if example.extension() == Some(name) && !example.with_extension("error").exists() {
                 let stem = example.file_stem().unwrap_or_default();
-                writeln!(table, "({stem:?}, {}),", include(example.strip_prefix(&libraries)?))?;
+                writeln!(examples, "({name:?}, {stem:?}, {}),", include(example.strip_prefix(&libraries)?))?;
             }
         }
-        table.push_str("] },\n");
     }
-    table.push_str("]\n");
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("bundled.rs"), table)?)
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("bundled_files.rs"), format!("&[\n{files}]\n"))?;
+    Ok(fs::write(out.join("bundled_examples.rs"), format!("&[\n{examples}]\n"))?)
+}
+
+/// What a library can import or name as a schema, at any depth below `folder`.
+fn parts(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in sorted_entries(folder)? {
+        if path.is_dir() && !path.ends_with("examples") {
+            found.extend(parts(&path)?);
+        } else if path
+            .extension()
+            .is_some_and(|extension| ["capy", "json", "yaml"].iter().any(|known| extension == *known))
+        {
+            found.push(path);
+        }
+    }
+    Ok(found)
 }
 
 /// The code that embeds a file of `libraries/`. It holds no absolute path, so a moved checkout still builds.

@@ -6,22 +6,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::engine::ground::diagnostic::{listed, nearest, quoted};
-use crate::{Code, Diagnostic, Error, Limits, Source};
+use crate::engine::ground::host::bundled;
+use crate::{Code, Diagnostic, Error, HostFile, Limits, Source};
 
-/// The file of a library that is named after its folder.
-pub const MAIN_FILE: &str = "lib.capy";
+pub use crate::engine::ground::host::bundled::MAIN_FILE;
 
 /// The folder, beside a library, that holds its examples.
 pub const EXAMPLES_FOLDER: &str = "examples";
 
-struct Bundled {
-    name: &'static str,
-    text: &'static str,
-    /// The name and the text of each script.
-    examples: &'static [(&'static str, &'static str)],
-}
-
-static BUNDLED: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+/// The library, the name and the text of each bundled example.
+static BUNDLED_EXAMPLES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled_examples.rs"));
 
 /// A library that has been found but not read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +42,7 @@ pub fn find(name: &str) -> Option<Entry> {
     }
     let in_folder = |folder: PathBuf| [folder.join(format!("{name}.capy")), folder.join(name).join(MAIN_FILE)];
     let path = search_path().into_iter().flat_map(in_folder).find(|path| path.is_file());
-    (path.is_some() || bundled(name).is_some()).then(|| Entry { name: name.to_owned(), path })
+    (path.is_some() || bundled::names().any(|known| known == name)).then(|| Entry { name: name.to_owned(), path })
 }
 
 /// Every library that [`find`] knows: those of `CAPY_LIBS`, then the bundled ones, each in order of name.
@@ -57,7 +51,7 @@ pub fn list() -> Vec<Entry> {
         let name = path.file_name()?.to_str()?;
         Some(name.strip_suffix(".capy").unwrap_or(name).to_owned())
     });
-    let names: BTreeSet<String> = names.chain(BUNDLED.iter().map(|library| library.name.to_owned())).collect();
+    let names: BTreeSet<String> = names.chain(bundled::names().map(str::to_owned)).collect();
     let mut found: Vec<Entry> = names.iter().filter_map(|name| find(name)).collect();
     found.sort_by_key(|entry| entry.path.is_none());
     found
@@ -126,10 +120,20 @@ impl Entry {
         match &self.path {
             Some(path) => Source::read(path, limits.library_bytes),
             None => {
-                let library = bundled(&self.name).ok_or_else(|| unknown(&self.name))?;
-                Ok(Source::new(format!("{}.capy", library.name), library.text))
+                let main = bundled::find(None, &self.name).ok_or_else(|| unknown(&self.name))?;
+                Ok(Source::new(format!("{}.capy", self.name), main.text).in_folder(bundled::folder_of(&self.name)))
             }
         }
+    }
+
+    /// The text of the main file or, for a bundled library, of all its own files as one that loads anywhere.
+    pub fn text(&self, limits: &Limits) -> Result<String, Error> {
+        let Some(main) = bundled::find(None, &self.name).filter(|_| self.path.is_none()) else {
+            return Ok(self.source(limits)?.text().to_owned());
+        };
+        let mut whole = String::new();
+        inline(&main, &self.name, &mut BTreeSet::new(), &mut whole);
+        Ok(whole)
     }
 
     /// The scripts that show how to use it. Those that must fail, and those that cannot be read, are left out.
@@ -144,8 +148,8 @@ impl Entry {
 
     fn examples_where(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<Example> {
         if self.path.is_none() {
-            let examples = bundled(&self.name).into_iter().flat_map(|library| library.examples);
-            return examples.map(|&(name, script)| Example { name: name.into(), script: script.into() }).collect();
+            let examples = BUNDLED_EXAMPLES.iter().filter(|(library, ..)| *library == self.name);
+            return examples.map(|&(_, name, script)| Example { name: name.into(), script: script.into() }).collect();
         }
         let read = |path: PathBuf| {
             let script = Source::read(&path, Limits::default().script_bytes).ok()?;
@@ -168,11 +172,25 @@ impl Entry {
     }
 }
 
-fn bundled(name: &str) -> Option<&'static Bundled> {
-    BUNDLED.iter().find(|library| library.name == name)
+/// Copies a bundled file into `whole`, with the files of its own folder in place of the lines that import them.
+fn inline(file: &HostFile, library: &str, seen: &mut BTreeSet<String>, whole: &mut String) {
+    for line in file.text.lines() {
+        let path = line.strip_prefix("import \"").and_then(|rest| rest.split('"').next());
+        let imported = path.and_then(|path| bundled::find(Path::new(&file.name).parent(), path));
+        match imported.filter(|part| Path::new(&part.name).starts_with(bundled::folder_of(library))) {
+            Some(part) if seen.insert(part.name.clone()) => {
+                whole.push_str(&format!("\n# ---- {} ----\n\n", path.unwrap_or_default()));
+                inline(&part, library, seen, whole);
+                whole.push('\n');
+            }
+            Some(_) => {}
+            None => whole.extend([line, "\n"]),
+        }
+    }
 }
 
-fn search_path() -> Vec<PathBuf> {
+/// The folders of `CAPY_LIBS`.
+pub fn search_path() -> Vec<PathBuf> {
     let folders = env::var_os("CAPY_LIBS").unwrap_or_default();
     env::split_paths(&folders).filter(|folder| !folder.as_os_str().is_empty()).collect()
 }

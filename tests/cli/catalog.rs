@@ -58,8 +58,12 @@ fn a_script_finds_the_nearest_library_of_its_extension() {
 fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
     let (sandbox, libraries) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("libraries"));
     let listed = sandbox.run("lib list").succeeds();
-    let folders: Vec<_> =
-        libraries.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    let folders: Vec<_> = libraries
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.join("lib.capy").is_file())
+        .collect();
     assert!(!folders.is_empty() && listed.lines().count() == folders.len(), "{listed}");
     for folder in folders {
         Ran::of(sandbox.capy(["test"]).arg(&folder), "").succeeds();
@@ -67,6 +71,7 @@ fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
 
         let name = folder.file_name().unwrap().to_str().unwrap();
         assert_eq!(sandbox.run(&format!("lib which {name}")).succeeds(), "bundled\n");
+        shell(&sandbox, &format!("capy lib show {name} > copy.capy && capy check copy.capy")).succeeds();
         shell(&sandbox, &format!("capy lib show {name} --example > a.{name} && capy run a.{name} --out-dir out"))
             .succeeds();
     }

@@ -10,7 +10,7 @@ use super::Shared;
 use super::terminal::{self, HEADING, paint};
 use crate::edges::catalog::{self, Entry};
 use crate::engine::ground::diagnostic::{clip, listed, quoted};
-use crate::{Code, Diagnostic, Error};
+use crate::{Code, Diagnostic, Error, Limits};
 
 pub(super) const EXAMPLES: &str = "\
 A library is found as NAME.capy or NAME/lib.capy in the folders of CAPY_LIBS, and then among the bundled ones.
@@ -32,7 +32,7 @@ pub(super) enum Command {
         /// The library's name
         name: String,
     },
-    /// Print the text of a library
+    /// Print the text of a library; a bundled one comes as one file
     Show {
         /// The library's name
         name: String,
@@ -47,7 +47,7 @@ pub(super) fn run(command: &Command, shared: &Shared) -> Result<ExitCode, Error>
     match command {
         Command::List => terminal::show(&table(shared)),
         Command::Which { name } => shared.print(&format!("{}\n", place(&find(name)?))),
-        Command::Show { name, example: None } => shared.print(shared.library_source(&find(name)?)?.text()),
+        Command::Show { name, example: None } => shared.print(&find(name)?.text(&Limits::COMMAND_LINE)?),
         Command::Show { name, example: Some(wanted) } => shared.print(&example(&find(name)?, wanted.as_deref())?),
     }?;
     Ok(ExitCode::SUCCESS)

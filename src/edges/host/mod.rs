@@ -14,6 +14,7 @@ use read::read_bounded;
 pub(crate) use read::unreadable;
 
 use crate::engine::ground::diagnostic::clip;
+use crate::engine::ground::host::bundled;
 use crate::engine::ground::source::decode;
 use crate::{Fact, Host, HostFile, Refusal, Reply, Request};
 
@@ -27,6 +28,7 @@ use crate::{Fact, Host, HostFile, Refusal, Reply, Request};
 pub struct SystemHost {
     workspace: Vec<PathBuf>,
     workspace_help: Option<String>,
+    libraries: Vec<PathBuf>,
     readable: Vec<PathBuf>,
     variables: Vec<String>,
     system: bool,
@@ -44,6 +46,12 @@ impl SystemHost {
     /// Sets the help for a path that leads out of the workspace.
     pub fn workspace_help(mut self, help: impl Into<String>) -> Self {
         self.workspace_help = Some(help.into());
+        self
+    }
+
+    /// Lets a library import those in `folder` by name, as it can the bundled ones. The first folder that has one wins.
+    pub fn libraries(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.libraries.push(folder.into());
         self
     }
 
@@ -65,6 +73,23 @@ impl SystemHost {
         self
     }
 
+    /// A file of an installed library: one beside `folder`, if that is installed too, or else one by name.
+    fn installed(&self, folder: Option<&Path>, path: &str) -> Option<Found> {
+        let is_below =
+            |folder: &Path, root: &Path| Some(folder.canonicalize().ok()?.starts_with(root.canonicalize().ok()?));
+        let is_installed = |folder: &&Path| self.libraries.iter().any(|root| is_below(folder, root) == Some(true));
+        if folder.is_some_and(bundled::is_bundled) {
+            return None;
+        }
+        let by_name = match path {
+            name if bundled::is_name(name) => vec![format!("{name}.capy"), format!("{name}/{}", bundled::MAIN_FILE)],
+            _ => Vec::from_iter(bundled::starts_with_name(path).then(|| path.to_owned())),
+        };
+        let in_roots = self.libraries.iter().flat_map(|root| by_name.iter().map(|file| root.join(file)));
+        let mut files = folder.filter(is_installed).map(|folder| folder.join(path)).into_iter().chain(in_roots);
+        files.find_map(|file| find_below(&self.libraries, &file).filter(|_| file.is_file()))
+    }
+
     fn locate(&self, folder: Option<&PathBuf>, path: &str) -> PathBuf {
         let joined = folder.or(self.workspace.first()).map_or_else(|| path.into(), |folder| folder.join(path));
         joined.components().filter(|part| *part != Component::CurDir).collect()
@@ -78,6 +103,15 @@ impl Host for SystemHost {
             Request::Source { folder, path, max_bytes } => {
                 let outside = || Refusal { help: self.workspace_help.clone(), ..ungranted() };
                 let found = find_below(&self.workspace, &self.locate(folder.as_ref(), path)).ok_or_else(outside)?;
+                #[cfg(feature = "mcp")]
+                self.check_privacy(&found)?;
+                found.read(*max_bytes)
+            }
+            Request::Library { folder, path, max_bytes } => {
+                let Some(found) = self.installed(folder.as_deref(), path) else {
+                    let unknown = || crate::catalog::unknown(path).into();
+                    return bundled::find(folder.as_deref(), path).map(Reply::File).ok_or_else(unknown);
+                };
                 #[cfg(feature = "mcp")]
                 self.check_privacy(&found)?;
                 found.read(*max_bytes)

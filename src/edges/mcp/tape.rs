@@ -39,8 +39,11 @@ impl Read {
 
     /// The file that was asked for, whether or not it is there.
     pub fn path(&self) -> Option<PathBuf> {
-        match &self.request {
-            Request::Source { folder, path, .. } => Some(folder.clone().unwrap_or_default().join(path)),
+        match (&self.request, &self.answer) {
+            (Request::Library { .. }, Answer::Reply(Reply::File(file))) => {
+                Some(file.path.clone()).filter(|path| path.is_absolute())
+            }
+            (Request::Source { folder, path, .. }, _) => Some(folder.clone().unwrap_or_default().join(path)),
             _ => None,
         }
     }
@@ -124,6 +127,7 @@ fn subject(request: &Request) -> String {
         Request::Source { folder, path, .. } => {
             format!("the source {:?}", folder.clone().unwrap_or_default().join(path))
         }
+        Request::Library { folder, path, .. } => format!("the library {path:?}, from {folder:?}"),
         Request::File { folder, path, .. } => format!("the file {:?}", folder.clone().unwrap_or_default().join(path)),
         Request::Env { name } => format!("the variable {name:?}"),
         Request::System { fact } => format!("the system's {fact:?}"),

@@ -1,5 +1,7 @@
 //! The one door through which files and the environment reach the engine.
 
+pub(crate) mod bundled;
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,16 @@ pub enum Request {
         /// The folder of the text that asks, if it has one.
         folder: Option<PathBuf>,
         /// The path as it is written.
+        path: String,
+        /// The size beyond which the file must be refused.
+        max_bytes: usize,
+    },
+    /// An import that is no file of the workspace: an installed or bundled library by its name, or a file of one.
+    /// Answered with [`Reply::File`]. If it is refused, the bundled libraries are still there.
+    Library {
+        /// The folder of the text that asks, if it has one.
+        folder: Option<PathBuf>,
+        /// The name or the path as it is written.
         path: String,
         /// The size beyond which the file must be refused.
         max_bytes: usize,
@@ -98,6 +110,7 @@ impl Refusal {
     pub fn ungranted(request: &Request) -> Self {
         let (message, help) = match request {
             Request::Source { path, .. } => (format!("`{}` is outside the workspace", clip(path, 300)), None),
+            Request::Library { path, .. } => (format!("there is no library {}", quoted(path)), None),
             Request::File { path, .. } => (
                 format!("reading `{}` is not granted", clip(path, 300)),
                 Some("grant it with --allow-read=DIR, for a folder that holds the file".into()),
@@ -141,12 +154,42 @@ impl Source<'static> {
     /// A file that a [`Host`] handed over.
     pub fn from_file(file: HostFile) -> Self {
         let folder = Path::new(&file.name).parent().map(Path::to_owned);
-        folder.into_iter().fold(Self::new(file.name, file.text).with_path(file.path), Self::in_folder)
+        let source = Self::new(file.name, file.text);
+        let source = if bundled::is_bundled(&file.path) { source } else { source.with_path(file.path) };
+        folder.into_iter().fold(source, Self::in_folder)
     }
 }
 
-/// Reads the file that an import or an include in `from` names.
+/// Reads what the library `from` imports: a file of the workspace, or else of an installed or bundled library.
 pub(crate) fn read_source(
+    host: &dyn Host,
+    from: &Source<'_>,
+    path: &str,
+    max_bytes: usize,
+) -> Fallible<Source<'static>> {
+    // No file on a disk may stand in for a part of a bundled library.
+    let unread = match from.folder().is_some_and(bundled::is_bundled) {
+        true => Problem::new(Code::Import, format!("no bundled file is `{}`", clip(path, 300))),
+        false => match read_in_workspace(host, from, path, max_bytes) {
+            Ok(source) => return Ok(source),
+            Err(problem) => problem,
+        },
+    };
+    let request = Request::Library { folder: from.folder().map(Into::into), path: path.to_owned(), max_bytes };
+    let refusal = match host.answer(&request) {
+        Ok(Reply::File(file)) => return Ok(Source::from_file(file)),
+        Ok(Reply::Text(_)) => Refusal::ungranted(&request),
+        Err(refusal) => refusal,
+    };
+    match bundled::find(from.folder(), path) {
+        Some(file) => Ok(Source::from_file(file)),
+        None if bundled::is_name(path) => Err(refusal.into_diagnostic(Code::Import).into()),
+        None => Err(unread),
+    }
+}
+
+/// Reads the file of the workspace that `from` names.
+pub(crate) fn read_in_workspace(
     host: &dyn Host,
     from: &Source<'_>,
     path: &str,

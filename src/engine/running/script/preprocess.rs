@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, quoted};
-use crate::engine::ground::host::{Host, read_source};
+use crate::engine::ground::host::{Host, read_in_workspace};
 use crate::engine::ground::lexical::lexer::{Comments, is_word, leading_blanks};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::{FileId, Source, Sources, Span};
@@ -87,8 +87,12 @@ impl Includer<'_, '_> {
         let file = match expansion.by_request.get(&request) {
             Some(&file) => file,
             None => {
-                let source =
-                    read_source(self.host, self.sources.get(path.file), &request.1, self.budget.limits().script_bytes)?;
+                let source = read_in_workspace(
+                    self.host,
+                    self.sources.get(path.file),
+                    &request.1,
+                    self.budget.limits().script_bytes,
+                )?;
                 let resolved = source.path().map(PathBuf::from).unwrap_or_default();
                 let file = *expansion.by_path.entry(resolved).or_insert_with(|| self.sources.add(source));
                 expansion.by_request.insert(request.clone(), file);

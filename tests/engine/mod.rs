@@ -5,4 +5,5 @@ mod as_typed;
 mod diagnostics;
 mod hostile;
 mod loading;
+mod matching;
 mod properties;

@@ -14,13 +14,22 @@ pub(crate) fn nearest<'n>(typed: &str, names: impl IntoIterator<Item = &'n str>)
     let allowed = (lower.chars().count() + 1) / 3;
     let distance = |name: &str| {
         let lower_name = name.to_lowercase();
-        let is_cut_short =
-            lower.len().min(name.len()) >= 3 && (lower_name.starts_with(&lower) || lower.starts_with(&lower_name));
+        // `environment` spells `env` out, but `env_file` and `envFrom` name other things.
+        let is_spelled_out = lower.starts_with(&lower_name) && !starts_another_word(typed, name.len());
+        let is_cut_short = lower.len().min(name.len()) >= 3 && (lower_name.starts_with(&lower) || is_spelled_out);
         let edits = strsim::osa_distance(&lower, &lower_name);
         (edits <= allowed || is_cut_short).then_some(edits)
     };
     let others = names.into_iter().filter(|&name| name != typed && name.len() <= QUOTED_CHARACTERS);
     others.filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
+}
+
+/// Whether a further word of a compound name starts at `at` or later.
+fn starts_another_word(name: &str, at: usize) -> bool {
+    let has_humps = name.contains(char::is_lowercase);
+    let rest = name.get(at..).unwrap_or_default();
+    let mut breaks = rest.match_indices(|next: char| "_-.".contains(next) || (has_humps && next.is_uppercase()));
+    breaks.any(|(start, _)| start + 1 < rest.len())
 }
 
 /// A user's text in backticks, on one line and of bounded length.

@@ -252,7 +252,12 @@ impl<'a> Matcher<'a> {
     /// A closer has no inputs of its own. A capture of it repeats the header's capture of the same name.
     fn bind_closer(&mut self, node: NodeId, function: &Function) {
         let is_dedent = matches!(function.block.as_deref(), Some(Block::Indented { closer: None, .. }));
-        if is_dedent && self.tree.arg(self.tree.node(node), BlockPart::Body.index(function)).bytes().is_empty() {
+        let parts = &self.tree.args(self.tree.node(node))[function.captures.len()..];
+        let is_empty = parts.iter().all(|part| part.bytes().is_empty());
+        if is_empty && function.is_block_optional {
+            return;
+        }
+        if is_empty && is_dedent {
             self.problems.push(input_error("the input `body` needs at least one statement".into()));
         }
         let Some(id) = function.closer() else { return };

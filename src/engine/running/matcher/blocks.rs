@@ -118,14 +118,13 @@ impl<'a> Matcher<'a> {
             part.into_iter().for_each(|part| self.set_part(open, part, body));
             at = body.end();
             let Some(closer) = closer else {
-                let is_whole = !body.bytes().is_empty() || self.lacks(open, || "an indented body".into());
+                let is_whole = !body.bytes().is_empty()
+                    || open.function.is_block_optional
+                    || self.lacks(open, || "an indented body".into());
                 return Ok(is_whole.then_some(at));
             };
-            let section = |name: Token| {
-                open.function.sections().iter().position(|section| section.text == self.lexer.slice(name))
-            };
             let name = if open.function.sections().is_empty() { None } else { self.line_at_indent(at, header) };
-            let Some((name, index)) = name.and_then(|name| Some((name, section(name)?))) else {
+            let Some((name, index)) = name.and_then(|name| Some((name, self.section(open, name)?))) else {
                 return self.closer(open, closer, header, at);
             };
             let is_repeated =
@@ -140,6 +139,21 @@ impl<'a> Matcher<'a> {
             let Some(end) = self.rest_of_line(open, name.end, "a section name")? else { return Ok(None) };
             at = end;
         }
+    }
+
+    /// The section that `name` starts. One that is misspelt is reported, and read, only where the place recovers.
+    fn section(&mut self, open: Open<'a>, name: Token) -> Option<usize> {
+        let (sections, typed) = (open.function.sections(), self.lexer.slice(name));
+        sections.iter().position(|section| section.text == typed).or_else(|| {
+            let meant = self.section_meant_by(name, open.function)?;
+            self.failures.misspelt_sections += usize::from(!self.lexer.is_classic);
+            open.inside.recovers.then(|| {
+                let message = format!("a `{}` block has no section {}", open.function.spoken_name(), quoted(typed));
+                let problem = Problem::new(Code::Block, message).at(self.script.span(name.bytes()));
+                self.problems.push(problem.help(format!("did you mean `{}`?", sections[meant].text)));
+                meant
+            })
+        })
     }
 
     /// The first token of the next line that is not empty, if that line has exactly this indent.
@@ -161,7 +175,8 @@ impl<'a> Matcher<'a> {
                     crate::engine::reading::program::notation::signature(program, closer)
                 )
             };
-            return Ok(self.lacks(open, wanted).then_some(at));
+            let is_left_out = open.function.is_block_optional && at == self.tree.node(open.node).bytes().end;
+            return Ok((is_left_out || self.lacks(open, wanted)).then_some(at));
         };
         self.tree.add_call(node);
         let closer = Arg::new(self.tree.calls_since(mark), self.tree.node(node).bytes());

@@ -56,7 +56,8 @@ impl<'a> Checks<'a> {
             names: &mut self.names,
             problems: &mut matcher.problems,
         };
-        visit.statement(node, &mut self.top)
+        let span = self.script.span(visit.tree.node(node).bytes());
+        visit.statement(node, &mut self.top).map_err(|problem| problem.or_at(span))
     }
 
     /// Makes the checks that need the whole script.

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::Script;
+use super::excerpts;
 use super::expected::{Expectations, Expected};
 use crate::engine::ground::diagnostic::{Code, Problem, listed, nearest, quoted};
 use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
@@ -49,11 +50,12 @@ impl<'a> Failure<'a> {
         })
     }
 
-    pub fn explain(&self) -> Problem {
+    /// `listed` holds the blocks whose statements earlier errors have shown in full.
+    pub fn explain(&self, listed: &mut HashSet<Option<FunctionId>>) -> Problem {
         let line = &self.lexer.text[self.lexer.line_start(self.first.start)..];
         let problem = match () {
             () if self.found.kind == TokenKind::Invalid => self.lexer.explain(self.found),
-            () if self.found.start == self.first.start => self.unknown_statement(),
+            () if self.found.start == self.first.start => self.unknown_statement(listed),
             () => self.unexpected_token(),
         };
         let is_define = self.lexer.slice(self.first) == "define" && !self.script.program.allows_define();
@@ -62,7 +64,7 @@ impl<'a> Failure<'a> {
         problem.maybe_help(pasting_mistake(line)).maybe_help(define)
     }
 
-    fn unknown_statement(&self) -> Problem {
+    fn unknown_statement(&self, listed_blocks: &mut HashSet<Option<FunctionId>>) -> Problem {
         let (program, typed) = (self.script.program, self.lexer.slice(self.first));
         let has_keyword =
             |id: &FunctionId| program.functions[*id].keyword().is_some_and(|keyword| keyword.first_token() == typed);
@@ -100,27 +102,62 @@ impl<'a> Failure<'a> {
                     .filter_map(|function| Some(function.keyword()?.text())),
             )
         };
-        let meant = meant_among(self.first_word()).or_else(|| meant_among(typed));
+        let option = excerpts::option_named(program, typed, self.parent);
+        let meant = meant_among(self.first_word()).or_else(|| meant_among(typed)).filter(|_| option.is_none());
+        let is_unexplained = meant.is_none() && option.is_none() && listed_blocks.insert(self.parent);
+        let forms = is_unexplained.then(|| excerpts::statements_in(program, self.parent)).flatten();
         let meant_function = allowed()
             .chain(functions())
             .find(|(_, function)| function.keyword().is_some_and(|keyword| Some(keyword.text()) == meant));
         let fragment = (0..program.functions.len()).find(|id| has_keyword(id) && program.functions[*id].is_fragment);
         problem
             .maybe_help(meant.map(|meant| format!("did you mean `{meant}`?")))
-            .maybe_help(meant_function.map(|(id, _)| format!("the form is `{}`", signature(program, id))))
+            .maybe_help(meant_function.map(|(id, _)| excerpts::form(program, id)))
+            .maybe_help(option)
             .maybe_help(fragment.map(|id| {
                 format!("`{}` is a fragment, which is only ever part of another statement", program.functions[id].name)
             }))
             .help(if expected.is_empty() {
                 "the library has no statement that is allowed here".into()
             } else {
-                format!("expected {expected}")
+                forms.unwrap_or_else(|| format!("expected {expected}"))
             })
     }
 
     /// The statement up to its first blank.
     fn first_word(&self) -> &'a str {
-        self.lexer.text[self.first.start..].split([' ', '\t', '\n']).next().unwrap_or_default()
+        self.word_at(self.first)
+    }
+
+    fn word_at(&self, token: Token) -> &'a str {
+        self.lexer.text[token.start..].split([' ', '\t', '\n']).next().unwrap_or_default()
+    }
+
+    /// What is wrong with the token that was found, if it is the key of an option or a flag.
+    fn misused_option(&self) -> Option<String> {
+        let functions = &self.script.program.functions;
+        let repeated = self.expected.iter().find_map(|&(_, expected)| match expected {
+            Expected::NoRepeat(id, index) => Some(functions[id].captures[index].key.text()),
+            _ => None,
+        });
+        let mut options = self.expected.iter().flat_map(|&(_, expected)| match expected {
+            Expected::Options(id) => self.options(id),
+            _ => &[],
+        });
+        repeated.map(|key| format!("`{key}` is given twice")).or_else(|| {
+            options.find_map(|option| {
+                let (key, end) = (option.key.text(), option.key.take(&self.lexer, self.found.start).ok()?);
+                match (option.role, self.lexer.text[end..].chars().next()) {
+                    (Role::Flag, Some('=' | ':')) => {
+                        Some(format!("`{key}` is a flag and takes no value: write just `{key}`, or leave it out"))
+                    }
+                    (Role::Option, None | Some(' ' | '\t' | '\n' | ':')) => {
+                        Some(format!("`{key}` needs `=` and a value: `{key}=<{}>`", option.type_name))
+                    }
+                    _ => None,
+                }
+            })
+        })
     }
 
     /// A pattern such as `NAME = VALUE` takes any word, so a misspelt keyword fails only at the token after it.
@@ -143,16 +180,15 @@ impl<'a> Failure<'a> {
     fn unexpected_token(&self) -> Problem {
         let (program, typed) = (self.script.program, self.lexer.slice(self.found));
         let statement = quoted(self.lexer.slice(self.first));
-        let found = if self.found.kind == TokenKind::LineEnd { "the end of the line".into() } else { quoted(typed) };
-        let repeated = self.expected.iter().find_map(|(_, expected)| {
-            if let Expected::NoRepeat(id, index) = expected {
-                Some(&program.functions[*id].captures[*index])
-            } else {
-                None
-            }
-        });
-        let message = match repeated {
-            Some(option) => format!("in this {statement} statement, `{}` is given twice", option.key.text()),
+        let is_expected = self.expected.iter().any(|(_, expected)| self.words(*expected).contains(&typed));
+        let found = match self.found.kind {
+            TokenKind::LineEnd => "the end of the line".into(),
+            // The token is right, so what touches it is the fault.
+            _ if is_expected => quoted(self.word_at(self.found)),
+            _ => quoted(typed),
+        };
+        let message = match self.misused_option() {
+            Some(fault) => format!("in this {statement} statement, {fault}"),
             None => {
                 let expected =
                     listed(distinct(self.expected.iter().flat_map(|(_, expected)| self.describe(*expected))), "or");
@@ -163,8 +199,12 @@ impl<'a> Failure<'a> {
             .maybe_help(self.misspelt_keyword())
             .suggest(typed, self.expected.iter().flat_map(|(_, expected)| self.words(*expected)));
         let candidates = distinct(self.expected.iter().map(|(candidate, _)| *candidate)).take(FORMS_SHOWN);
-        let problem =
-            candidates.fold(problem, |problem, id| problem.help(format!("the form is `{}`", signature(program, id))));
+        let captures = self.expected.iter().filter_map(|&(_, expected)| match expected {
+            Expected::Option(id, index) => Some(&program.functions[id].captures[index]),
+            _ => self.capture(expected),
+        });
+        let types = distinct(captures.take(FORMS_SHOWN).filter_map(|capture| excerpts::type_of(program, capture)));
+        let problem = candidates.map(|id| excerpts::form(program, id)).chain(types).fold(problem, Problem::help);
 
         let wanted = |test: fn(&Capture) -> bool| {
             self.expected.iter().filter_map(|(_, expected)| self.capture(*expected)).any(test)
@@ -182,7 +222,7 @@ impl<'a> Failure<'a> {
             .maybe_help(takes_name.then_some("`--classic` accepts a name in place of a string, a number or a bool"))
     }
 
-    /// Whether the token may belong to bare text, such as `09:30` or `/tmp`, that was read as an expression.
+    /// Whether the token may belong to bare text, such as `09:30` or `a,b`, that was read as an expression.
     fn breaks_off_a_value(&self) -> bool {
         let is_expression = |capture: &Capture| matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));
         let touches = !self.lexer.text[..self.found.start].ends_with([' ', '\t', '\n']);
@@ -270,4 +310,12 @@ pub(super) fn out_of_place(program: &Program, id: FunctionId, parent: Option<Fun
         format!("`{}` is not allowed {}", function.spoken_name(), place_name(program, parent)),
     )
     .help(format!("it belongs directly {places}"))
+    .maybe_help(
+        function
+            .within
+            .iter()
+            .flatten()
+            .next()
+            .map(|&block| format!("`{}` opens such a block", signature(program, block))),
+    )
 }

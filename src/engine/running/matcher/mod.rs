@@ -10,9 +10,12 @@ mod blocks;
 mod captured;
 mod caret;
 mod checks;
+mod excerpts;
 mod expected;
 mod explain;
+mod groups;
 mod indents;
+mod misspelt;
 mod names;
 mod options;
 mod pasted;
@@ -31,7 +34,7 @@ pub(crate) use checks::Checks;
 pub(crate) use expected::Expected;
 pub(crate) use names::Names;
 
-use crate::engine::ground::diagnostic::{Code, Fallible, Problems};
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
 use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
 use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::lexical::stops::Stops;
@@ -41,6 +44,7 @@ use crate::engine::reading::program::{Block, Candidates, Function, FunctionId, P
 use crate::engine::running::script::expression::Parser;
 use crate::engine::running::script::preprocess::shebang_length;
 use expected::Expectations;
+use groups::InnerGroups;
 use tree::{NodeId, Tree};
 
 /// A script that is ready to be read, with the library and the budget of its run.
@@ -101,6 +105,7 @@ pub(crate) struct Matcher<'a> {
     remembered: HashMap<Attempt, Found>,
     /// What ends a piece of text because it may close the innermost enclosed block.
     closing_stops: Stops,
+    inner_groups: InnerGroups<'a>,
     /// Gathered only while a failure is being explained.
     expectations: Option<Expectations<'a>>,
     pub failures: recovery::Failures<'a>,
@@ -121,6 +126,7 @@ impl<'a> Matcher<'a> {
             latest: (at, lexer.token(at)),
             remembered: HashMap::default(),
             closing_stops: Stops::default(),
+            inner_groups: InnerGroups::new(script.budget),
             expectations: None,
             failures: recovery::Failures::default(),
             lease: Lease::new(script.budget),
@@ -159,23 +165,31 @@ impl<'a> Matcher<'a> {
         let mark = self.tree.mark();
         match self.choose(first, Place { recovers: false, ..place }) {
             Ok(Some((node, end))) => Ok(Some((Some(node), end))),
-            Err(problem) if problem.code() != Code::Nesting || !place.recovers => Err(problem),
+            Err(problem) if problem.code() != Code::Nesting || !place.recovers => Err(self.located(problem, first)),
             Ok(None) if !place.recovers => Ok(None),
             _ => {
                 self.tree.rewind(mark);
-                self.recover(first, place).map(Some)
+                self.recover(first, place).map(Some).map_err(|problem| self.located(problem, first))
             }
         }
+    }
+
+    /// A limit knows no place, so it gets that of the statement that reached it.
+    #[cold]
+    fn located(&self, problem: Problem, first: Token) -> Problem {
+        problem.or_at(self.script.span(first.bytes()))
     }
 
     #[inline(always)]
     fn choose(&mut self, first: Token, place: Place<'a>) -> Fallible<Found> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        let mut candidates = self.candidates(first);
+        let (mut candidates, misspelt_sections) = (self.candidates(first), self.failures.misspelt_sections);
         while let Some(id) = candidates.next() {
             let function = &program.functions[id];
             self.script.budget.step()?;
-            if !function.is_allowed_in(place.parent) {
+            // A catch-all rule must not take the header of a block that failed for a misspelt section.
+            let would_hide_fault = self.failures.misspelt_sections > misspelt_sections && function.keyword().is_none();
+            if would_hide_fault || !function.is_allowed_in(place.parent) {
                 continue;
             }
             self.latest = (first.start, first);
@@ -224,7 +238,9 @@ impl<'a> Matcher<'a> {
     #[inline(always)]
     fn candidates(&self, first: Token) -> Candidates<'a> {
         let program = self.script.program;
-        program.dispatch.candidates(&self.lexer.text.as_bytes()[first.bytes()], &program.functions)
+        let candidates = program.dispatch.likely_candidates(&self.lexer, first, &program.functions);
+        self.script.budget.spend(candidates.len() / 8);
+        candidates
     }
 
     /// Matches a function's pattern and its lookahead.
@@ -248,13 +264,20 @@ impl<'a> Matcher<'a> {
         place: Place<'a>,
     ) -> Fallible<Found> {
         let attempt = Attempt::Block { start, function: id, is_in_sequence: place.is_in_sequence };
-        self.remember(Some(attempt).filter(|_| place.depth > 0 && place.may_retry), |matcher| {
+        let misspelt_sections = self.failures.misspelt_sections;
+        let found = self.remember(Some(attempt).filter(|_| place.depth > 0 && place.may_retry), |matcher| {
             let Some((node, end)) = matcher.header(id, &matcher.script.program.functions[id], start)? else {
                 return Ok(None);
             };
-            let Some(opened) = matcher.opening(block, end) else { return Ok(None) };
+            let Some(opened) = matcher.opening(block, end) else {
+                return Ok(matcher.ends_without_block(id, end, place).then_some((node, end)));
+            };
             Ok(matcher.block(node, block, opened, place)?.map(|end| (node, end)))
-        })
+        })?;
+        if found.is_none() && self.failures.misspelt_sections > 0 {
+            self.failures.note_failed_block(start, misspelt_sections);
+        }
+        Ok(found)
     }
 
     /// Tries each attempt once, so that retrying is not exponential in the nesting.
@@ -286,14 +309,24 @@ impl<'a> Matcher<'a> {
     #[inline(always)]
     fn ends_statement(&mut self, function: &Function, at: usize, place: Place<'a>) -> bool {
         let continuations = match function.block.as_deref() {
-            _ if place.is_in_sequence => return true,
             None => &[][..],
             Some(Block::Delimited { continuations, .. }) => continuations,
             Some(_) => return true,
         };
-        self.token(at).kind == TokenKind::LineEnd
+        self.is_statement_end(at, place, continuations)
+    }
+
+    #[inline(always)]
+    fn is_statement_end(&mut self, at: usize, place: Place<'a>, continuations: &[Literal]) -> bool {
+        place.is_in_sequence
+            || self.token(at).kind == TokenKind::LineEnd
             || place.closing.into_iter().chain(continuations).any(|literal| literal.take(&self.lexer, at).is_ok())
             || self.fail::<()>(at, Expected::End).is_some()
+    }
+
+    /// Whether a header that opens no block at `at` is a whole statement.
+    fn ends_without_block(&mut self, id: FunctionId, at: usize, place: Place<'a>) -> bool {
+        self.script.program.functions[id].is_block_optional && self.is_statement_end(at, place, &[])
     }
 
     /// Whether a closer that has won as a statement is an error here.

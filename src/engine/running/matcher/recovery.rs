@@ -1,5 +1,7 @@
 //! Finds out why a statement did not match, and where reading can go on.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::expected::Expectations;
@@ -19,14 +21,34 @@ pub(crate) struct Failures<'a> {
     unclosed: HashSet<usize>,
     /// The lines whose mix of tabs and spaces has been reported.
     pub(super) mixed_indents: HashSet<usize>,
-    /// The block function that each unknown keyword was probably meant to be.
-    meant: HashMap<&'a str, Option<FunctionId>>,
+    /// The block function that each unknown keyword was probably meant to be, in a block of each function.
+    pub(super) meant: HashMap<(&'a str, Option<FunctionId>), Option<FunctionId>>,
+    /// Where those start that an indented line follows.
+    pub(super) unmatched: HashSet<usize>,
+    /// How often a block has failed at what looks like a misspelt section.
+    pub(super) misspelt_sections: usize,
+    /// Where those blocks start, and the blocks around them.
+    misspelt_blocks: HashSet<usize>,
+    /// The blocks whose statements an error has listed.
+    pub(super) listed: HashSet<Option<FunctionId>>,
     /// The place that an editor asks about.
     pub(super) caret: Option<super::Caret<'a>>,
 }
 
+impl Failures<'_> {
+    /// Makes a remembered failure count its misspelt section as the first reading did. `before` is the count from
+    /// before the block was tried.
+    pub(super) fn note_failed_block(&mut self, start: usize, before: usize) {
+        if self.misspelt_sections > before {
+            self.misspelt_blocks.insert(start);
+        } else if self.misspelt_blocks.contains(&start) {
+            self.misspelt_sections += 1;
+        }
+    }
+}
+
 /// What one candidate makes of a line.
-enum Verdict {
+pub(super) enum Verdict {
     Fails,
     /// Its header matches, and its body starts here.
     Opens(NodeId, usize),
@@ -44,51 +66,101 @@ impl<'a> Matcher<'a> {
         let verdict = self.first_verdict(first, place, true);
         let expectations = self.expectations.take().unwrap_or_default();
         self.failures.caret.iter_mut().for_each(|caret| caret.note(first, place, &expectations));
-        let (problem, meant) = match verdict {
+        let (misplaced, problem) = match verdict {
             Ok(Some((_, Verdict::Opens(node, at)))) => return self.read_faulty_block(node, at, place),
-            Ok(Some((closer, _))) => (Some(self.stray_closer(first, closer, place)), None),
-            Ok(None) => match self.first_verdict(first, place, false)? {
-                Some((id, _)) => (Some(self.out_of_place(first, id, place)), Some(id)),
-                None => (
-                    None,
-                    expectations.expected.first().map(|(id, _)| *id).filter(|_| expectations.furthest > first.start),
-                ),
-            },
-            Err(problem) if problem.code() == Code::Nesting => (Some(problem), None),
+            Ok(Some((closer, _))) => (Some(closer), Some(self.stray_closer(first, closer, place))),
+            Ok(None) => self
+                .first_verdict(first, place, false)?
+                .map(|(id, _)| id)
+                .map_or((None, None), |id| (Some(id), Some(self.out_of_place(first, id, place)))),
+            Err(problem) if problem.code() == Code::Nesting => (None, Some(problem)),
             Err(problem) => return Err(problem),
         };
-        let end = self.skip_line(first, place)?;
-        let failure = Failure::new(self.script, self.lexer, first, end, place.parent, expectations);
-        match problem {
-            Some(problem) => self.problems.push(problem),
-            None => self.problems.report(failure.span(), || failure.explain()),
+        if let Some((header, id)) = misplaced.and_then(|id| self.swallowed_header(first, id, place)) {
+            let end = self.lexer.line_end(header.start);
+            self.report_unmatched(header, end, place, Expectations::default());
+            // Its body is read from here on: the lines above have been taken already.
+            return self.stand_in(id, header.start..end, self.lexer.line_start(first.start) - 1, place);
         }
-        let Some(id) = meant.or_else(|| self.block_meant_by(first, end)) else { return Ok((None, end)) };
+        let end = self.skip_line(first, place)?;
+        let block_meant = self.block_meant_by(first, end, place)?;
+        let functions = &self.script.program.functions;
+        // A rule with no keyword, from another block, takes many a misspelt keyword for a name.
+        let is_misspelt = misplaced.is_some_and(|id| functions[id].keyword().is_none())
+            && (block_meant.is_some() || self.is_near_keyword(first, place));
+        let meant = match problem.filter(|_| !is_misspelt) {
+            Some(problem) => {
+                self.problems.push(problem);
+                misplaced.filter(|&id| !functions[id].is_closer).or(block_meant)
+            }
+            None => {
+                let closest = expectations.expected.first().filter(|_| expectations.furthest > first.start);
+                let closest = closest.map(|(id, _)| *id);
+                self.report_unmatched(first, end, place, expectations);
+                closest.filter(|&id| functions[id].keyword().is_some()).or(block_meant).or(closest)
+            }
+        };
+        if self.is_followed_by_indent(first.start, end) {
+            self.lease.grow(4 * size_of::<usize>())?;
+            self.failures.unmatched.insert(first.start);
+        }
+        meant.map_or(Ok((None, end)), |id| self.stand_in(id, first.start..end, end, place))
+    }
 
-        // A stand-in keeps the line's body and closer from being errors too, and counts for `required`.
+    fn report_unmatched(&mut self, first: Token, end: usize, place: Place<'a>, expectations: Expectations<'a>) {
+        let failure = Failure::new(self.script, self.lexer, first, end, place.parent, expectations);
+        self.problems.report(failure.span(), || failure.explain(&mut self.failures.listed));
+    }
+
+    /// Whether a statement that may stand in `place` has a keyword that is close to `word`.
+    fn is_near_keyword(&self, word: Token, place: Place<'a>) -> bool {
+        let allowed = self.script.program.functions.iter().filter(|function| function.is_allowed_in(place.parent));
+        let keywords = allowed.filter_map(|function| Some(function.keyword()?.first_token()));
+        !self.is_past_shown_errors() && nearest(self.lexer.slice(word), keywords).is_some()
+    }
+
+    /// Whether further errors are only counted, so that nothing is gained by knowing all about them.
+    fn is_past_shown_errors(&self) -> bool {
+        self.problems.error_count() > self.script.budget.limits().errors && self.failures.caret.is_none()
+    }
+
+    /// A call for a line that failed. It keeps the body that starts at `at`, and its closer, from being errors too,
+    /// and counts for `required`.
+    fn stand_in(
+        &mut self,
+        id: FunctionId,
+        line: Range<usize>,
+        at: usize,
+        place: Place<'a>,
+    ) -> Fallible<(Option<NodeId>, usize)> {
         let function = &self.script.program.functions[id];
-        let node = self.tree.add(id, function, first.start);
-        self.tree.end_pattern(node, end);
+        let node = self.tree.add(id, function, line.start);
+        self.tree.end_pattern(node, line.end);
         self.tree.set_broken(node);
         match function.block.as_deref() {
             Some(block @ (Block::Indented { .. } | Block::Verbatim { .. }))
-                if self.token(end).kind == TokenKind::LineEnd =>
+                if self.token(at).kind == TokenKind::LineEnd =>
             {
-                Ok((Some(node), self.block(node, block, end, place)?.unwrap_or(end)))
+                Ok((Some(node), self.block(node, block, at, place)?.unwrap_or(at)))
             }
-            _ => Ok((Some(node), end)),
+            _ => Ok((Some(node), at)),
         }
     }
 
     /// The first candidate whose header matches, among those that are allowed here or among the others.
-    fn first_verdict(
+    pub(super) fn first_verdict(
         &mut self,
         first: Token,
         place: Place<'a>,
         is_allowed: bool,
     ) -> Fallible<Option<(FunctionId, Verdict)>> {
         let (program, mark) = (self.script.program, self.tree.mark());
-        for id in self.candidates(first) {
+        // An error lists what every candidate expected, the unlikely ones too.
+        let candidates = match self.expectations.is_some() && !self.is_past_shown_errors() {
+            true => program.dispatch.candidates(self.lexer.slice(first).as_bytes(), &program.functions),
+            false => self.candidates(first),
+        };
+        for id in candidates {
             let function = &program.functions[id];
             self.script.budget.step()?;
             if function.is_allowed_in(place.parent) != is_allowed {
@@ -97,7 +169,11 @@ impl<'a> Matcher<'a> {
             self.expectations.iter_mut().for_each(|expectations| expectations.candidate = id);
             let verdict = match (self.header(id, function, first.start)?, function.block.as_deref()) {
                 (Some((node, end)), Some(block)) if !(function.is_closer && self.is_stray(id, place)) => {
-                    self.opening(block, end).map_or(Verdict::Fails, |at| Verdict::Opens(node, at))
+                    match self.opening(block, end) {
+                        Some(at) => Verdict::Opens(node, at),
+                        None if self.ends_without_block(id, end, place) => Verdict::Matches,
+                        None => Verdict::Fails,
+                    }
                 }
                 (Some((_, end)), _) if self.ends_statement(function, end, place) => Verdict::Matches,
                 _ => Verdict::Fails,
@@ -145,23 +221,6 @@ impl<'a> Matcher<'a> {
 
     fn out_of_place(&self, first: Token, id: FunctionId, place: Place<'a>) -> Problem {
         super::explain::out_of_place(self.script.program, id, place.parent).at(self.script.span(first.bytes()))
-    }
-
-    /// The block function that a line with an unknown keyword looks like a header of.
-    fn block_meant_by(&mut self, first: Token, end: usize) -> Option<FunctionId> {
-        let (functions, typed) = (&self.script.program.functions, self.lexer.slice(first));
-        if first.kind != TokenKind::Word || !self.is_followed_by_indent(first.start, end) {
-            return None;
-        }
-        *self.failures.meant.entry(typed).or_insert_with(|| {
-            self.script.budget.spend(10 * functions.len());
-            let keyword = |id: usize| {
-                functions[id].block.as_ref().and(functions[id].keyword()).map(|keyword| keyword.first_token())
-            };
-            let keywords = || (0..functions.len()).filter_map(keyword);
-            let meant = keywords().find(|keyword| *keyword == typed).or_else(|| nearest(typed, keywords()))?;
-            (0..functions.len()).find(|&id| keyword(id) == Some(meant))
-        })
     }
 
     /// The end of the line of `first`, or of the later one on which the brackets that it opens are closed.

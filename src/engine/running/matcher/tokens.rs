@@ -1,13 +1,12 @@
-//! The tokens that each built-in type, and a declared type with no base or a group, takes.
+//! The tokens that each built-in type, and a declared type with no base, takes.
 
 use super::Matcher;
 use super::expected::Expected;
 use super::pattern::Target;
-use super::tree::{Arg, Form, Run};
+use super::tree::{Arg, Form};
 use crate::engine::ground::data::path;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
-use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::reading::program::{Builtin, Take};
 use crate::engine::running::script::expression::{Expression, Reading};
@@ -138,36 +137,5 @@ impl<'a> Matcher<'a> {
             end = word.end;
         }
         Arg::new(Form::Plain, first.start..end)
-    }
-
-    fn group(&mut self, [open, close]: &'a [Literal; 2], first: Token) -> Fallible<Option<Arg>> {
-        let Some(inside) = open.take_whole(&self.lexer, first) else { return Ok(None) };
-        let (mut at, mut depth) = (inside, 1);
-        loop {
-            self.script.budget.step()?;
-            let next = self.token(at);
-            let token = self.upcoming(at).token;
-            let token = Some(self.lexer.as_text(next)).filter(|text| text.is_content()).unwrap_or(token);
-            at = match (close.take_whole(&self.lexer, token), open.take_whole(&self.lexer, token)) {
-                _ if token.kind == TokenKind::Invalid => {
-                    return Ok(self.fail(token.start, Expected::Literal(close.text())));
-                }
-                _ if token.kind == TokenKind::LineEnd => {
-                    return Ok(self.fail(self.lexer.line_end(inside), Expected::Literal(close.text())));
-                }
-                (Some(end), _) if depth == 1 => {
-                    return Ok(Some(Arg::new(Form::Group(Run::new(inside..token.start)), first.start..end)));
-                }
-                (Some(end), _) => {
-                    depth -= 1;
-                    end
-                }
-                (None, Some(end)) => {
-                    depth += 1;
-                    end
-                }
-                (None, None) => token.end,
-            };
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! The brief: what a model reads before it writes a script. It explains only the notation that it uses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
@@ -22,7 +22,7 @@ pub(super) fn write(program: &Program) -> String {
 
     let mut lines: Vec<String> = program.settings.description.iter().map(|text| text.trim_end().to_owned()).collect();
     lines.push(legend(program).join(" "));
-    let (places, mut explained) = (brief.statements_by_place(), Explained::default());
+    let (places, mut explained) = (rules::statements_by_place(program), Explained::default());
     for (place, functions) in &places {
         if places.len() > 1 || !place.is_empty() {
             lines.push(brief.heading(place));
@@ -79,20 +79,6 @@ impl<'p> Brief<'p> {
         let ambiguous = parents.filter(is_ambiguous).collect();
         let inlined = uses.iter().enumerate().map(|(id, &uses)| inline(program, id, uses)).collect();
         Self { program, uses, inlined, used_as_type, ambiguous }
-    }
-
-    /// The statements that share a `within` line. The top level comes first, the rest in order of declaration.
-    fn statements_by_place(&self) -> Vec<(Vec<Option<FunctionId>>, Vec<FunctionId>)> {
-        let mut places: BTreeMap<Vec<Option<FunctionId>>, Vec<FunctionId>> = BTreeMap::new();
-        for (id, function) in self.program.functions.iter().enumerate() {
-            if rules::is_statement(function) {
-                let place: BTreeSet<_> = function.within.iter().copied().collect();
-                places.entry(place.into_iter().collect()).or_default().push(id);
-            }
-        }
-        let mut places: Vec<_> = places.into_iter().collect();
-        places.sort_by_key(|(place, functions)| (place.as_slice() != [None], functions.first().copied()));
-        places
     }
 
     fn heading(&self, place: &[Option<FunctionId>]) -> String {

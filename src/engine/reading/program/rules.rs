@@ -1,11 +1,14 @@
 //! What a declared type accepts once the rules of its bases are added to its own.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
 use crate::engine::ground::lexical::lexer::{is_number, is_word};
-use crate::engine::reading::program::{Builtin, Capture, Declares, Function, Program, Reach, Refers, Take, TypeId};
+use crate::engine::reading::program::{
+    Builtin, Capture, Declares, Function, FunctionId, Program, Reach, Refers, Take, TypeId,
+};
 
 #[derive(Default)]
 pub(crate) struct Rules<'p> {
@@ -115,6 +118,23 @@ pub(crate) fn spelled<'v>(take: &Take, value: &'v str) -> Cow<'v, str> {
         Take::Builtin(_) | Take::Group(_) => false,
     };
     if needs_quotes { serde_json::Value::from(value).to_string().into() } else { value.into() }
+}
+
+/// The blocks of a `within` line, `None` being the top level, and the statements that share it.
+pub(crate) type Group = (Vec<Option<FunctionId>>, Vec<FunctionId>);
+
+/// The top level comes first, the rest in order of declaration.
+pub(crate) fn statements_by_place(program: &Program) -> Vec<Group> {
+    let mut places: BTreeMap<Vec<Option<FunctionId>>, Vec<FunctionId>> = BTreeMap::new();
+    for (id, function) in program.functions.iter().enumerate() {
+        if is_statement(function) {
+            let place: BTreeSet<_> = function.within.iter().copied().collect();
+            places.entry(place.into_iter().collect()).or_default().push(id);
+        }
+    }
+    let mut places: Vec<_> = places.into_iter().collect();
+    places.sort_by_key(|(place, functions)| (place.as_slice() != [None], functions.first().copied()));
+    places
 }
 
 pub(crate) fn is_statement(function: &Function) -> bool {

@@ -1,10 +1,12 @@
-//! Finds libraries by name, in the folders of `CAPY_LIBS` and then among the bundled ones, and finds their examples.
+//! Finds libraries by name, in the project, in the folders of `CAPY_LIBS` and among the bundled ones, and finds their
+//! examples.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use super::pinned;
 use crate::engine::ground::diagnostic::{listed, nearest, quoted};
 use crate::engine::ground::host::bundled;
 use crate::{Code, Diagnostic, Error, HostFile, Limits, Source};
@@ -35,30 +37,55 @@ pub struct Example {
     pub script: String,
 }
 
-/// The library called `name`: `NAME.capy` or `NAME/lib.capy` in a folder of `CAPY_LIBS`, else a bundled one.
+/// The library called `name`, as [`find_from`] the current folder.
 pub fn find(name: &str) -> Option<Entry> {
+    find_from(Path::new("."), name)
+}
+
+/// The library called `name`: one that was added to the project that holds `folder`, else `NAME.capy` or
+/// `NAME/lib.capy` in a folder of `CAPY_LIBS`, else a bundled one.
+pub fn find_from(folder: &Path, name: &str) -> Option<Entry> {
     if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':']) {
         return None;
     }
     let in_folder = |folder: PathBuf| [folder.join(format!("{name}.capy")), folder.join(name).join(MAIN_FILE)];
-    let path = search_path().into_iter().flat_map(in_folder).find(|path| path.is_file());
-    (path.is_some() || bundled::names().any(|known| known == name)).then(|| Entry { name: name.to_owned(), path })
+    let installed = || search_path().into_iter().flat_map(in_folder).find(|path| path.is_file());
+    let path = pinned::folder_for(folder).and_then(|folder| pinned::main_file(&folder, name)).or_else(installed);
+    (path.is_some() || is_bundled(name)).then(|| Entry { name: name.to_owned(), path })
 }
 
-/// Every library that [`find`] knows: those of `CAPY_LIBS`, then the bundled ones, each in order of name.
+/// Whether a library of this name comes with Capy.
+pub fn is_bundled(name: &str) -> bool {
+    bundled::names().any(|known| known == name)
+}
+
+/// Every library that [`find`] knows: those on disk, then the bundled ones, each in order of name.
 pub fn list() -> Vec<Entry> {
-    let names = search_path().into_iter().flat_map(|folder| entries(&folder)).filter_map(|path| {
-        let name = path.file_name()?.to_str()?;
-        Some(name.strip_suffix(".capy").unwrap_or(name).to_owned())
-    });
+    list_from(Path::new("."))
+}
+
+/// The same for [`find_from`].
+pub fn list_from(folder: &Path) -> Vec<Entry> {
+    let names =
+        pinned::folder_for(folder).into_iter().chain(search_path()).flat_map(|folder| entries(&folder)).filter_map(
+            |path| {
+                let name = path.file_name()?.to_str()?;
+                Some(name.strip_suffix(".capy").unwrap_or(name).to_owned())
+            },
+        );
     let names: BTreeSet<String> = names.chain(bundled::names().map(str::to_owned)).collect();
-    let mut found: Vec<Entry> = names.iter().filter_map(|name| find(name)).collect();
+    let mut found: Vec<Entry> = names.iter().filter_map(|name| find_from(folder, name)).collect();
     found.sort_by_key(|entry| entry.path.is_none());
     found
 }
 
 /// The library that an operator means by `word`: a file, a folder with a `lib.capy`, or a name. It is not confined.
 pub fn locate(word: &Path) -> Result<Entry, Error> {
+    locate_from(Path::new("."), word)
+}
+
+/// The same, with names as [`find_from`] has them. A path still starts at the current folder.
+pub fn locate_from(folder: &Path, word: &Path) -> Result<Entry, Error> {
     let path = match fs::metadata(word) {
         Ok(metadata) if metadata.is_dir() => Some(word.join(MAIN_FILE)).filter(|path| path.is_file()),
         Ok(_) => Some(word.to_owned()),
@@ -67,7 +94,7 @@ pub fn locate(word: &Path) -> Result<Entry, Error> {
         Err(_) => None,
     };
     let word = word.to_string_lossy();
-    path.map(Entry::at).or_else(|| find(&word)).ok_or_else(|| unknown(&word).into())
+    path.map(Entry::at).or_else(|| find_from(folder, &word)).ok_or_else(|| unknown(&word).into())
 }
 
 /// The error for a word that names no library.
@@ -98,18 +125,24 @@ pub fn for_script(script: &Path) -> Option<Entry> {
     };
     let unnamed = libraries_in(MAIN_FILE);
     let named = script.extension().and_then(OsStr::to_str).and_then(|extension| {
-        let mut candidates = libraries_in(&format!("{extension}.capy")).into_iter().chain(unnamed.iter().cloned());
-        candidates.find(|entry| entry.name == extension).or_else(|| find(extension))
+        let files = libraries_in(&format!("{extension}.capy")).into_iter().chain(unnamed.iter().cloned());
+        let mut candidates = files.chain(libraries_in(&format!("{extension}/{MAIN_FILE}")));
+        candidates
+            .find(|entry| entry.name == extension)
+            .or_else(|| find_from(folder, extension))
+            .or_else(|| find(extension))
     });
     named.or_else(|| unnamed.into_iter().next())
 }
 
 impl Entry {
-    /// The library in a file. It is named after the file or, for `lib.capy`, after the folder.
+    /// The library in a file. It is named after the file or, for `lib.capy`, after the folder; an added one keeps
+    /// the name that it was given.
     pub fn at(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        let name = match path.parent() {
-            Some(folder) if path.ends_with(MAIN_FILE) => folder_name(folder),
+        let name = match (pinned::split(&path), path.parent()) {
+            (Some((_, added, _)), _) => added.to_owned(),
+            (_, Some(folder)) if path.ends_with(MAIN_FILE) => folder_name(folder),
             _ => lossy(path.file_stem()),
         };
         Self { name, path: Some(path) }

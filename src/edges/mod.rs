@@ -11,5 +11,6 @@ pub mod host;
 mod lsp;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+mod pinned;
 #[cfg(feature = "mcp")]
 mod project;

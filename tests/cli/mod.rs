@@ -6,6 +6,7 @@ mod catalog;
 mod format;
 mod project;
 mod run;
+mod sharing;
 mod streams;
 mod testing;
 mod watch;

@@ -1,4 +1,4 @@
-//! `capy lib`: shows the libraries that can be used by name.
+//! `capy lib`: shows the libraries that can be used by name, and leads to the commands that add one.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -6,17 +6,19 @@ use std::process::ExitCode;
 use anstyle::Style;
 use clap::Subcommand;
 
-use super::Shared;
 use super::terminal::{self, HEADING, paint};
+use super::{Shared, sharing};
 use crate::edges::catalog::{self, Entry};
 use crate::engine::ground::diagnostic::{clip, listed, quoted};
 use crate::{Code, Diagnostic, Error, Limits};
 
 pub(super) const EXAMPLES: &str = "\
-A library is found as NAME.capy or NAME/lib.capy in the folders of CAPY_LIBS, and then among the bundled ones.
+A library is found among those added to the project, as NAME.capy or NAME/lib.capy in the folders of CAPY_LIBS, and
+then among the bundled ones.
 
 Examples:
   capy lib list
+  capy lib add https://example.com/team/menu.git@v1       copy a library into .capy and pin its commit
   capy lib show postgres > postgres.capy                  copy a bundled library to change it
   capy lib show postgres --example | capy run postgres -  run its first example";
 
@@ -40,12 +42,15 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         example: Option<Option<String>>,
     },
+    #[command(flatten)]
+    Sharing(sharing::Command),
 }
 
 pub(super) fn run(command: &Command, shared: &Shared) -> Result<ExitCode, Error> {
     let find = |name: &str| catalog::find(name).ok_or_else(|| catalog::unknown(name));
     match command {
         Command::List => terminal::show(&table(shared)),
+        Command::Sharing(command) => sharing::run(command, shared),
         Command::Which { name } => shared.print(&format!("{}\n", place(&find(name)?))),
         Command::Show { name, example: None } => shared.print(&find(name)?.text(&Limits::COMMAND_LINE)?),
         Command::Show { name, example: Some(wanted) } => shared.print(&example(&find(name)?, wanted.as_deref())?),

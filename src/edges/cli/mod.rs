@@ -15,6 +15,7 @@ mod progress;
 mod run;
 mod serving;
 mod shared;
+mod sharing;
 mod terminal;
 mod test;
 mod watch;
@@ -68,7 +69,7 @@ enum Command {
     Docs(docs::Options),
     #[command(flatten)]
     Editing(editing::Command),
-    /// Show the libraries that can be used by name
+    /// Show the libraries that can be used by name, or add one from a git repository
     #[command(subcommand, after_help = libraries::EXAMPLES)]
     Lib(libraries::Command),
     #[command(flatten)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 
 use super::terminal;
-use crate::edges::catalog::Entry;
+use crate::edges::catalog::{self, Entry};
 use crate::{Builder, Diagnostic, Error, Host, Library, Limits, Source, Style, SystemHost};
 
 /// The options that every command takes.
@@ -67,9 +67,11 @@ impl Shared {
         }
     }
 
-    /// A host with the operator's grants and no workspace.
+    /// A host with the operator's grants and libraries, and no workspace.
     pub fn grants(&self) -> SystemHost {
-        let host = self.allow_env.iter().fold(SystemHost::default(), SystemHost::allow_env);
+        let host =
+            catalog::search_path().into_iter().fold(SystemHost::default().added_libraries(), SystemHost::libraries);
+        let host = self.allow_env.iter().fold(host, SystemHost::allow_env);
         let host = self.allow_read.iter().fold(host, SystemHost::allow_read);
         if self.allow_sys { host.allow_sys() } else { host }
     }

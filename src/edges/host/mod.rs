@@ -13,6 +13,7 @@ use cap_std::fs::Dir;
 use read::read_bounded;
 pub(crate) use read::unreadable;
 
+use super::pinned;
 use crate::engine::ground::diagnostic::clip;
 use crate::engine::ground::host::bundled;
 use crate::engine::ground::source::decode;
@@ -29,6 +30,7 @@ pub struct SystemHost {
     workspace: Vec<PathBuf>,
     workspace_help: Option<String>,
     libraries: Vec<PathBuf>,
+    finds_added: bool,
     readable: Vec<PathBuf>,
     variables: Vec<String>,
     system: bool,
@@ -55,6 +57,12 @@ impl SystemHost {
         self
     }
 
+    /// Lets a library import by name those that `capy lib add` has put in its project, or in that of the workspace.
+    pub fn added_libraries(mut self) -> Self {
+        self.finds_added = true;
+        self
+    }
+
     /// Lets `read_file` read below `folder`.
     pub fn allow_read(mut self, folder: impl Into<PathBuf>) -> Self {
         self.readable.push(folder.into());
@@ -75,19 +83,23 @@ impl SystemHost {
 
     /// A file of an installed library: one beside `folder`, if that is installed too, or else one by name.
     fn installed(&self, folder: Option<&Path>, path: &str) -> Option<Found> {
-        let is_below =
-            |folder: &Path, root: &Path| Some(folder.canonicalize().ok()?.starts_with(root.canonicalize().ok()?));
-        let is_installed = |folder: &&Path| self.libraries.iter().any(|root| is_below(folder, root) == Some(true));
         if folder.is_some_and(bundled::is_bundled) {
             return None;
         }
-        let by_name = match path {
-            name if bundled::is_name(name) => vec![format!("{name}.capy"), format!("{name}/{}", bundled::MAIN_FILE)],
-            _ => Vec::from_iter(bundled::starts_with_name(path).then(|| path.to_owned())),
+        let starts = folder.into_iter().chain(self.workspace.first().map(PathBuf::as_path));
+        let added: Vec<_> = starts.filter(|_| self.finds_added).filter_map(pinned::folder_for).collect();
+        let roots = [&added[..], &self.libraries].concat();
+        let is_installed = |folder: &&Path| find_below(&roots, folder).is_some_and(|_| folder.is_dir());
+        let by_name = |root: &PathBuf| match path.split_once('/') {
+            None if !bundled::is_name(path) => Vec::new(),
+            None if added.contains(root) => Vec::from_iter(pinned::main_file(root, path)),
+            None => vec![root.join(format!("{path}.capy")), root.join(path).join(bundled::MAIN_FILE)],
+            Some((name, _)) if added.contains(root) && pinned::main_file(root, name).is_none() => Vec::new(),
+            Some(_) => Vec::from_iter(bundled::starts_with_name(path).then(|| root.join(path))),
         };
-        let in_roots = self.libraries.iter().flat_map(|root| by_name.iter().map(|file| root.join(file)));
-        let mut files = folder.filter(is_installed).map(|folder| folder.join(path)).into_iter().chain(in_roots);
-        files.find_map(|file| find_below(&self.libraries, &file).filter(|_| file.is_file()))
+        let beside = folder.filter(is_installed).map(|folder| folder.join(path));
+        let mut files = beside.into_iter().chain(roots.iter().flat_map(by_name));
+        files.find_map(|file| find_below(&roots, &file).filter(|_| file.is_file()))
     }
 
     fn locate(&self, folder: Option<&PathBuf>, path: &str) -> PathBuf {
@@ -167,7 +179,9 @@ impl Found {
         }
         let bytes = read_bounded(&name, folder.open(inside).map_err(failed)?, metadata.len(), max_bytes)?;
         let text = decode(&name, bytes)?;
-        Ok(Reply::File(HostFile { name, path: root.join(inside), text }))
+        let path = root.join(inside);
+        pinned::verify(&path, &text)?;
+        Ok(Reply::File(HostFile { name, path, text }))
     }
 }
 

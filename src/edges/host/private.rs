@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
@@ -16,6 +16,8 @@ use crate::{Limits, Refusal, Source};
 /// Git's rules for what to ignore. A file of rules is read each time, and compiled only if it has changed.
 #[derive(Debug, Default)]
 pub(crate) struct Privacy {
+    /// The file of rules that the user has for all repositories.
+    global: OnceLock<Option<PathBuf>>,
     compiled: Mutex<HashMap<(PathBuf, PathBuf), Rules>>,
 }
 
@@ -69,7 +71,8 @@ impl Privacy {
     /// Whether git's rules leave out a part of `path` below `root`. Both are resolved.
     pub fn is_ignored(&self, root: &Path, path: &Path) -> bool {
         let top = repository_of(root).unwrap_or(root);
-        let general = gitconfig_excludes_path().into_iter().chain([top.join(".git/info/exclude")]);
+        let general =
+            self.global.get_or_init(gitconfig_excludes_path).clone().into_iter().chain([top.join(".git/info/exclude")]);
         let mut in_force: Vec<_> = general.filter_map(|file| self.rules(top, file)).collect();
         let mut reached = top.to_owned();
         for part in path.strip_prefix(top).into_iter().flatten() {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SystemHost;
+use crate::edges::pinned;
 use crate::{Code, Diagnostic, Error, Library, Limits, Source};
 
 impl Source<'static> {
@@ -16,7 +17,9 @@ impl Source<'static> {
         let size = file.metadata().map_or(0, |metadata| metadata.len());
         let source = Self::from_bytes(&name, read_bounded(&name, file, size, max_bytes)?)?;
         let source = path.parent().into_iter().fold(source, Self::in_folder);
-        Ok(path.canonicalize().into_iter().fold(source, Self::with_path))
+        let Ok(path) = path.canonicalize() else { return Ok(source) };
+        pinned::verify(&path, source.text())?;
+        Ok(source.with_path(path))
     }
 
     /// Reads a file that a caller or a record named, if `host` grants it.

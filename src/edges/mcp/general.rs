@@ -31,7 +31,7 @@ pub(super) struct General {
 
 impl General {
     pub fn new(config: &Config) -> Self {
-        let names = listed(catalog::list().into_iter().map(|entry| entry.name), "or");
+        let names = listed(catalog::list_from(config.caller_folder()).into_iter().map(|entry| entry.name), "or");
         let names = if names.is_empty() { names } else { format!(" ({names})") };
         let library = format!("Library text, a .capy path or a name{names}");
         let check = tool::define(
@@ -90,7 +90,7 @@ impl General {
     }
 
     fn by_name(&self, name: &str, pulse: &Pulse) -> Option<Result<Arc<Loaded>, Error>> {
-        let entry = catalog::find(name).filter(|_| !name.ends_with(".capy"))?;
+        let entry = catalog::find_from(self.config.caller_folder(), name).filter(|_| !name.ends_with(".capy"))?;
         let origin = if entry.path.is_some() { Origin::Installed } else { Origin::Trusted };
         Some(entry.source(&self.config.limits).map(|source| self.cache.load(source, origin, Some(name), pulse)))
     }

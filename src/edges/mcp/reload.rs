@@ -25,7 +25,9 @@ impl LiveMenu {
     pub fn start(config: &Config, changes: ListChanges) -> Result<Self, Error> {
         let (mut libraries, mut followed, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         for argument in &config.libraries {
-            match catalog::locate(argument).and_then(|entry| Ok((entry.source(&config.limits)?, entry.name))) {
+            match catalog::locate_from(config.caller_folder(), argument)
+                .and_then(|entry| Ok((entry.source(&config.limits)?, entry.name)))
+            {
                 Ok((source, name)) => {
                     let loaded = Loaded::new(source, Origin::Trusted, config, Cancel::default());
                     errors.extend(loaded.library().err());

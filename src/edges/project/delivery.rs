@@ -6,8 +6,9 @@ use super::entry::{Entry, LibraryName, Part, Recipe};
 use super::ledger::{Ledger, Lock, slug};
 use super::report::Report;
 use super::survey::{Draft, Mode, Survey, wanted};
-use super::{LEDGER_FOLDER, LIBRARIES_FOLDER, SCRIPTS_FOLDER, resolved_folder, spelled_from};
+use super::{LEDGER_FOLDER, SCRIPTS_FOLDER, resolved_folder, spelled_from};
 use crate::edges::disk::{repository_of, resolved};
+use crate::edges::pinned;
 use crate::{Error, Library, Output, OutputPath, Source, catalog};
 
 /// One part of the output of a run, on its way to the disk.
@@ -83,7 +84,7 @@ impl<'a> Delivery<'a> {
         let main_file = main_file.map(|source| Path::new(source.name()));
         // A path is the surer way to a library in the project, and the only one that a name cannot come to hide.
         let project = repository_of(root).map_or_else(|| resolved(Path::new(".")), Path::to_owned);
-        let is_near = |path: &Path| resolved(path).starts_with(&project) || is_added(path);
+        let is_near = |path: &Path| resolved(path).starts_with(&project) && pinned::split(path).is_none();
         let name = catalog_name(self.library).filter(|_| !main_file.is_some_and(is_near));
         let library = match name {
             Some(name) => Some(LibraryName::Catalog(name)),
@@ -187,7 +188,7 @@ impl Routed<'_> {
 /// The name by which the catalog finds this very library.
 fn catalog_name(library: &Library) -> Option<String> {
     let own = library.sources().first()?;
-    let found = catalog::find(&catalog::Entry::at(own.name()).name)?;
+    let found = catalog::find_from(own.folder()?, &catalog::Entry::at(own.name()).name)?;
     let is_same = match &found.path {
         Some(path) => own.path() == Some(&resolved(path)),
         None => found
@@ -204,8 +205,4 @@ fn library_beside(script: &str) -> String {
 /// The ledger may come from anywhere, and must not choose another place for a caller's text.
 fn is_saved_name(script: &str) -> bool {
     Path::new(script).parent() == Some(Path::new(SCRIPTS_FOLDER))
-}
-
-fn is_added(library: &Path) -> bool {
-    library.ancestors().any(|folder| folder.ends_with(LIBRARIES_FOLDER))
 }

@@ -25,6 +25,7 @@ pub(crate) use survey::{Draft, Survey};
 
 use crate::Source;
 use crate::edges::disk::resolved;
+use crate::edges::pinned::LIBRARIES_FOLDER;
 
 /// Capy's own folder in a project.
 pub(crate) const OWN_FOLDER: &str = ".capy";
@@ -34,8 +35,6 @@ pub(crate) const LEDGER_FOLDER: &str = ".capy/generated";
 pub(crate) const SCRIPTS_FOLDER: &str = ".capy/scripts";
 /// The last text of each saved script that a caller has replaced.
 const REPLACED_FOLDER: &str = ".capy/scripts/replaced";
-/// The libraries that `capy lib add` has copied.
-pub(crate) const LIBRARIES_FOLDER: &str = ".capy/libraries";
 
 /// If `path` leads into the saved scripts or the added libraries of a project, the rest of it.
 pub(crate) fn below_shared_folder(path: &Path) -> Option<PathBuf> {
@@ -55,7 +54,7 @@ pub(crate) fn shown_from<'p>(folder: &Path, path: &'p Path) -> &'p Path {
 }
 
 /// The way from the resolved `root` to `path`, spelled the same on every platform.
-fn spelled_from(root: &Path, path: &Path) -> String {
+pub(crate) fn spelled_from(root: &Path, path: &Path) -> String {
     let way = pathdiff::diff_paths(path, root).unwrap_or_else(|| path.to_owned());
     if way.as_os_str().is_empty() { ".".into() } else { way.to_string_lossy().replace(MAIN_SEPARATOR, "/") }
 }

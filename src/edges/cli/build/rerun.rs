@@ -11,6 +11,7 @@ use crate::edges::cli::Shared;
 use crate::edges::cli::watch::Inputs;
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
+use crate::edges::pinned;
 use crate::edges::project::{Entry, Ledger, LibraryName, as_it_was_sent, below_shared_folder};
 use crate::{Code, Diagnostic, Error, Host, Library, Limits, Output, Source, SystemHost, catalog};
 
@@ -20,7 +21,7 @@ pub(super) struct Runner<'a> {
     host: SystemHost,
     privacy: Privacy,
     inputs: Option<&'a Inputs>,
-    /// By name or path, dialect, and the folder of the caller that may have sent it.
+    /// By name or path, dialect, and the folder that decides what its name or its imports mean.
     libraries: HashMap<(PathBuf, bool, PathBuf), Result<Library, Error>>,
 }
 
@@ -56,14 +57,14 @@ impl<'a> Runner<'a> {
 
     fn library(&mut self, ledger: &Ledger, name: &LibraryName, classic: bool, base: &Path) -> Result<Library, Error> {
         let key = match name {
-            LibraryName::Catalog(name) => (name.into(), classic, PathBuf::new()),
+            LibraryName::Catalog(name) => (name.into(), classic, pinned::folder_for(&ledger.root).unwrap_or_default()),
             LibraryName::Path(path) => (ledger.root.join(path), classic, base.to_owned()),
         };
         if let Some(library) = self.libraries.get(&key) {
             return library.clone();
         }
         let found = match name {
-            LibraryName::Catalog(name) => self.installed(name),
+            LibraryName::Catalog(name) => self.installed(&ledger.root, name),
             LibraryName::Path(path) => self.read(&ledger.shown_input(path), self.limits().library_bytes, base),
         };
         let mut shared = self.shared.clone();
@@ -74,8 +75,8 @@ impl<'a> Runner<'a> {
         library
     }
 
-    fn installed(&self, name: &str) -> Result<(Source<'static>, SystemHost), Error> {
-        let entry = catalog::find(name).ok_or_else(|| catalog::unknown(name))?;
+    fn installed(&self, root: &Path, name: &str) -> Result<(Source<'static>, SystemHost), Error> {
+        let entry = catalog::find_from(root, name).ok_or_else(|| catalog::unknown(name))?;
         self.inputs.zip(entry.path.clone()).into_iter().for_each(|(inputs, path)| inputs.note(path));
         let source = entry.source(&self.limits())?;
         let host = source.folder().into_iter().fold(self.host.clone(), SystemHost::workspace);

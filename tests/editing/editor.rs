@@ -104,6 +104,7 @@ impl Editor {
             "textDocument": { "uri": self.uri(file) },
             "position": position,
             "options": { "tabSize": 4, "insertSpaces": true },
+            "context": { "includeDeclaration": true, "triggerKind": 1 },
         });
         self.request(&format!("textDocument/{method}"), params).unwrap()
     }
@@ -127,6 +128,49 @@ impl Editor {
         };
         let shown: String = list(&published["diagnostics"]).map(show).collect();
         shown.replace(&format!("{}/", self.sandbox.root().display()), "")
+    }
+
+    /// Sends one of Capy's own requests.
+    pub fn about(&mut self, method: &str, file: &str) -> Value {
+        self.request(&format!("capy/{method}"), json!({ "textDocument": { "uri": self.uri(file) } })).unwrap()
+    }
+
+    /// Each reference to what stands at the cursor.
+    pub fn references(&mut self, file: &str, marked: &str) -> Vec<String> {
+        let answer = self.ask_at("references", file, marked);
+        list(&answer).map(|location| self.place(location)).collect()
+    }
+
+    /// The texts that renaming gives, by file, or why it is refused.
+    pub fn rename(&mut self, file: &str, marked: &str, name: &str) -> Result<BTreeMap<String, String>, String> {
+        let position = self.set(file, marked);
+        let params = json!({ "textDocument": { "uri": self.uri(file) }, "position": position, "newName": name });
+        self.request("textDocument/rename", params).map(|edit| self.applied(&edit)).map_err(|error| error.message)
+    }
+
+    /// The text after each quick fix that is offered anywhere in it.
+    pub fn fixed(&mut self, file: &str, text: &str) -> Vec<String> {
+        let range = json!({ "start": { "line": 0, "character": 0 }, "end": self.set(file, text) });
+        let params =
+            json!({ "textDocument": { "uri": self.uri(file) }, "range": range, "context": { "diagnostics": [] } });
+        let actions = self.request("textDocument/codeAction", params).unwrap();
+        list(&actions).map(|action| self.applied(&action["edit"]).remove(file).unwrap()).collect()
+    }
+
+    fn applied(&self, edit: &Value) -> BTreeMap<String, String> {
+        let apply = |(uri, edits): (&String, &Value)| {
+            let path = Url::parse(uri).unwrap().to_file_path().unwrap();
+            let file = path.strip_prefix(self.sandbox.root()).unwrap().display().to_string();
+            let old = self.texts.get(&file).cloned().unwrap_or_else(|| std::fs::read_to_string(&path).unwrap());
+            let mut lines: Vec<Vec<u16>> = old.split('\n').map(|line| line.encode_utf16().collect()).collect();
+            for edit in edits.as_array().unwrap().iter().rev() {
+                let at = |end: &str, part: &str| edit["range"][end][part].as_u64().unwrap() as usize;
+                let units = at("start", "character")..at("end", "character");
+                lines[at("start", "line")].splice(units, text(&edit["newText"]).encode_utf16());
+            }
+            (file, String::from_utf16(&lines.join(&u16::from(b'\n'))).unwrap())
+        };
+        edit["changes"].as_object().unwrap().iter().map(apply).collect()
     }
 
     /// The labels, with a blank between them.

@@ -3,6 +3,7 @@
 mod ast;
 mod editor;
 mod libraries;
+mod navigation;
 mod protocol;
 mod scripts;
 

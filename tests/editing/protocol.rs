@@ -23,7 +23,7 @@ fn requests_are_refused_outside_the_life_cycle() {
 
     assert_eq!(refusal(&mut editor, "initialize"), ErrorCode::InvalidRequest as i32);
     assert_eq!(refusal(&mut editor, "textDocument/hover"), ErrorCode::InvalidParams as i32);
-    assert_eq!(refusal(&mut editor, "textDocument/rename"), ErrorCode::MethodNotFound as i32);
+    assert_eq!(refusal(&mut editor, "textDocument/foldingRange"), ErrorCode::MethodNotFound as i32);
     assert_eq!(editor.request("shutdown", Value::Null).unwrap(), Value::Null);
     assert_eq!(refusal(&mut editor, "textDocument/hover"), ErrorCode::InvalidRequest as i32);
     assert_eq!(editor.exit(), Some(0));

@@ -3,13 +3,16 @@
 use lsp_server::{ErrorCode, ResponseError};
 use lsp_types::request::{self, Request};
 use lsp_types::{self as lsp, CompletionItemKind as ItemKind, SemanticTokenType as TokenType};
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::documents::{Document, Documents};
-use super::refusal;
-use crate::engine::describing::outline::{Suggestion, Suggestions};
+use super::{navigation, refusal, uri};
+use crate::catalog;
+use crate::outline::{Suggestion, Suggestions};
 
-/// How the protocol names each [`TokenKind`](crate::engine::describing::outline::TokenKind), in the same order.
+/// How the protocol names each [`TokenKind`](crate::outline::TokenKind), in the same order.
 const KINDS: [(TokenType, ItemKind); 10] = [
     (TokenType::KEYWORD, ItemKind::KEYWORD),
     (TokenType::FUNCTION, ItemKind::FUNCTION),
@@ -42,6 +45,9 @@ pub(super) fn capabilities() -> lsp::ServerCapabilities {
         full: Some(lsp::SemanticTokensFullOptions::Bool(true)),
         ..Default::default()
     };
+    let rename = lsp::RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+    let fixes =
+        lsp::CodeActionOptions { code_action_kinds: Some(vec![lsp::CodeActionKind::QUICKFIX]), ..Default::default() };
     let trigger_characters = Some(["=", "."].map(String::from).into());
     lsp::ServerCapabilities {
         position_encoding: Some(lsp::PositionEncodingKind::UTF16),
@@ -49,6 +55,10 @@ pub(super) fn capabilities() -> lsp::ServerCapabilities {
         completion_provider: Some(lsp::CompletionOptions { trigger_characters, ..Default::default() }),
         hover_provider: Some(true.into()),
         definition_provider: Some(lsp::OneOf::Left(true)),
+        references_provider: Some(lsp::OneOf::Left(true)),
+        rename_provider: Some(lsp::OneOf::Right(rename)),
+        document_symbol_provider: Some(lsp::OneOf::Left(true)),
+        code_action_provider: Some(fixes.into()),
         semantic_tokens_provider: Some(tokens.into()),
         document_formatting_provider: Some(lsp::OneOf::Left(true)),
         ..Default::default()
@@ -83,14 +93,69 @@ pub(super) fn answer(documents: &mut Documents, method: &str, params: Value) -> 
         request::Formatting::METHOD => {
             respond::<request::Formatting>(params, |params| formatting(&documents.get(&params.text_document.uri)?))
         }
+        request::References::METHOD => respond::<request::References>(params, |params| {
+            let (document, offset) = place(documents, &params.text_document_position)?;
+            navigation::references(&document, offset, params.context.include_declaration)
+        }),
+        request::PrepareRenameRequest::METHOD => {
+            let Some((document, offset)) = place(documents, &read(params)?) else { return Ok(Value::Null) };
+            navigation::prepare_rename(&document, offset).map(|range| json!(range)).map_err(failure)
+        }
+        request::Rename::METHOD => {
+            let lsp::RenameParams { text_document_position: at, new_name, .. } = read(params)?;
+            let Some((_, offset)) = place(documents, &at) else { return Ok(Value::Null) };
+            navigation::rename(documents, &at.text_document.uri, offset, &new_name)
+                .map(|edit| json!(edit))
+                .map_err(failure)
+        }
+        request::DocumentSymbolRequest::METHOD => respond::<request::DocumentSymbolRequest>(params, |params| {
+            let document = documents.get(&params.text_document.uri)?;
+            Some(navigation::symbols(document.reading.headings(), &document.buffer.text).into())
+        }),
+        request::CodeActionRequest::METHOD => respond::<request::CodeActionRequest>(params, |params| {
+            Some(navigation::quick_fixes(&documents.get(&params.text_document.uri)?, params.range))
+        }),
+        "capy/output" => Ok(output(documents, &read::<About>(params)?.text_document.uri)),
+        "capy/namesLibrary" => Ok(names_library(&read::<About>(params)?.text_document.uri).into()),
         _ => Err(refusal(ErrorCode::MethodNotFound, format!("`{method}` is not served"))),
     }
 }
 
 fn respond<R: Request>(params: Value, serve: impl FnOnce(R::Params) -> R::Result) -> Result<Value, ResponseError> {
-    let params =
-        serde_json::from_value(params).map_err(|error| refusal(ErrorCode::InvalidParams, error.to_string()))?;
-    serde_json::to_value(serve(params)).map_err(|error| refusal(ErrorCode::InternalError, error.to_string()))
+    serde_json::to_value(serve(read(params)?)).map_err(|error| refusal(ErrorCode::InternalError, error.to_string()))
+}
+
+fn read<Params: DeserializeOwned>(params: Value) -> Result<Params, ResponseError> {
+    serde_json::from_value(params).map_err(|error| refusal(ErrorCode::InvalidParams, error.to_string()))
+}
+
+fn failure(message: String) -> ResponseError {
+    refusal(ErrorCode::RequestFailed, message)
+}
+
+/// The parameters of Capy's own requests.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct About {
+    text_document: lsp::TextDocumentIdentifier,
+}
+
+/// The files that a script gives as it stands in the editor, or its first error.
+fn output(documents: &mut Documents, uri: &lsp::Uri) -> Value {
+    match documents.get(uri).map(|document| document.reading.output()) {
+        None => json!({"error": "the script is not open"}),
+        Some(Err(error)) => json!({"error": error.diagnostics().first().map_or("", |first| &first.message)}),
+        Some(Ok(files)) => {
+            json!({"files": Vec::from_iter(files.iter().map(|(path, text)| json!({"path": path, "text": text})))})
+        }
+    }
+}
+
+/// Whether a file's extension names a library, which makes it a script beyond doubt.
+fn names_library(uri: &lsp::Uri) -> bool {
+    let is_named =
+        |path: &std::path::Path| catalog::for_script(path).is_some_and(|it| path.extension() == Some(it.name.as_ref()));
+    uri::path_of(uri.as_str()).is_some_and(|path| is_named(&path))
 }
 
 fn place<'d>(documents: &'d mut Documents, at: &lsp::TextDocumentPositionParams) -> Option<(Document<'d>, usize)> {

@@ -3,14 +3,14 @@
 use lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString};
 
 use super::files::{Buffer, Files};
-use crate::engine::ground::diagnostic::count;
 use crate::{Diagnostic, Error, Label, Severity};
 
 /// The diagnostics of an error, and one more for those that it leaves out.
 pub(super) fn of_error(error: &Error) -> Vec<Diagnostic> {
     let mut diagnostics = error.diagnostics().to_vec();
     if let Some(last) = diagnostics.last().filter(|_| error.omitted() > 0) {
-        let message = format!("{} not shown", count(error.omitted(), "more error"));
+        let message =
+            format!("{} more error{} not shown", error.omitted(), if error.omitted() == 1 { "" } else { "s" });
         let rest = Diagnostic::error(last.code, message).with_help("`capy lsp --max-errors N` shows more");
         diagnostics.push(Diagnostic { labels: last.labels.first().cloned().into_iter().collect(), ..rest });
     }

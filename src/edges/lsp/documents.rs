@@ -83,6 +83,14 @@ impl Documents {
         Some(Document { buffer, reading: &**reading, files: &self.files, is_doubted: self.doubted.contains(key) })
     }
 
+    /// Looks at a document as it would be if the editor held `buffers`.
+    pub fn supposing<T>(&self, buffers: Vec<Buffer>, uri: &Uri, look: impl FnOnce(Document<'_>) -> T) -> Option<T> {
+        let mut copy = Self::new(self.files.settings.clone());
+        copy.files.buffers = self.files.buffers.clone();
+        buffers.into_iter().for_each(|buffer| copy.store(buffer));
+        copy.get(uri).map(look)
+    }
+
     /// Those of a closed text are empty, which clears them.
     pub fn next_diagnostics(&mut self) -> Option<PublishDiagnosticsParams> {
         let uri = self.unpublished.pop_front()?;

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::{Location, Uri};
 use tempfile::TempDir;
-use url::Url;
 
 use super::Settings;
 use super::text::Text;
+use super::uri::{path_of, uri_of};
 use crate::edges::catalog::{self, EXAMPLES_FOLDER, Entry};
 use crate::{Error, Host, HostFile, Library, Position, Refusal, Reply, Request, Source, SystemHost};
 
@@ -25,7 +25,7 @@ pub(super) struct Buffer {
 
 impl Buffer {
     pub fn new(uri: Uri, version: i32, language: String, typed: String) -> Self {
-        let source = match path_of(&uri) {
+        let source = match path_of(uri.as_str()) {
             Some(path) => source_at(&path, typed.clone()),
             None => Source::new(uri.as_str(), typed.clone()),
         };
@@ -34,7 +34,7 @@ impl Buffer {
 
     /// The path as the editor has it, which tells what stands beside it.
     pub fn path(&self) -> Option<PathBuf> {
-        path_of(&self.uri)
+        path_of(self.uri.as_str())
     }
 
     /// A `.capy` file among the examples of a library is a script.
@@ -51,10 +51,6 @@ impl Buffer {
         let source = &self.text.source;
         file == source.name() || (Path::new(file).is_absolute() && source.path() == Some(&resolved(file.as_ref())))
     }
-}
-
-pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
-    Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
 
 fn resolved(path: &Path) -> PathBuf {
@@ -129,15 +125,20 @@ impl Files {
 
     /// Where the editor finds a position of the engine's.
     pub fn locate(&self, position: &Position) -> Option<Location> {
-        let range = |text: &Text| text.range(text.bytes(position));
-        if let Some(buffer) = self.buffers.values().find(|buffer| buffer.is(&position.file)) {
-            return Some(Location::new(buffer.uri.clone(), range(&buffer.text)));
+        let buffer = self.open(&position.file)?;
+        Some(Location::new(buffer.uri.clone(), buffer.text.range(buffer.text.bytes(position))))
+    }
+
+    /// The file that a position names, as the editor has it or would open it.
+    pub fn open(&self, file: &str) -> Option<Arc<Buffer>> {
+        if let Some(buffer) = self.buffers.values().find(|buffer| buffer.is(file)) {
+            return Some(buffer.clone());
         }
-        let named = Path::new(&position.file);
+        let named = Path::new(file);
         let path = if named.is_absolute() { resolved(named) } else { self.copy_of_bundled(named)? };
-        // Editors drop a byte-order mark when they open a file.
-        let text = Text::new(Source::read(&path, self.settings.limits.script_bytes).ok()?, "");
-        Some(Location::new(Url::from_file_path(path).ok()?.as_str().parse().ok()?, range(&text)))
+        // Editors drop a byte-order mark when they open a file, as this does.
+        let source = Source::read(&path, self.settings.limits.script_bytes).ok()?;
+        Some(Arc::new(Buffer::new(uri_of(&path)?, 0, String::new(), source.text().to_owned())))
     }
 
     fn copy_of_bundled(&self, file: &Path) -> Option<PathBuf> {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::Diagnostic;
-use crate::outline::{Suggestions, Symbol, Token};
+use crate::outline::{Heading, Suggestions, Symbol, Token, Uses};
+use crate::{Diagnostic, Error};
 
 /// A text that has been read. Offsets are bytes of its [`Source`](crate::Source).
 pub(super) trait Reading {
@@ -14,6 +14,13 @@ pub(super) trait Reading {
     fn suggest(&self, offset: usize) -> Suggestions;
 
     fn symbol(&self, offset: usize) -> Option<Symbol>;
+
+    fn uses(&self, offset: usize) -> Option<Uses>;
+
+    fn headings(&self) -> Vec<Heading>;
+
+    /// The path and the text of each file that running it gives.
+    fn output(&self) -> Result<Vec<(String, String)>, Error>;
 
     /// The other files that the answers depend on.
     fn files_read(&self) -> Vec<PathBuf>;

@@ -8,8 +8,10 @@ mod documents;
 mod files;
 mod language;
 mod library;
+mod navigation;
 mod script;
 mod text;
+mod uri;
 
 use std::io::{self, BufWriter, ErrorKind};
 use std::sync::mpsc::{self, Receiver};
@@ -20,11 +22,11 @@ use lsp_types::request::{self, Request as _};
 use lsp_types::{self as lsp};
 use serde_json::{Value, json};
 
-use crate::engine::ground::diagnostic::clip;
 use crate::{Code, Error, Limits, SystemHost};
 use documents::Documents;
 
 /// How the server reads libraries and scripts.
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub classic: bool,
     pub limits: Limits,
@@ -98,7 +100,7 @@ impl Server {
             }
             match waiting.or_else(|| messages.recv().ok()) {
                 Some(Ok(Message::Request(Request { id, method, params }))) => {
-                    send(Response { id, response_result: self.request(&method, params) })?;
+                    send(Response { id, response_result: self.request(&method, uri::mended(params)) })?;
                 }
                 Some(Ok(Message::Notification(it))) if it.method == notification::Exit::METHOD => return Ok(()),
                 Some(Ok(Message::Notification(it))) if self.stage == Stage::Serving => self.notification(it)?,
@@ -127,7 +129,7 @@ impl Server {
     /// Reads only what it needs, so that no capability of a newer editor can make it fail.
     fn initialize(&mut self, params: &Value) -> Value {
         let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-        let roots = folders.chain([&params["rootUri"]]).filter_map(|uri| files::path_of(&uri.as_str()?.parse().ok()?));
+        let roots = folders.chain([&params["rootUri"]]).filter_map(|uri| uri::path_of(uri.as_str()?));
         let host = &mut self.documents.files.settings.host;
         *host = roots.fold(std::mem::take(host), SystemHost::workspace);
         self.can_watch = params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
@@ -139,7 +141,7 @@ impl Server {
     }
 
     fn notification(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
-        let documents = &mut self.documents;
+        let (documents, params) = (&mut self.documents, uri::mended(params));
         let handled = match method.as_str() {
             notification::DidOpenTextDocument::METHOD => serde_json::from_value(params).map(|it| documents.open(it)),
             notification::DidChangeTextDocument::METHOD => {
@@ -158,7 +160,7 @@ impl Server {
 
     fn pass_over(&mut self, error: &dyn std::error::Error) -> io::Result<()> {
         self.documents.doubt_all();
-        let message = format!("capy cannot read a message: {}", clip(&error.to_string(), 200));
+        let message = format!("capy cannot read a message: {:.200}", error.to_string());
         notify::<notification::LogMessage>(lsp::LogMessageParams { typ: lsp::MessageType::ERROR, message })
     }
 }

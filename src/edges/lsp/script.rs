@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::diagnostics;
 use super::files::{Buffer, Files, Loaded, Overlay};
 use super::language::Reading;
-use crate::outline::{Outline, Suggestions, Symbol, Token};
-use crate::{Code, Diagnostic, Severity, catalog};
+use crate::outline::{Heading, Outline, Suggestions, Symbol, Token, Uses};
+use crate::{Code, Diagnostic, Error, Severity, catalog};
+
+const NO_LIBRARY: &str = "no library was found for this script";
 
 pub(super) struct Script {
     buffer: Arc<Buffer>,
@@ -39,7 +41,7 @@ impl Reading for Script {
             }),
             Loaded { library: None, .. } => Some(Diagnostic {
                 severity: Severity::Warning,
-                ..Diagnostic::error(Code::Io, "no library was found for this script")
+                ..Diagnostic::error(Code::Io, NO_LIBRARY)
                     .with_help("name the file after a library (`app.postgres`), or put a `lib.capy` beside it")
             }),
             Loaded { .. } => None,
@@ -58,6 +60,23 @@ impl Reading for Script {
 
     fn symbol(&self, offset: usize) -> Option<Symbol> {
         self.outline.symbol(&self.buffer.text.source, offset)
+    }
+
+    fn uses(&self, offset: usize) -> Option<Uses> {
+        self.outline.uses(&self.buffer.text.source, offset)
+    }
+
+    fn headings(&self) -> Vec<Heading> {
+        self.outline.headings(&self.buffer.text.source)
+    }
+
+    fn output(&self) -> Result<Vec<(String, String)>, Error> {
+        let library = match &self.loaded {
+            Loaded { error: Some(error), .. } => return Err(error.clone()),
+            Loaded { library, .. } => library.as_ref().ok_or_else(|| Error::new(Code::Io, NO_LIBRARY))?,
+        };
+        let output = library.job().host(self.overlay.clone()).run(self.buffer.text.source.clone())?;
+        Ok(output.into_named_files(library.describe().extension.as_deref()))
     }
 
     fn files_read(&self) -> Vec<PathBuf> {

@@ -30,6 +30,15 @@ pub struct Output {
     pub functions_used: Vec<String>,
 }
 
+impl Output {
+    /// The path and the text of each file, for showing. A main output with no path is called `output.EXTENSION`.
+    pub fn into_named_files(self, extension: Option<&str>) -> Vec<(String, String)> {
+        let unnamed = || extension.map_or("output".to_owned(), |extension| format!("output.{extension}"));
+        let main = self.main.map(|text| (self.main_path.map_or_else(unnamed, |path| path.to_string()), text));
+        main.into_iter().chain(self.files.into_iter().map(|file| (file.path.to_string(), file.text))).collect()
+    }
+}
+
 /// One file of a library's `file` blocks.
 #[derive(Clone, Debug)]
 pub struct OutputFile {

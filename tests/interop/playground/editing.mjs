@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 
-import { eventually, open, visit } from "./support.mjs";
+import { open, visit } from "./support.mjs";
 
 test("each bundled library runs, and gives what the command line does", async (context) => {
   const { tab } = await open(context);
@@ -108,7 +108,7 @@ test("an edited library is marked, and the archive holds all that `capy run` nee
   assert.equal(readFileSync(await tab.download("#download-input", "bookshop.fastapi"), "utf8"), await tab.typed());
 });
 
-test("completion and hover serve a script", async (context) => {
+test("completion and hover serve a script and a library", async (context) => {
   const { tab } = await open(context);
   await tab.open("", "");
   await tab.append('say "😀"\nti');
@@ -118,7 +118,7 @@ test("completion and hover serve a script", async (context) => {
   await tab.shows(".suggestions", /^say/);
   await tab.press("Enter");
   assert.equal(await tab.typed(), 'say "😀"\ntitle "x"\ns\n');
-  await tab.press("Control", "Space");
+  await tab.press("Control", " ");
   await tab.shows(".suggestions", /title.*say/);
   for (const key of ["ArrowUp", "Enter"]) await tab.press(key);
   await tab.holds(/\ns\nsay$/);
@@ -128,5 +128,12 @@ test("completion and hover serve a script", async (context) => {
   await tab.shows(".card", /title <text.*A heading/);
   await tab.press("Control", "Home");
   await tab.press("Control", "i");
-  await eventually(async () => assert.match(await tab.text(".card"), /A paragraph/));
+  await tab.shows(".card", /A paragraph/);
+
+  await tab.switchTo("Library");
+  await tab.append("function list\n  block_dedent\n  for item in children::say\n    write item.");
+  await tab.shows(".suggestions", /^textcapture of say/);
+  await tab.press("Control", "Home");
+  await tab.press("Control", "i");
+  await tab.shows(".card", /extension WORD/);
 });

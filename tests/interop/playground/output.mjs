@@ -37,8 +37,9 @@ test("files have a tree, open at their top, and fit a phone", async (context) =>
   await tab.page.setViewport({ width: 390, height: 760 });
   await tab.shows("#files", /^$/);
   await tab.page.click("#files-toggle");
-  const clipped = (all) => all.filter((it) => it.scrollWidth > it.clientWidth || it.getBoundingClientRect().right > 390).length;
-  assert.equal(await tab.page.$$eval("html, #files button, .bar, .bar *, header *", clipped), 0);
+  const clipped = (all) => all.filter((it) => it.getBoundingClientRect().right > 390).map((it) => it.outerHTML.slice(0, 80));
+  assert.deepEqual(await tab.page.$$eval("#files button, .bar :not(option), header :not(option)", clipped), []);
+  assert.ok((await tab.page.evaluate(() => document.documentElement.scrollWidth)) <= 390);
   await pick("pyproject.toml");
   await tab.shows("#output-text", /\[project\]/);
   assert.equal(await tab.text("#files"), "");

@@ -82,7 +82,8 @@ export async function serve(context, args = [], env = {}) {
 /** Opens a tab, in which any uncaught error fails the test. */
 export async function visit(context, url) {
   const [page, errors] = [await browser.newPage(), []];
-  page.on("pageerror", (error) => errors.push(error.message));
+  // Firefox reports here what the preview's policy has stopped.
+  page.on("pageerror", ({ message }) => /^Content-Security-Policy.* resource /.test(message) || errors.push(message));
   context.after(async () => {
     if (!page.isClosed()) await page.close();
     assert.deepEqual(errors, []);

@@ -1,13 +1,15 @@
 //! How a script is read, as data for tools: its calls, names and tokens, and what could be typed at a place.
 //!
-//! All of it comes from the matcher, so it agrees with a run. Nothing is evaluated.
+//! All of it comes from the matcher, so it agrees with a run. Nothing is evaluated. [`LibraryOutline`] tells the same of a
+//! library.
 
 mod calls;
 mod fix;
+mod library;
 mod locator;
 mod navigate;
 mod suggest;
-pub(crate) mod symbol;
+mod symbol;
 mod tokens;
 
 use std::ops::Range;
@@ -15,6 +17,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 pub use fix::Fix;
+pub use library::LibraryOutline;
 pub use suggest::{Suggestion, Suggestions};
 pub use symbol::{Card, Heading, Symbol, Uses};
 

@@ -1,6 +1,6 @@
 //! Finds the way around a script from its outline: what stands at a place, where else it does, and the headings.
 
-use super::symbol::{Card, Heading, Symbol, Uses, token_at};
+use super::symbol::{Card, Heading, Symbol, Uses};
 use super::{Call, Capture, Outline, Reference, TokenKind};
 use crate::engine::ground::diagnostic::clip;
 use crate::{Position, Role, Source};
@@ -20,7 +20,8 @@ impl Outline {
     /// # Ok::<(), capy::Error>(())
     /// ```
     pub fn symbol(&self, script: &Source<'_>, offset: usize) -> Option<Symbol> {
-        let token = token_at(&self.tokens, offset).filter(|token| token.kind != TokenKind::Comment)?;
+        let started = &self.tokens[..self.tokens.partition_point(|token| token.bytes.start <= offset)];
+        let token = started.last().filter(|token| offset <= token.bytes.end && token.kind != TokenKind::Comment)?;
         let place = script.position(&token.bytes);
         let name = (token.kind == TokenKind::Variable).then(|| self.name(script, &place)).flatten();
         let (card, definition) = name.or_else(|| self.part_of_call(&place))?;
@@ -29,6 +30,7 @@ impl Outline {
 
     /// Every use of the declared name at a byte of `script` or, elsewhere in a statement, of its function.
     pub fn uses(&self, script: &Source<'_>, offset: usize) -> Option<Uses> {
+        let offset = script.text().floor_char_boundary(offset);
         let caret = script.position(&(offset..offset));
         let declared = self.declarations.iter().position(|declared| holds(&declared.position, &caret));
         let referred = || {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Token, TokenKind};
+use super::TokenKind;
 use crate::engine::describing::describe::markdown::{fenced, text};
 use crate::{FunctionInfo, Position, TypeInfo};
 
@@ -33,18 +33,18 @@ pub struct Card {
 }
 
 impl Card {
-    pub(crate) fn new(code: &str, note: &str) -> Self {
+    pub(super) fn new(code: &str, note: &str) -> Self {
         let notes = Vec::from_iter((!note.is_empty()).then(|| note.to_owned()));
         Self { code: code.to_owned(), notes, items: Vec::new() }
     }
 
-    pub(crate) fn of_function(function: &FunctionInfo) -> Self {
+    pub(super) fn of_function(function: &FunctionInfo) -> Self {
         let described = function.inputs.iter().filter(|input| !input.description.is_empty());
         let items = described.map(|input| format!("{}: {}", input.name, input.description)).collect();
         Self { items, ..Self::new(&function.signature, &function.description) }
     }
 
-    pub(crate) fn of_type(declared: &TypeInfo) -> Self {
+    pub(super) fn of_type(declared: &TypeInfo) -> Self {
         Self::new(&format!("{}: {}", declared.name, declared.summary), &declared.description)
     }
 
@@ -83,10 +83,4 @@ pub struct Heading {
     pub bytes: Range<usize>,
     /// The headings inside it.
     pub children: Vec<Heading>,
-}
-
-/// The token under the cursor, or else the one that ends there.
-pub(crate) fn token_at(tokens: &[Token], offset: usize) -> Option<&Token> {
-    let started = tokens.partition_point(|token| token.bytes.start <= offset);
-    tokens[..started].last().filter(|token| offset <= token.bytes.end)
 }

@@ -20,8 +20,9 @@ use pest::Parser;
 pub(crate) use explain::pasting_mistake;
 pub(crate) use grammar::{Grammar, Rule};
 pub(crate) use indent::{Margin, is_blank, margin, template_lines};
-#[cfg(feature = "cli")]
-pub(crate) use {explain::STATEMENTS, words::Form};
+pub(crate) use {
+    directives::DIRECTIVES, directives::TYPE_LINES, explain::STATEMENTS, headers::HEADER_LINES, words::Form,
+};
 
 use crate::engine::ground::diagnostic::{Code, Problem, Problems};
 use crate::engine::ground::source::{FileId, Span};
@@ -66,7 +67,6 @@ pub(crate) fn parse(
 }
 
 /// The lines that may come after `text`, which is the start of a library.
-#[cfg(feature = "cli")]
 pub(crate) fn forms_after(text: &str) -> Vec<Form> {
     let problems = &mut Problems::new(1);
     let mut reader = Reader { file: 0, offset: 0, text, unit: Unit::Library, classic: false, owner: None, problems };

@@ -14,6 +14,8 @@ use crate::{Code, Diagnostic, Error, Library, Source};
 
 /// The name of the library that a visitor starts their own from. No other has an empty one.
 const OWN: &str = "";
+/// What diagnostics call the script.
+pub(super) const SCRIPT: &str = "script";
 const STARTER: &str = include_str!("starter.capy");
 const STARTER_SCRIPT: &str = "title \"Hello\"\nsay \"Add statements in the Library tab.\"\n";
 
@@ -56,12 +58,21 @@ pub(super) struct Work {
 
 impl Work {
     pub fn script(&self) -> Source<'_> {
-        Source::new("script", &self.script)
+        Source::new(SCRIPT, &self.script)
+    }
+
+    pub fn source_text(&self, server: &Server, name: &str) -> Option<String> {
+        let original = || Some(sources(server, &self.library).iter().find(|it| it.name() == name)?.text().to_owned());
+        self.edits.get(name).cloned().or_else(original)
+    }
+
+    pub fn unedited(&self, server: &Server) -> Result<Library, Error> {
+        by_name(server, &self.library)
     }
 
     pub fn library(&self, server: &Server, pulse: &Pulse) -> Result<Library, Error> {
         if self.edits.is_empty() && self.library != OWN {
-            return by_name(server, &self.library);
+            return self.unedited(server);
         }
         let refused = || Error::new(Code::Input, "this library cannot be edited here");
         let main = sources(server, &self.library).into_iter().next().ok_or_else(refused)?;

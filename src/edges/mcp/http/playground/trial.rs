@@ -7,7 +7,7 @@ use super::Answer;
 use super::shelf::Work;
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
-use crate::{Code, Diagnostic, Error, Library, Output, OutputPath};
+use crate::{Code, Diagnostic, Error, Library, Output};
 
 #[derive(Deserialize)]
 pub(super) struct Trial {
@@ -32,11 +32,9 @@ pub(super) fn run(server: &Server, Trial { work, known }: Trial, pulse: &Pulse) 
     Ok(answer)
 }
 
-fn success(output: Output, library: &Library, limit: usize) -> Value {
-    let unnamed = || library.describe().extension.map_or("output".to_owned(), |it| format!("output.{it}"));
-    let main = output.main.map(|text| (output.main_path.as_ref().map_or_else(unnamed, OutputPath::to_string), text));
-    let files: Vec<_> =
-        main.into_iter().chain(output.files.into_iter().map(|it| (it.path.to_string(), it.text))).collect();
+fn success(mut output: Output, library: &Library, limit: usize) -> Value {
+    let warnings = std::mem::take(&mut output.warnings);
+    let files = output.into_named_files(library.describe().extension.as_deref());
     let bytes: usize = files.iter().map(|(_, text)| text.len()).sum();
     if bytes > limit {
         let message = format!("the output is {bytes} bytes, and this server gives at most {limit}");
@@ -44,7 +42,7 @@ fn success(output: Output, library: &Library, limit: usize) -> Value {
         return failure(&Diagnostic::error(Code::Limit, message).with_help(help).into(), "output");
     }
     let files: Vec<_> = files.into_iter().map(|(path, text)| json!({"path": path, "text": text})).collect();
-    json!({"files": files, "diagnostics": output.warnings, "omitted": 0})
+    json!({"files": files, "diagnostics": warnings, "omitted": 0})
 }
 
 fn failure(error: &Error, at_fault: &str) -> Value {

@@ -26,7 +26,6 @@ pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::
 }
 
 /// The lines that may come after `lines`.
-#[cfg(feature = "cli")]
 pub(super) fn forms_after(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> Vec<Form> {
     let assembler = read_lines(reader, lines);
     let is_in_body = assembler.takes_statements() && assembler.has_statements;

@@ -159,10 +159,15 @@ fn allow_write_adds_out_to_every_tool_and_says_so() {
 }
 
 #[test]
-fn the_full_reference_is_a_resource() {
+fn the_full_reference_and_the_grammars_are_resources() {
     let (sandbox, mut client) = ops("ops.capy");
     let resources = client.ask("resources/list", json!({}))["result"]["resources"].clone();
-    assert_eq!(resources.as_array().unwrap().len(), 1);
+    assert_eq!(resources.as_array().unwrap().len(), 3);
+    for format in ["lark", "gbnf"] {
+        let read = client.ask("resources/read", json!({"uri": format!("capy://grammar/ops.{format}")}));
+        let printed = sandbox.run(&format!("grammar ops.capy --format {format}"));
+        assert_eq!(read["result"]["contents"][0]["text"], printed.succeeds());
+    }
     let read = client.ask("resources/read", json!({"uri": resources[0]["uri"]}));
     assert_eq!(read["result"]["contents"][0]["text"], sandbox.run("docs ops.capy").succeeds());
     assert_eq!(client.ask("resources/read", json!({"uri": "capy://reference/ui/lib.capy"}))["error"]["code"], -32002);

@@ -8,6 +8,7 @@ mod docs;
 mod drift;
 mod editing;
 mod fmt;
+mod grammar;
 mod http;
 mod init;
 mod libraries;
@@ -67,6 +68,8 @@ enum Command {
     Fmt(fmt::Options),
     /// Print a library's reference, in Markdown
     Docs(docs::Options),
+    /// Print a grammar of a library's scripts, to which a model can be held
+    Grammar(grammar::Options),
     #[command(flatten)]
     Editing(editing::Command),
     /// Show the libraries that can be used by name, or add one from a git repository
@@ -101,6 +104,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Test(options) => test::run(&options, shared),
         Command::Fmt(options) => fmt::run(&options, shared),
         Command::Docs(options) => docs::run(&options, shared),
+        Command::Grammar(options) => grammar::run(&options, shared),
         Command::Editing(command) => editing::run(command, shared),
         Command::Lib(command) => libraries::run(&command, shared),
         Command::Wrapping(command) => wrapping::run(command, shared),

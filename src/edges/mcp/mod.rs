@@ -18,6 +18,7 @@ mod progress;
 mod record;
 mod reload;
 mod replay;
+mod resources;
 mod server;
 mod shutdown;
 pub mod stdio;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
-    ServerCapabilities, ServerConfig, SubscriptionFilter,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents, ServerCapabilities,
+    ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -15,12 +15,9 @@ use super::dispatch::{Dispatcher, Mode};
 use super::general::{self, General};
 use super::progress::{Pulse, with_progress};
 use super::reload::LiveMenu;
-use super::{Config, ListChanges, Workers, locked, record, stdio, tool};
+use super::{Config, ListChanges, Workers, locked, record, resources, stdio, tool};
 use crate::engine::ground::diagnostic::quoted;
 use crate::{Code, Error, Job, Library, catalog};
-
-const REFERENCE_URI: &str = "capy://reference/";
-const MARKDOWN: &str = "text/markdown";
 
 /// Capy as an MCP server. Clones share their libraries, their cache and their threads.
 ///
@@ -155,13 +152,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        let resource = |name: &String| {
-            Resource::new(reference_uri(name), name)
-                .with_description(format!("The full reference of the library {name}"))
-                .with_mime_type(MARKDOWN)
-        };
         let names = self.query(|server| server.library_names()).await?;
-        Ok(ListResourcesResult::with_all_items(names.iter().map(resource).collect()))
+        Ok(ListResourcesResult::with_all_items(resources::list(&names)))
     }
 
     async fn read_resource(
@@ -170,11 +162,11 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let read = move |server: Self| {
-            let name = server.library_names().into_iter().find(|name| reference_uri(name) == uri);
             let missing = || ErrorData::resource_not_found(format!("there is no resource {}", quoted(&uri)), None);
-            let library = server.library(&name.ok_or_else(missing)?);
-            let markdown = library.map_err(|error| ErrorData::internal_error(error.to_string(), None))?.markdown();
-            Ok(ReadResourceResult::new(vec![ResourceContents::text(markdown, uri).with_mime_type(MARKDOWN)]).into())
+            let (name, view) = resources::find(server.library_names(), &uri).ok_or_else(missing)?;
+            let text = server.library(&name).and_then(|library| view.of(&library));
+            let text = text.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+            Ok(ReadResourceResult::new(vec![ResourceContents::text(text, uri).with_mime_type(view.mime_type())]).into())
         };
         self.query(read).await?
     }
@@ -186,8 +178,4 @@ impl ServerHandler for Server {
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
         self.changes.listen(subscription).await
     }
-}
-
-fn reference_uri(name: &str) -> String {
-    REFERENCE_URI.to_owned() + &tool::portable_name(name)
 }

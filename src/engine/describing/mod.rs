@@ -2,4 +2,5 @@
 
 pub(crate) mod analysis;
 pub(crate) mod describe;
+pub(crate) mod grammar;
 pub mod outline;

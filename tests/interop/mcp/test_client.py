@@ -31,7 +31,7 @@ class Modern(unittest.IsolatedAsyncioTestCase):
         async with self.connect("ops.capy") as client:
             deployed = await client.call_tool("deploy", {"service": "web", "stage": "live", "copies": 3})
             self.assertEqual(deployed.content[0].text, "deploy web --stage live --copies 3\n")
-            [resource] = (await client.list_resources()).resources
+            resource, *_ = (await client.list_resources()).resources
             self.assertIn("Deploy a service", (await client.read_resource(resource.uri)).contents[0].text)
 
     async def test_sees_progress_and_cancels(self) -> None:

@@ -1,0 +1,201 @@
+//! The first line of a statement: its literals, its captures, its options and its flags.
+
+use super::expr::{Chars, Expr, Level};
+use super::orders::Orders;
+use super::tokens::{bare_chars, word_chars};
+use super::values::Setting;
+use super::{BYTES_PER_PART, Writer};
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
+use crate::engine::ground::lexical::literal::Literal;
+use crate::engine::reading::program::{
+    Block, Builtin, Capture, Element, Function, FunctionId, Role, Shape, Take, rules,
+};
+
+/// How deep function-typed captures may nest.
+const MAX_DEPTH: usize = 6;
+/// Each optional capture lies inside the one before it, and writing that out recurses.
+const MAX_CAPTURES: usize = 256;
+
+/// A stretch of a header.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub text: Expr,
+    end: End,
+}
+
+/// What may touch the end of a part, least permissive first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum End {
+    /// Nothing, since it would be taken too.
+    Greedy,
+    /// Punctuation.
+    Token,
+    /// Anything.
+    Punctuation,
+}
+
+/// What the use of a function tells its last captures.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Outer {
+    depth: usize,
+    stops: String,
+}
+
+impl Writer<'_> {
+    pub(super) fn header(&mut self, id: FunctionId, outer: Outer) -> Fallible<Part> {
+        if let Some(known) = self.headers.get(&(id, outer.clone())) {
+            return Ok(known.clone());
+        }
+        let function = &self.program.functions[id];
+        if function.captures.len() > MAX_CAPTURES {
+            let message = format!("a grammar cannot hold a function with more than {MAX_CAPTURES} args");
+            return Err(Problem::new(Code::Limit, message).at(function.span));
+        }
+        let mut end = None;
+        // Once a capture with a default is left out, so are all after it.
+        let mut stretches = vec![Vec::new()];
+        for (place, element) in function.pattern.iter().enumerate() {
+            self.budget.step()?;
+            self.lease.grow(BYTES_PER_PART)?;
+            let (part, capture) = match element {
+                Element::Literal(literal) => (self::literal(literal), None),
+                &Element::Capture(index) => {
+                    let (capture, next) = (&function.captures[index], function.pattern.get(place + 1));
+                    (self.capture(function, capture, next, &outer)?, Some(capture))
+                }
+            };
+            let text = end.map_or_else(Expr::empty, |end| gap(end, &part.text)).then(&part.text);
+            // What stands first is always there, so that no line starts with a blank.
+            let optional = capture.filter(|capture| end.is_some() && !rules::must_be_given(capture));
+            end = Some(end.filter(|_| optional.is_some()).map_or(part.end, |before: End| before.min(part.end)));
+            let has_default = optional.is_some_and(|capture| capture.default.is_some());
+            stretches.extend(has_default.then(Vec::new));
+            let text = if optional.is_some() && !has_default { text.optional() } else { text };
+            stretches.last_mut().into_iter().for_each(|stretch| stretch.push(text.clone()));
+        }
+        let stretches = stretches.into_iter().map(Expr::sequence).rev();
+        let mut text = stretches.reduce(|later, stretch| stretch.then(&later.optional())).unwrap_or_else(Expr::empty);
+        if function.has_options() {
+            text = text.then(&self.options(function, &outer, end.is_none())?);
+        }
+        let end = end.filter(|_| !function.has_options()).unwrap_or(End::Greedy);
+        let header = Part { text: text.named(function.name.as_str(), Level::Token), end };
+        self.headers.insert((id, outer), header.clone());
+        Ok(header)
+    }
+
+    /// `is_first` if nothing stands before them on the line.
+    fn options(&mut self, function: &Function, outer: &Outer, is_first: bool) -> Fallible<Expr> {
+        let options = &function.captures[function.positional..];
+        let (mut keyed, mut unkeyed) = (Vec::new(), Vec::new());
+        for (index, option) in options.iter().enumerate() {
+            let value = match option.role {
+                Role::Flag => Expr::empty(),
+                _ => self.capture(function, option, None, outer)?.text,
+            };
+            let equals = if option.role == Role::Flag { "" } else { "=" };
+            keyed.push((Expr::text(format!("{}{equals}", option.key.text())).then(&value), option));
+            unkeyed.extend(option.is_positional.then_some((index, value)));
+        }
+        let name = format!("{} options", function.name);
+        let spaced = |(text, option): &(Expr, &Capture)| {
+            (
+                Expr::text(" ").then(text).named(format!("{} {}", function.name, option.name), Level::Token),
+                option.is_required,
+            )
+        };
+        let mut orders = Orders::new(name, Level::Token, keyed.iter().map(spaced).collect(), self.format);
+        let all_but = |taken: &[usize]| (0..options.len()).filter(|index| !taken.contains(index)).collect();
+
+        // Values without keys fill their options from the first on, and leave the rest to keys.
+        let filled: Vec<usize> = unkeyed.iter().map(|(index, _)| *index).collect();
+        let mut text = orders.of(all_but(&filled));
+        for (count, (_, value)) in unkeyed.iter().enumerate().rev() {
+            let is_at_start = is_first && count == 0;
+            let by_place = Expr::sequence([Expr::text(if is_at_start { "" } else { " " }), value.clone(), text]);
+            text = if is_at_start { by_place } else { by_place.or(&orders.of(all_but(&filled[..count]))) };
+        }
+        if is_first {
+            let by_key: Vec<_> =
+                keyed.iter().enumerate().map(|(index, (first, _))| first.then(&orders.of(all_but(&[index])))).collect();
+            text = Expr::choice(by_key.into_iter().chain((!unkeyed.is_empty()).then_some(text)));
+        }
+        self.lease.grow(orders.parts * BYTES_PER_PART)?;
+        if orders.is_loose {
+            self.unheld
+                .insert(format!("that `{}` has each option at most once, and those that it requires", function.name));
+        }
+        Ok(text)
+    }
+
+    /// At least one round of it.
+    pub(super) fn capture(
+        &mut self,
+        function: &Function,
+        capture: &Capture,
+        next: Option<&Element>,
+        outer: &Outer,
+    ) -> Fallible<Part> {
+        let separator = capture.repeat.as_ref().map(|repeat| &repeat.sep);
+        let following = match (next, function.block.as_deref()) {
+            (Some(Element::Literal(literal)), _) => literal.first_token(),
+            (Some(Element::Capture(_)), _) => "",
+            (None, Some(Block::Delimited { open, .. })) if outer.depth == 0 => open.first_token(),
+            (None, _) => &outer.stops,
+        };
+        let marks = |text: &str| text.chars().filter(|&it| !word_chars().has(it)).collect::<String>();
+        let own_stops = marks(separator.map_or("", Literal::first_token));
+        let mut stops: Vec<char> = marks(following).chars().chain(own_stops.chars()).collect();
+        stops.sort_unstable();
+        stops.dedup();
+        let item = match &capture.shape {
+            Shape::Tokens { take, declared } => {
+                let is_greedy = matches!(take, Take::Builtin(Builtin::Word | Builtin::Tail));
+                let may_be_absent = capture.role == Role::Positional && capture.is_optional();
+                let setting = Setting {
+                    stops: if is_greedy { own_stops } else { String::from_iter(stops) },
+                    is_before_options: function.has_options()
+                        && (may_be_absent || capture.is_positional || capture.is_list()),
+                    takes_marker: outer.depth == 0 && function.block.is_none() && function.keyword().is_some(),
+                };
+                let text = self.value(&capture.type_name, take, *declared, setting);
+                Part { text, end: if is_greedy { End::Greedy } else { End::Token } }
+            }
+            Shape::Calls(_) if outer.depth == MAX_DEPTH => Part { text: Expr::never(), end: End::Greedy },
+            Shape::Calls(alternatives) => {
+                let inner = Outer { depth: outer.depth + 1, stops: String::from_iter(stops) };
+                let parts =
+                    alternatives.iter().map(|&id| self.header(id, inner.clone())).collect::<Fallible<Vec<_>>>()?;
+                let end =
+                    parts.iter().filter(|part| !part.text.is_never()).map(|part| part.end).min().unwrap_or(End::Greedy);
+                Part { text: Expr::choice(parts.into_iter().map(|part| part.text)), end }
+            }
+        };
+        let between = match separator {
+            None => return Ok(item),
+            Some(separator) if separator.tokens().is_empty() => Expr::text(" "),
+            Some(separator) => {
+                let separator = literal(separator);
+                // A `word` ends before its own separator, but not before that of a function around it.
+                let end = if capture.is_list() { End::Token } else { item.end };
+                Expr::sequence([gap(end, &separator.text), separator.text, gap(separator.end, &item.text)])
+            }
+        };
+        Ok(Part { text: item.text.separated_by(&between), ..item })
+    }
+}
+
+fn literal(literal: &Literal) -> Part {
+    let text = literal.text().trim();
+    // A sign or a point would join the number after it.
+    let is_punctuation = text.ends_with(|last| !word_chars().has(last) && !"-.\"'`".contains(last));
+    Part { text: Expr::text(text), end: if is_punctuation { End::Punctuation } else { End::Token } }
+}
+
+/// One blank, which may be left out beside punctuation: `name=value`, `f(x)`.
+fn gap(end: End, next: &Expr) -> Expr {
+    let starts = next.first().within(&bare_chars());
+    let is_punctuation = !starts.is_empty() && starts.within(&word_chars().with(&Chars::of("-"))).is_empty();
+    let may_touch = end == End::Punctuation || (end == End::Token && is_punctuation);
+    if may_touch { Expr::text(" ").optional() } else { Expr::text(" ") }
+}

@@ -213,6 +213,7 @@ fn a_word_with_quotes_inside_is_one_argument() {
         &[
             ("words python -c print('hi there')", "python|-c|print('hi there')"),
             (r#"words --set=a="x",b="y" next"#, r#"--set=a="x",b="y"|next"#),
+            (r#"one \"a\"""#, r#"\"a\"""#),
             (r#"call("a b")"#, "a b"),
             (r#"braces {one "a"}"#, "a"),
         ],
@@ -252,6 +253,7 @@ fn a_typed_input_gives_the_bytes_of_the_script() {
         ("atom", json!("a\"b"), r#""a\"b""#),
         ("redecode", json!(r"C:\new"), r"C:\new"),
         ("number", json!(2.0), "2.0"),
+        ("number", json!("12345678901234567.80"), "12345678901234567.80"),
         ("value", json!([2.0, "2024-01-05", {"a": 1}]), "[2.0, 2024-01-05, {a: 1}]"),
     ] {
         let called = library.job().call(function, json!({"v": input}).as_object().unwrap()).unwrap();

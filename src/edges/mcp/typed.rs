@@ -19,7 +19,7 @@ struct Input {
     /// In the schema, where only some characters are portable.
     key: String,
     name: String,
-    /// Whether the schema asks for something other than a string.
+    /// Whether a string is read as JSON. The engine reads that of a `number` itself, and keeps its digits.
     is_json: bool,
 }
 
@@ -40,7 +40,7 @@ impl TypedTool {
                 let diagnostic = Diagnostic::error(Code::Declaration, format!("{owner} {fault}"));
                 return Err(diagnostic.with_help("rename the capture").into());
             }
-            let is_json = property["type"] != "string";
+            let is_json = property["type"] != "string" && property["type"] != "number";
             schema = schema.with(&key, property, is_required);
             inputs.push(Input { key, name: name.to_owned(), is_json });
         }

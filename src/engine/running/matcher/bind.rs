@@ -12,7 +12,7 @@ use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
 use crate::engine::ground::lexical::escapes::quote;
-use crate::engine::ground::lexical::lexer::TokenKind;
+use crate::engine::ground::lexical::lexer::{TokenKind, is_numeral};
 use crate::engine::ground::source::{FileId, Source, Sources};
 use crate::engine::reading::program::{Block, Builtin, Capture, Function, FunctionId, Program, Role, Shape, Take};
 use crate::engine::running::script::expression::Parser;
@@ -132,6 +132,8 @@ fn spell_item(capture: &Capture, item: &Json, is_classic: bool) -> Result<String
         _ if is_rounded(item) => Err("given as a string, since a number with so many digits arrives rounded"),
         (Some(Builtin::Any | Builtin::Expr), _) | (Some(Builtin::String), Json::String(_)) => Ok(spell_value(item)),
         (Some(Builtin::Bool), Json::Bool(_)) | (Some(Builtin::Float), Json::Number(_)) => Ok(spell_value(item)),
+        // Only a string keeps a spelling such as `1.10`.
+        (Some(Builtin::Float), Json::String(text)) if is_numeral(text) => Ok(text.clone()),
         // JSON Schema counts `2.0` as an integer.
         (Some(Builtin::Int), Json::Number(number)) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => {
             Ok(spell_value(item).trim_end_matches(".0").to_owned())

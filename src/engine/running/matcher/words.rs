@@ -26,9 +26,11 @@ impl<'a> Matcher<'a> {
         if self.lexer.text[first.start..end].ends_with(',') && self.starts_option(target.function, end) {
             end -= 1;
         }
-        // Quotes that stand in the middle, as in `print('hi')`, are part of the text.
+        // Quotes that stand in the middle, as in `print('hi')`, are part of the text. So is one after a backslash.
+        let is_escaped =
+            |string: Token| self.lexer.text[first.start..string.start].ends_with('\\') && !self.lexer.is_classic;
         let form = match first_string {
-            Some(string) if string.end == end => Form::Unquoted(string.start as u32),
+            Some(string) if string.end == end && !is_escaped(string) => Form::Unquoted(string.start as u32),
             _ => self.unquoted_form(first.start..end),
         };
         (end > first.start).then(|| Arg::new(form, first.start..end))

@@ -3,13 +3,20 @@
 //! The token at an offset depends on the text alone, so the matcher backtracks by going back to an offset, and splits
 //! a run of punctuation by stopping in the middle of it.
 
+mod comments;
+mod numbers;
+
 use std::ops::Range;
 
 use wide::u8x16;
 
+pub(crate) use comments::Comments;
+pub(crate) use numbers::{is_number, is_numeral};
+
 use super::indent::Indent;
 use crate::engine::ground::bytes::is_same;
 use crate::engine::ground::diagnostic::{Code, Problem};
+use numbers::{exponent_length, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -108,74 +115,14 @@ pub(crate) fn is_word(text: &str) -> bool {
     text.bytes().next().is_some_and(|first| is(first, WORD)) && skip(text.as_bytes(), 0, WORD | DIGIT) == text.len()
 }
 
-pub(crate) fn is_number(text: &str) -> bool {
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
-}
-
-/// Whether `text` is a number, with or without an exponent.
-pub(crate) fn is_numeral(text: &str) -> bool {
-    let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
-    is_number(mantissa) && exponent_length(exponent.as_bytes()) == exponent.len()
-}
-
-/// The length of the `e5` or `E-7` that starts `rest`, or 0. `e5f` is a word.
-fn exponent_length(rest: &[u8]) -> usize {
-    let digits = match rest {
-        [b'e' | b'E', b'+' | b'-', ..] => 2,
-        [b'e' | b'E', ..] => 1,
-        _ => return 0,
-    };
-    let end = skip(rest, digits, DIGIT);
-    if end > digits && !rest.get(end).is_some_and(|&next| is(next, WORD)) { end } else { 0 }
-}
-
 #[inline(always)]
 fn word_or_number(bytes: &[u8], first: u8, start: usize) -> (TokenKind, usize) {
     if is(first, WORD) { (TokenKind::Word, word_end(bytes, start + 1)) } else { number(bytes, start) }
 }
 
-/// The kind and the end of the number whose first digit is at `at`.
-#[inline(always)]
-fn number(bytes: &[u8], at: usize) -> (TokenKind, usize) {
-    let whole = skip(bytes, at + 1, DIGIT);
-    match bytes.get(whole..whole + 2) {
-        Some(&[b'.', digit]) if is(digit, DIGIT) => (TokenKind::Float, skip(bytes, whole + 2, DIGIT)),
-        _ => (TokenKind::Int, whole),
-    }
-}
-
 #[inline]
 pub(crate) fn leading_blanks(text: &str) -> usize {
     skip(text.as_bytes(), 0, BLANK)
-}
-
-/// The markers that start a comment in a library's scripts.
-#[derive(Clone, Debug)]
-pub(crate) struct Comments {
-    pub markers: Vec<String>,
-    first_bytes: [bool; 256],
-}
-
-impl Comments {
-    pub const NONE: &'static Self = &Self { markers: Vec::new(), first_bytes: [false; 256] };
-
-    pub fn new(markers: Vec<String>) -> Self {
-        let mut first_bytes = [false; 256];
-        for first in markers.iter().filter_map(|marker| marker.bytes().next()) {
-            first_bytes[usize::from(first)] = true;
-        }
-        Self { markers, first_bytes }
-    }
-
-    #[inline]
-    fn may_start(&self, first: u8) -> bool {
-        self.first_bytes[usize::from(first)]
-    }
-
-    pub fn start(&self, rest: &[u8]) -> bool {
-        self.markers.iter().any(|marker| rest.starts_with(marker.as_bytes()))
-    }
 }
 
 /// The first token after any empty lines.
@@ -238,12 +185,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The rest of a split run never starts a comment.
-    fn starts_comment(&self, at: usize) -> bool {
-        let bytes = self.text.as_bytes();
-        self.comments.start(&bytes[at..]) && !(at > 0 && is(bytes[at - 1], PUNCTUATION) && is(bytes[at], PUNCTUATION))
-    }
-
     /// All that may need a further call, so that `scan` saves no registers.
     #[inline(never)]
     fn scan_other(&self, first: u8, start: usize) -> (TokenKind, u64) {
@@ -262,27 +203,6 @@ impl<'a> Lexer<'a> {
             _ => (TokenKind::Invalid, start + 1),
         };
         packed(start, found)
-    }
-
-    /// `token` as something that can take text sees it. After other tokens of its line, a marker then starts a
-    /// comment only if it has a blank on both sides.
-    #[inline]
-    pub fn as_text(&self, token: Token) -> Token {
-        let is_comment = token.kind == TokenKind::LineEnd && token.end > token.start;
-        if is_comment && !self.is_classic { self.comment_as_text(token) } else { token }
-    }
-
-    #[cold]
-    fn comment_as_text(&self, comment: Token) -> Token {
-        let (before, rest) = self.text.as_bytes().split_at(comment.start);
-        let starts_line = before.iter().rfind(|&&byte| !is(byte, BLANK)).is_none_or(|&byte| byte == b'\n');
-        let has_blank_after = |marker: &String| {
-            let after = rest.strip_prefix(marker.as_bytes());
-            after.is_some_and(|after| after.first().is_none_or(|&next| is(next, BLANK) || next == b'\n'))
-        };
-        let stands_free =
-            before.last().is_some_and(|&byte| is(byte, BLANK)) && self.comments.markers.iter().any(has_blank_after);
-        if starts_line || stands_free { comment } else { Lexer::new(self.text, Comments::NONE).token(comment.start) }
     }
 
     /// The token of text that starts exactly at `at`.

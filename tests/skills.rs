@@ -21,3 +21,19 @@ fn each_skill_has_the_name_of_its_folder_and_a_description() {
         assert!(is_plain_yaml, "{name}: YAML would not read the description as one string");
     }
 }
+
+#[test]
+fn one_command_installs_the_skills_and_keeps_an_edited_one() {
+    let sandbox = crate::support::Sandbox::new();
+    let [using, writing] =
+        ["capy-mcp", "capy-author"].map(|name| sandbox.path(&format!(".claude/skills/{name}/SKILL.md")));
+    sandbox.run("skills install").succeeds();
+    sandbox.run("skills install").succeeds();
+    assert_eq!(fs::read_to_string(using).unwrap(), include_str!("../skills/capy-mcp/SKILL.md"));
+
+    fs::write(&writing, "mine").unwrap();
+    assert!(sandbox.run("skills install").fails().contains("--force"));
+    assert_eq!(fs::read_to_string(&writing).unwrap(), "mine");
+    sandbox.run("skills install --force").succeeds();
+    assert_eq!(fs::read_to_string(writing).unwrap(), include_str!("../skills/capy-author/SKILL.md"));
+}

@@ -14,3 +14,5 @@ pub mod mcp;
 mod pinned;
 #[cfg(feature = "mcp")]
 mod project;
+#[cfg(feature = "mcp")]
+mod skills;

@@ -48,7 +48,11 @@ fn the_instructions_hold_a_library_and_a_script_that_work() {
     let after = |heading| instructions.split_once(heading).unwrap().1.split("\n\n").next().unwrap();
     assert_eq!(client.check(after("Library:\n"))["warnings"], json!([]));
     let output = client.run(after("Library:\n"), after("Script:\n")).text();
-    assert_eq!(output, "<div class=\"large\"><h2>Plans</h2>\n  <p>Free for a month</p>\n</div>\n");
+    assert_eq!(output, "plans[\"Pro\"] = Plan(\"large\", [\n    \"Free for a month\",\n])\n");
+    // Claude Code shows these as entities.
+    assert!(!instructions.contains(['<', '>', '&']));
+    let bundled = capy::catalog::list().into_iter().filter(|entry| entry.path.is_none());
+    assert!(bundled.map(|entry| entry.name).all(|name| instructions.contains(&name)));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub mod client;
 mod general;
+mod learning;
 mod life;
 mod locked;
 mod paths;

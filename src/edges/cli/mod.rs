@@ -17,6 +17,7 @@ mod run;
 mod serving;
 mod shared;
 mod sharing;
+mod skills;
 mod terminal;
 mod test;
 mod watch;
@@ -77,6 +78,9 @@ enum Command {
     Lib(libraries::Command),
     #[command(flatten)]
     Wrapping(wrapping::Command),
+    /// Install the skills that teach an agent to use Capy
+    #[command(subcommand, after_help = skills::EXAMPLES)]
+    Skills(skills::Command),
     /// Print a completion script for a shell
     Completions(completions::Options),
     #[command(flatten)]
@@ -108,6 +112,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Editing(command) => editing::run(command, shared),
         Command::Lib(command) => libraries::run(&command, shared),
         Command::Wrapping(command) => wrapping::run(command, shared),
+        Command::Skills(command) => skills::run(&command, shared),
         Command::Completions(options) => completions::run(&options, shared),
         Command::Serve(options) => http::run(options, shared),
         Command::Serving(command) => serving::run(command, shared),

@@ -28,6 +28,7 @@ pub(super) struct Out<'a> {
 
 pub(super) enum Task<'a> {
     Check,
+    Help(Source<'a>),
     Script(Source<'a>),
     Function { name: String, arguments: JsonObject },
 }
@@ -41,6 +42,7 @@ impl Task<'_> {
     pub fn perform(&self, library: &Library, job: &Job<'_>) -> Result<Product, Error> {
         match self {
             Self::Check => Ok(Product::Report(json!(library.report()).to_string())),
+            Self::Help(script) => Ok(Product::Report(job.help(script.clone()))),
             Self::Script(script) => job.run(script.clone()).map(Box::new).map(Product::Output),
             Self::Function { name, arguments } => job.call(name, arguments).map(Box::new).map(Product::Output),
         }
@@ -52,11 +54,13 @@ pub(super) fn text_input<'a>(arguments: &'a JsonObject, name: &str) -> Option<&'
     arguments.get(name)?.as_str()
 }
 
+/// Some clients send a flag inside a string. A value that is neither counts as set, since no flag gives leave to write.
+pub(super) fn flag_input(arguments: &JsonObject, name: &str) -> bool {
+    arguments.get(name).is_some_and(|value| !(value.is_null() || value == false || value == "false" || value == ""))
+}
+
 /// Some models fill in every optional input, with nothing.
 pub(super) fn out_input(arguments: &JsonObject) -> Option<Out<'_>> {
-    // Some clients send it inside a string. A value that is neither must not pass for leave to write.
-    let is_dry_run = arguments
-        .get(DRY_RUN)
-        .is_some_and(|value| !(value.is_null() || value == false || value == "false" || value == ""));
+    let is_dry_run = flag_input(arguments, DRY_RUN);
     text_input(arguments, OUT).filter(|path| !path.is_empty()).map(|path| Out { path, is_dry_run })
 }

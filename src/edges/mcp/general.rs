@@ -10,7 +10,7 @@ use super::call::{Call, Task, out_input, text_input};
 use super::loaded::{Loaded, Origin};
 use super::progress::Pulse;
 use super::tool::{self, Effect, Inputs};
-use super::{Config, delivery};
+use super::{Config, delivery, script_tool};
 use crate::edges::project::as_it_was_sent;
 use crate::engine::ground::diagnostic::{listed, quoted};
 use crate::{Code, Diagnostic, Error, Source, SystemHost, catalog};
@@ -43,7 +43,9 @@ impl General {
         let run = delivery::define_run_tool(
             RUN,
             "Run a script and return its output.",
-            Inputs::default().text("library", "An id from capy_check, or a name, path or text").text("script", ""),
+            script_tool::with_help(
+                Inputs::default().text("library", "An id from capy_check, or a name, path or text").text("script", ""),
+            ),
             config,
         );
         let run_file = delivery::define_run_tool(
@@ -65,7 +67,7 @@ impl General {
         let input = |name| text_input(arguments, name).unwrap_or_default();
         let (library, task) = match &*tool.name {
             CHECK => (self.library(input("library"), pulse)?, Task::Check),
-            RUN => (self.library(input("library"), pulse)?, Task::Script(input("script").into())),
+            RUN => (self.library(input("library"), pulse)?, script_tool::task(arguments)),
             _ => (
                 self.by_name_or_path(input("library_path"), pulse)?,
                 Task::Script(self.read(input("script_path"), self.config.limits.script_bytes)?),

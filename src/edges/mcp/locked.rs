@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use rmcp::model::{JsonObject, Tool};
 
-use super::call::{Call, Task, out_input, text_input};
+use super::call::{Call, out_input};
 use super::loaded::Loaded;
 use super::tool::{self, Inputs, MAX_NAME, portable_name};
 use super::typed::TypedTool;
-use super::{Config, delivery};
+use super::{Config, delivery, script_tool};
 use crate::{Code, Diagnostic, Error};
 
 pub(super) const INSTRUCTIONS: &str = "These tools generate text from a fixed vocabulary. A tool that takes `script` \
@@ -45,8 +45,8 @@ impl Menu {
         let mut menu = Self { libraries: libraries.clone(), tools: Vec::new(), files, routes: HashMap::new() };
         for (index, Served { name, loaded }) in libraries.iter().enumerate() {
             let library = loaded.library()?;
-            let description = format!("Run a script in this language and return its output.\n\n{}", library.brief());
-            let inputs = Inputs::default().text("script", "One statement a line");
+            let description = script_tool::description(library);
+            let inputs = script_tool::with_help(Inputs::default().text("script", "One statement a line"));
             menu.add(delivery::define_run_tool(name, &description, inputs, config), index, None)?;
 
             for function in library.describe().functions.iter().filter(|function| function.is_exported) {
@@ -71,9 +71,9 @@ impl Menu {
         let route = &self.routes[&*tool.name];
         let (task, out) = match &route.function {
             Some(function) => function.task(tool, arguments),
-            None => tool::check_text_inputs(tool, arguments).map(|()| {
-                (Task::Script(text_input(arguments, "script").unwrap_or_default().into()), out_input(arguments))
-            }),
+            None => {
+                tool::check_text_inputs(tool, arguments).map(|()| (script_tool::task(arguments), out_input(arguments)))
+            }
         }
         .map_err(|message| Error::new(Code::Input, message))?;
         Ok(Call { library: self.libraries[route.library].loaded.clone(), task, out })

@@ -47,6 +47,7 @@ pub(super) struct Recipe {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Inputs {
     Check,
+    Help(Text),
     Script(Text),
     Function {
         name: String,
@@ -91,6 +92,7 @@ impl Record {
     ) -> Self {
         let inputs = match call.map(|call| &call.task) {
             Ok(Task::Check) => Inputs::Check,
+            Ok(Task::Help(script)) => Inputs::Help(script.into()),
             Ok(Task::Script(script)) => Inputs::Script(script.into()),
             Ok(Task::Function { name, arguments }) => {
                 Inputs::Function { name: name.clone(), arguments: arguments.clone() }

@@ -28,6 +28,7 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
     }
     let (task, recipe) = match (record.inputs, record.library) {
         (Inputs::Check, Some(recipe)) => (Task::Check, recipe),
+        (Inputs::Help(script), Some(recipe)) => (Task::Help(script.into()), recipe),
         (Inputs::Script(script), Some(recipe)) => (Task::Script(script.into()), recipe),
         (Inputs::Function { name, arguments }, Some(recipe)) => (Task::Function { name, arguments }, recipe),
         (Inputs::Refused(_), _) | (_, None) => return Err(nothing("the call was refused before it ran")),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, ListPromptsResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -15,7 +15,7 @@ use super::dispatch::{Dispatcher, Mode};
 use super::general::{self, General};
 use super::progress::{Pulse, with_progress};
 use super::reload::LiveMenu;
-use super::{Config, ListChanges, Workers, locked, record, resources, stdio, tool};
+use super::{Config, ListChanges, Workers, locked, prompts, record, resources, stdio, tool};
 use crate::engine::ground::diagnostic::quoted;
 use crate::{Code, Error, Job, Library, catalog};
 
@@ -114,7 +114,7 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_resources().enable_tools();
+        let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
         match self.dispatcher.mode {
             Mode::General(_) => tool::server_info(capabilities.build(), general::INSTRUCTIONS),
             Mode::Locked(_) => {
@@ -169,6 +169,23 @@ impl ServerHandler for Server {
             Ok(ReadResourceResult::new(vec![ResourceContents::text(text, uri).with_mime_type(view.mime_type())]).into())
         };
         self.query(read).await?
+    }
+
+    async fn list_prompts(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
+        Ok(ListPromptsResult::with_all_items(prompts::list(&self.dispatcher.mode)))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&self.dispatcher.mode, &request.name).map(Into::into)
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {

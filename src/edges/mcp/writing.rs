@@ -55,7 +55,7 @@ impl Destination<'_> {
                 inputs = format!("{:#}\n", Value::from(arguments.clone()));
                 Script::Sent { text: &inputs, function: Some(name) }
             }
-            Task::Check => return Err(self.refuse("gets nothing from a check")),
+            Task::Check | Task::Help(_) => return Err(self.refuse("gets nothing from a check")),
         };
         let (root, caller_folder) = (Some(self.root), Some(self.config.caller_folder()));
         let delivery = Delivery { library, script, arguments: &[], output, part, place: &place, root, caller_folder };

@@ -21,6 +21,7 @@ pub(super) fn write(program: &Program) -> String {
     let notation = Notation { program, is_terse: true, inlined: &inlined };
 
     let mut lines: Vec<String> = program.settings.description.iter().map(|text| text.trim_end().to_owned()).collect();
+    lines.extend(program.settings.example.iter().map(|example| format!("Example:\n{}\n", example.text.trim_end())));
     lines.push(legend(program).join(" "));
     let (places, mut explained) = (rules::statements_by_place(program), Explained::default());
     for (place, functions) in &places {

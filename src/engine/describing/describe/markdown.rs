@@ -9,13 +9,14 @@ pub(super) fn write(program: &Program, file_name: &str) -> String {
     let settings = &program.settings;
     let mut blocks = vec![format!("# {}", text(settings.name.as_deref().unwrap_or(file_name)))];
     if let Some(description) = &settings.description {
-        // Lines after the first are an example, whose layout matters.
+        // The layout of lines after the first may matter.
         let (summary, example) = description.split_once('\n').unwrap_or((description.as_str(), ""));
         blocks.push(text(summary));
         if !example.trim().is_empty() {
             blocks.push(fenced(example.trim_matches('\n')));
         }
     }
+    blocks.extend(settings.example.iter().map(|example| fenced(example.text.trim_end())));
     let version = settings.version.iter().map(|version| format!("- Version: {}", text(version)));
     let extension = settings.extension.iter().map(|extension| format!("- Output: {}", code(&extension.text)));
     let files = program.files.iter().map(|file| format!("- File: {}", code(&file.name.text)));

@@ -5,6 +5,7 @@
 
 mod calls;
 mod fix;
+mod help;
 mod library;
 mod locator;
 mod navigate;

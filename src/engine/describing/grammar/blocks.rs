@@ -112,8 +112,7 @@ impl Writer<'_> {
                     .iter()
                     .map(|name| section(&name.text))
                     .map(|(it, must)| (it.named("section", Level::Rule), must));
-                let mut orders =
-                    Orders::new(format!("{} sections", function.name), Level::Rule, items.collect(), self.format);
+                let mut orders = Orders::new(Level::Rule, items.collect());
                 let whole = Expr::sequence([line.clone(), body, orders.of((0..sections.len()).collect()), closer]);
                 self.lease.grow(orders.parts * BYTES_PER_PART)?;
                 self.unheld

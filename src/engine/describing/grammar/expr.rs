@@ -62,8 +62,6 @@ pub(super) enum Shape {
     Sequence(Vec<Expr>),
     /// With no alternative, nothing matches.
     Choice(Vec<Expr>),
-    /// What all of them match.
-    Intersection(Vec<Expr>),
     /// Its item is never empty, which llama.cpp would take for left recursion.
     Repeat(Expr, u32, Option<u32>),
     Named(String, Level, Expr),
@@ -89,7 +87,6 @@ impl Expr {
                 (solid.is_none(), firsts(solid.map_or(parts, |at| &parts[..=at])), are_plain(parts))
             }
             Shape::Choice(parts) => (parts.iter().any(Self::may_be_empty), firsts(parts), are_plain(parts)),
-            Shape::Intersection(parts) => (parts.iter().all(Self::may_be_empty), firsts(parts), false),
             Shape::Repeat(item, min, _) => (*min == 0, item.first().clone(), item.is_plain()),
             Shape::Named(_, _, body) => (body.may_be_empty(), body.first().clone(), false),
         };
@@ -139,10 +136,6 @@ impl Expr {
         if empty.is_empty() { choice } else { choice.optional() }
     }
 
-    pub fn intersection(parts: Vec<Self>) -> Self {
-        parts.iter().find(|part| part.is_never()).cloned().unwrap_or_else(|| Self::new(Shape::Intersection(parts)))
-    }
-
     pub fn repeat(&self, min: u32, max: Option<u32>) -> Self {
         match (min, max) {
             (_, Some(0)) => Self::empty(),
@@ -184,9 +177,9 @@ impl Expr {
         Self::sequence([Self::text(open), self.clone(), Self::text(close)])
     }
 
-    /// The same, spelled once however often it is used. No name stands for the empty text, which a lexer cannot read.
+    /// The same, spelled once however often it is used.
     pub fn named(&self, name: impl Into<String>, level: Level) -> Self {
-        if self.is_never() || self.is_empty() {
+        if self.is_never() || self.is_empty() || matches!(self.shape(), Shape::Named(_, own, _) if *own == level) {
             self.clone()
         } else {
             Self::new(Shape::Named(name.into(), level, self.clone()))
@@ -229,8 +222,6 @@ impl Expr {
                 (0..=solid).flat_map(|at| followed_by(&parts[at], Self::sequence(parts[at + 1..].to_vec()))).collect()
             }
             Shape::Choice(parts) => parts.iter().flat_map(Self::starts).collect(),
-            // The first of them holds all that the others narrow.
-            Shape::Intersection(parts) => parts.first().map(Self::starts).unwrap_or_default(),
             Shape::Repeat(item, min, max) => {
                 followed_by(item, item.repeat(min.saturating_sub(1), max.map(|max| max - 1)))
             }

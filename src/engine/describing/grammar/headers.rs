@@ -97,14 +97,10 @@ impl Writer<'_> {
             keyed.push((Expr::text(format!("{}{equals}", option.key.text())).then(&value), option));
             unkeyed.extend(option.is_positional.then_some((index, value)));
         }
-        let name = format!("{} options", function.name);
         let spaced = |(text, option): &(Expr, &Capture)| {
-            (
-                Expr::text(" ").then(text).named(format!("{} {}", function.name, option.name), Level::Token),
-                option.is_required,
-            )
+            (Expr::text(" ").then(text).named(option.name.as_str(), Level::Token), option.is_required)
         };
-        let mut orders = Orders::new(name, Level::Token, keyed.iter().map(spaced).collect(), self.format);
+        let mut orders = Orders::new(Level::Token, keyed.iter().map(spaced).collect());
         let all_but = |taken: &[usize]| (0..options.len()).filter(|index| !taken.contains(index)).collect();
 
         // Values without keys fill their options from the first on, and leave the rest to keys.

@@ -68,7 +68,7 @@ impl Library {
 }
 
 fn write<'p>(program: &'p Program, format: GrammarFormat, budget: &'p Budget<'p>) -> Fallible<String> {
-    let mut writer = Writer::new(program, format, budget);
+    let mut writer = Writer::new(program, budget);
     let script = writer.script()?;
     if script.is_never() {
         return Err(Problem::new(Code::Declaration, "the library has no statement that a script could start with"));
@@ -91,7 +91,6 @@ fn write<'p>(program: &'p Program, format: GrammarFormat, budget: &'p Budget<'p>
 
 struct Writer<'p> {
     program: &'p Program,
-    format: GrammarFormat,
     budget: &'p Budget<'p>,
     lease: Lease<'p>,
     groups: Vec<Group>,
@@ -113,7 +112,7 @@ struct Writer<'p> {
 }
 
 impl<'p> Writer<'p> {
-    fn new(program: &'p Program, format: GrammarFormat, budget: &'p Budget<'p>) -> Self {
+    fn new(program: &'p Program, budget: &'p Budget<'p>) -> Self {
         let groups = rules::statements_by_place(program);
         let mut groups_in = HashMap::<_, Vec<_>>::default();
         for (index, (places, _)) in groups.iter().enumerate() {
@@ -130,7 +129,6 @@ impl<'p> Writer<'p> {
             comment_line: Expr::sequence([marker, rest, Expr::text("\n")]).named("comment", Level::Token),
             line_end: remark.optional().then(&Expr::text("\n")).named("line end", Level::Token),
             program,
-            format,
             budget,
             groups,
             groups_in,

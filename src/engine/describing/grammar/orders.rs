@@ -2,20 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::GrammarFormat;
 use super::expr::{Expr, Level};
 
-/// The most items that an intersection arranges. Its size grows with their square.
-const MOST_IN_INTERSECTION: usize = 32;
+/// Each set of items that may still come needs a rule, so their number doubles with each item.
+const MOST_ITEMS: usize = 10;
 
 pub(super) struct Orders {
-    name: String,
     level: Level,
     /// Each item, and whether it must be there.
     items: Vec<(Expr, bool)>,
-    /// The most items for which each set of those that are left gets a rule. Their number doubles with each item.
-    most_in_rules: usize,
-    may_intersect: bool,
     known: HashMap<Vec<usize>, Expr>,
     /// Whether there were too many items to keep one from coming twice.
     pub is_loose: bool,
@@ -24,10 +19,8 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    pub fn new(name: String, level: Level, items: Vec<(Expr, bool)>, format: GrammarFormat) -> Self {
-        let may_intersect = format == GrammarFormat::Lark && level == Level::Token;
-        let most_in_rules = if may_intersect { 5 } else { 8 };
-        Self { name, level, items, most_in_rules, may_intersect, known: HashMap::default(), is_loose: false, parts: 0 }
+    pub fn new(level: Level, items: Vec<(Expr, bool)>) -> Self {
+        Self { level, items, known: HashMap::default(), is_loose: false, parts: 0 }
     }
 
     /// The orders of the items whose indices are `left`.
@@ -35,31 +28,21 @@ impl Orders {
         if let Some(known) = self.known.get(&left) {
             return known.clone();
         }
-        let others = |index: usize| left.iter().copied().filter(move |&other| other != index);
-        let orders = if left.len() <= self.most_in_rules {
+        let orders = if left.len() <= MOST_ITEMS {
             let may_end = left.iter().all(|&index| !self.items[index].1);
-            let each: Vec<_> =
-                left.iter().map(|&index| self.items[index].0.clone().then(&self.of(others(index).collect()))).collect();
-            Expr::choice(each.into_iter().chain(may_end.then(Expr::empty)))
-        } else if self.may_intersect && left.len() <= MOST_IN_INTERSECTION {
-            let once = |&index: &usize| {
-                let (item, is_required) = &self.items[index];
-                let rest = self.any_of(others(index)).named(&self.name, self.level);
-                let here = item.then(&rest);
-                rest.then(&if *is_required { here } else { here.optional() })
+            let starting_with = |&first: &usize| {
+                let rest = self.of(left.iter().copied().filter(|&other| other != first).collect());
+                self.items[first].0.then(&rest)
             };
-            Expr::intersection(left.iter().map(once).collect())
+            Expr::choice(left.iter().map(starting_with).chain(may_end.then(Expr::empty)))
         } else {
             self.is_loose = true;
-            self.any_of(left.iter().copied())
+            Expr::choice(left.iter().map(|&index| self.items[index].0.clone())).any_number()
         };
-        let orders = orders.named(&self.name, self.level);
+        // There may be a thousand of them, so the name is short.
+        let orders = orders.named("o", self.level);
         self.parts += left.len();
         self.known.insert(left, orders.clone());
         orders
-    }
-
-    fn any_of(&self, indices: impl Iterator<Item = usize>) -> Expr {
-        Expr::choice(indices.map(|index| self.items[index].0.clone())).any_number()
     }
 }

@@ -66,7 +66,7 @@ impl<'r> Renderer<'r> {
             return Ok(());
         }
         let own = match expr.shape() {
-            Shape::Choice(_) | Shape::Intersection(_) => Binding::Choice,
+            Shape::Choice(_) => Binding::Choice,
             Shape::Sequence(_) | Shape::Repeat(..) => Binding::Sequence,
             Shape::Text(text) if in_regex && text.chars().count() != 1 => Binding::Sequence,
             _ => Binding::Repeat,
@@ -84,7 +84,6 @@ impl<'r> Renderer<'r> {
                 self.parts(parts, if in_regex { "" } else { " " }, Binding::Sequence, in_regex)?
             }
             Shape::Choice(parts) => self.parts(parts, if in_regex { "|" } else { " | " }, Binding::Choice, in_regex)?,
-            Shape::Intersection(parts) => self.parts(parts, " & ", Binding::Repeat, in_regex)?,
             Shape::Repeat(item, min, max) => {
                 self.part(item, Binding::Repeat, in_regex)?;
                 self.text.push_str(&match (min, max) {

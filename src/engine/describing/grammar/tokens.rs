@@ -93,7 +93,7 @@ impl Tokens {
         let apostrophe = Expr::one_of(&word_starts()).then(&Expr::text("'"));
         let unit =
             Expr::choice([Expr::one_of(bare), apostrophe, self.double_quoted.clone(), marks.then(&self.single_quoted)]);
-        unit.one_or_more().or(&self.single_quoted)
+        token("touching", unit).one_or_more().or(&self.single_quoted)
     }
 }
 

@@ -168,33 +168,34 @@ impl Writer<'_> {
         let plain = |chars: &Chars| made_of(chars, &Expr::empty()).unwrap_or_else(Expr::never);
         let number = made_of(&digit_chars(), &Expr::empty())?.except("");
         let name = || plain(&word_chars()).starting_with(&word_starts());
-        let string = |quotes, is_decoded| quoted(pattern, quotes, is_decoded);
+        // A word may touch the name before it, where `'` opens no string.
+        let (decoded, as_typed) = (|other| quoted(pattern, &[other], true), || quoted(pattern, &["'", "`"], false));
         Some(match take {
-            Take::Atom => Expr::choice([name(), number, string(2, true)]),
+            Take::Atom => Expr::choice([name(), number, decoded("'")]),
             Take::Builtin(Builtin::Ident) => name(),
             Take::Builtin(Builtin::DottedIdent) => {
                 plain(&word_chars().with(&Chars::of("."))).starting_with(&word_starts())
             }
-            Take::Builtin(Builtin::Raw) => name().or(&string(2, true)),
+            Take::Builtin(Builtin::Raw) => name().or(&decoded("'")),
             Take::Builtin(Builtin::Int | Builtin::Float) => number,
-            Take::Builtin(Builtin::String) => string(3, false),
+            Take::Builtin(Builtin::String) => as_typed(),
             Take::Builtin(Builtin::Expr) => {
                 let numbers = plain(&digit_chars().with(&Chars::of("-."))).except("");
                 let paths = plain(&word_chars().with(&Chars::of("."))).starting_with(&word_starts());
-                Expr::choice([numbers, paths, string(3, false)])
+                Expr::choice([numbers, paths, as_typed()])
             }
             Take::Builtin(Builtin::Word) => {
                 let last_string = self.tokens.double_quoted.optional();
                 self.bare(setting, &bare_chars(), |chars| made_of(chars, &last_string).unwrap_or_else(Expr::never))
-                    .or(&string(3, true))
+                    .or(&decoded("`"))
             }
             Take::Builtin(Builtin::Tail) => {
                 let spaced = |chars: &Chars| plain(&chars.with(&Chars::of(" "))).starting_with(chars);
-                self.bare(setting, &bare_chars(), spaced).or(&string(3, false))
+                self.bare(setting, &bare_chars(), spaced).or(&as_typed())
             }
             Take::Builtin(Builtin::Any) => {
                 let starts = word_chars().with(&Chars::of("-/.#"));
-                self.bare(setting, &piece_chars(), |chars| plain(chars).starting_with(&starts)).or(&string(3, true))
+                self.bare(setting, &piece_chars(), |chars| plain(chars).starting_with(&starts)).or(&decoded("`"))
             }
             _ => return None,
         })
@@ -224,8 +225,8 @@ fn numbers(rules: &Rules<'_>, take: &Take) -> Option<Expr> {
     }
 }
 
-/// Strings in the first `quotes` kinds of quote. The others than `"` are offered only if a value can hold that.
-fn quoted(pattern: &Hir, quotes: usize, is_decoded: bool) -> Expr {
+/// Strings in `"`, and in `other_quotes` if a value can hold that.
+fn quoted(pattern: &Hir, other_quotes: &[&str], is_decoded: bool) -> Expr {
     let needs_other_quotes = Cell::new(false);
     let in_quotes = |quote: &str| {
         let one_of = |class: &Chars| {
@@ -248,6 +249,6 @@ fn quoted(pattern: &Hir, quotes: usize, is_decoded: bool) -> Expr {
         content.unwrap_or_else(Expr::never).enclosed(quote, quote)
     };
     let usual = in_quotes("\"");
-    let others = ["'", "`"].into_iter().take(if needs_other_quotes.get() { quotes - 1 } else { 0 });
-    Expr::choice([usual].into_iter().chain(others.map(in_quotes)))
+    let others = other_quotes.iter().filter(|_| needs_other_quotes.get()).map(|quote| in_quotes(quote));
+    Expr::choice([usual].into_iter().chain(others))
 }

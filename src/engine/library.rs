@@ -92,8 +92,7 @@ impl Builder {
             check::read_with_imports(main, (&*self.host, &self.limits, self.classic), &mut sources, &mut problems);
         let loaded = files.and_then(|files| {
             let (order, files): (Vec<_>, _) = files.into_iter().unzip();
-            let program =
-                compile(files, self.classic, &sources, &Budget::new(self.limits, cancel.as_ref(), None), &mut problems);
+            let program = compile(files, self.classic, &Budget::new(self.limits, cancel.as_ref(), None), &mut problems);
             Some((problems.accept(program)?, order))
         });
         let warnings = problems.finish(&sources)?;
@@ -102,16 +101,10 @@ impl Builder {
     }
 }
 
-fn compile(
-    files: Vec<ast::File>,
-    classic: bool,
-    sources: &Sources<'_>,
-    budget: &Budget<'_>,
-    problems: &mut Problems,
-) -> Fallible<Program> {
+fn compile(files: Vec<ast::File>, classic: bool, budget: &Budget<'_>, problems: &mut Problems) -> Fallible<Program> {
     let program = check::compile(files, classic, budget, problems)?;
     if program.settings.sealed.is_some() && !problems.has_errors() {
-        crate::engine::describing::analysis::check_sealed(&program, sources, problems);
+        crate::engine::describing::analysis::check_sealed(&program, problems);
     }
     Ok(program)
 }
@@ -225,7 +218,7 @@ impl Library {
         }
         // The library's own warnings were given when it was loaded.
         let mut found = Problems::new(budget.limits().errors);
-        let program = compile(files, classic, sources, budget, &mut found);
+        let program = compile(files, classic, budget, &mut found);
         problems.take_errors(found);
         let mut program = program?;
         program.documents.schemas = self.program().documents.schemas.clone();

@@ -44,10 +44,8 @@ fn diagnostics_hold_errors_lints_and_open_holes() {
     let mut editor = editor();
     editor.set("lib.capy", "function a\n    arg capture x itn\n    write uper y\nend\n");
     let errors = editor.diagnostics("lib.capy");
-    editor.set(
-        "lib.capy",
-        "extension sql\ntype spare\nend\nfunction a\n    arg capture x any\n    write `'${x}'`\nend\n",
-    );
+    editor
+        .set("lib.capy", "extension sql\ntype spare\nend\nfunction a\n    arg capture x expr\n    write `${x}`\nend\n");
     assert_snapshot!(errors + "\n" + &editor.diagnostics("lib.capy"));
 }
 

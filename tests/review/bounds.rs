@@ -1,4 +1,4 @@
-//! Large libraries are analysed in full, and hostile ones are given up on.
+//! Large libraries are analysed in full, in time and memory that grow with their size.
 
 use capy::Library;
 
@@ -21,21 +21,20 @@ fn three_thousand_nesting_functions_are_not_too_complex() {
 }
 
 #[test]
-fn macros_that_double_are_followed_once() {
+fn macros_that_double_are_not_followed() {
     let macros = repeated(50, |n| format!("macro m{n} v\n write `${{m{0} v}}${{m{0} v}}`\nend\n", n + 1));
     let library = format!("{macros}macro m50 v\n write v\nend\nfunction f\n arg capture x any\n write (m0 x)\nend");
     assert_eq!(open_captures(&library), ["x"]);
 }
 
 #[test]
-fn what_cannot_be_followed_is_never_called_sealed() {
-    let macros =
-        repeated(50, |n| format!("macro m{n} v\n write `${{m{0} (v + \"a\")}}${{m{0} (v + \"b\")}}`\nend\n", n + 1));
-    let doubling = format!("{macros}macro m50 v\nend\nfunction f\n write (m0 \"\")\nend\n");
-    let deep =
-        format!("function f\n arg capture v any\n{} write v\nend\n", repeated(20_000, |_| " let v = `a${v}`\n".into()));
-    for library in [doubling, deep] {
-        assert_eq!(open_captures(&library), [""]);
-        assert!(Library::new(library + "sealed").unwrap_err().to_string().contains("too complex"));
-    }
+fn a_long_name_is_not_repeated_for_each_of_many_holes() {
+    let captures = repeated(6000, |n| format!(" arg capture c{n} expr\n"));
+    let holes = repeated(6000, |n| format!("${{c{n}}} "));
+    let library =
+        format!("extension sql\nfunction {}\n arg literal f\n{captures} write `{holes}`\nend\n", "n".repeat(100_000));
+    let report = load(&library).report();
+    assert_eq!(report.open_holes.last().unwrap().to_diagnostic().message, "5000 more open holes are not listed");
+    assert!(serde_json::to_string(&report.open_holes).unwrap().len() < 3 * library.len());
+    assert!(Library::new(library + "sealed").unwrap_err().to_string().len() < 100_000);
 }

@@ -146,7 +146,7 @@ fn the_report_has_the_documented_fields() {
         load("extension html\nfunction button\n arg capture label any\n write `<button>${label}</button>`\nend");
     let expected = serde_json::json!({
         "valid": true, "functions": ["button"], "types": [], "extension": "html", "id": library.id(),
-        "reference": library.brief(), "open_holes": [], "warnings": [],
+        "reference": library.brief(), "open_holes": [], "unescaped": [], "warnings": [],
     });
     assert_eq!(serde_json::to_value(library.report()).unwrap(), expected);
 }

@@ -2,9 +2,7 @@
 
 mod bounds;
 mod describe;
-mod flow;
 mod lints;
-mod places;
 mod sealed;
 
 use capy::Library;
@@ -25,17 +23,4 @@ fn one_function(extension: &str, kind: &str, template: &str) -> String {
     let (declared, kind) =
         if kind.contains(' ') { (format!("type t\n{kind}\nend"), "t") } else { (String::new(), kind) };
     format!("extension {extension}\n{declared}\nfunction f\n arg capture x {kind}\n template\n{template}\n end\nend\n")
-}
-
-/// Checks where each template's free text lands unescaped; `""` stands for nowhere.
-#[track_caller]
-fn assert_places(extension: &str, kind: &str, cases: &[(&str, &str)]) {
-    let wrong = cases.iter().filter_map(|&(template, expected)| {
-        let holes = load(&one_function(extension, kind, template)).open_holes();
-        let found = holes.first().map_or("", |hole| hole.place);
-        (found != expected)
-            .then(|| format!("{extension}, {kind}: {template}\n  expected {expected:?}, found {found:?}"))
-    });
-    let wrong: Vec<String> = wrong.collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

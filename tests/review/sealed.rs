@@ -1,52 +1,88 @@
-//! The `sealed` directive, and that what it accepts holds against a real parser.
+//! Open holes, and the `sealed` directive that allows none but those it names.
 
 use capy::{Code, Library, Severity};
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{load, one_function};
+use super::{load, one_function, open_captures};
+
+const GROUP: &str = "group_open \"(\"\ngroup_close \")\"";
+const NONE: [&str; 0] = [];
 
 #[test]
-fn an_open_hole_is_a_load_error_whose_help_names_the_helper() {
-    for (extension, helper) in
-        [("sql", "sqlString"), ("yaml", "toYAML"), ("py", "toPyLit"), ("sh", "shellQuote"), ("md", "escapeMarkdown")]
-    {
-        let error = Library::new(one_function(extension, "any", "${x}") + "sealed").unwrap_err();
-        let diagnostic = &error.diagnostics()[0];
-        assert_eq!(diagnostic.code, Code::OpenHole);
-        assert!(diagnostic.help.as_ref().unwrap().contains(helper), "{error}");
-        load(&(one_function(extension, "any", &format!("${{{helper} x}}")) + "sealed"));
+fn a_hole_is_open_where_the_library_asks_for_code() {
+    for (extension, kind, template) in [
+        ("sql", "expr", "where ${x}"),
+        ("sh", "tail", "${x}"),
+        ("py", GROUP, "print(${upper x})"),
+        ("html", "expr", "<p>${x}</p>"),
+        ("html", "tail", "<script>${x}</script>"),
+        ("yaml", "tail", "${x}"),
+        ("md", "tail", "# ${x}"),
+        ("ini", "any", "k=${x}"),
+        ("rb", "string", "puts ${x}"),
+    ] {
+        let library = one_function(extension, kind, template);
+        assert_eq!(open_captures(&library), ["x"], "{library}");
+        let error = Library::new(format!("{library}sealed")).unwrap_err();
+        assert_eq!(error.diagnostics()[0].code, Code::OpenHole);
+        assert!(error.to_string().contains("`sealed except f.x`"), "{error}");
+        let holes = load(&format!("{library}sealed except f.x")).open_holes();
+        assert_eq!((holes[0].name.as_str(), holes[0].waived), ("f.x", true));
     }
 }
 
 #[test]
-fn a_hole_shows_where_it_is_and_where_its_text_comes_from() {
-    let library = "extension sql\nfunction note\n  arg capture text any\n  set context.note text\nend\nfile_template\n  write `-- ${context.note}`\nend\n";
+fn text_is_no_open_hole() {
+    for (extension, kind, template) in [
+        ("sql", "any", "${x} '${x}' -- ${x}"),
+        ("sql", "expr", "'${x}' ${sqlString x} /* ${x} */"),
+        ("sh", "tail", "echo \"${x}\" ${shellQuote x}"),
+        ("html", "tail", "<p title=\"${x}\">${x}</p>"),
+        ("yaml", "tail", "k: ${x}"),
+        ("py", "tail", "${len x} ${snakeCase x} ${safe \"x\"}"),
+        ("ini", "any", "k=${toJSON x}"),
+        ("ini", "pattern \"^[a-z]+$\"", "k=${x}"),
+    ] {
+        let library = one_function(extension, kind, template);
+        assert_eq!(open_captures(&library), NONE, "{library}");
+        load(&(library + "sealed"));
+    }
+}
+
+#[test]
+fn safe_a_verbatim_body_and_define_are_open() {
+    let library = "extension sh\nallow define\nfunction end\nend\nfunction raw\n block_verbatim end\n write body\nend\n\
+                   macro trust v\n write (safe v)\nend\nfunction f\n arg capture x any\n write (trust x)\nend\n";
+    let names: Vec<_> = load(library).open_holes().into_iter().map(|hole| hole.name).collect();
+    assert_eq!(names, ["raw.body", "trust.safe", "define"]);
+    assert_eq!(Library::new(format!("{library}sealed except raw.body")).unwrap_err().diagnostics().len(), 2);
+    let waived = load(&format!("{library}sealed except raw.body trust.safe define"));
+    assert_eq!(waived.run("raw\n  a | b\nend\nf \"c; d\"").unwrap(), "a | b\nc; d");
+    let error = Library::new(format!("{library}sealed except raw.body trust.safe define f.y")).unwrap_err();
+    assert!(error.to_string().contains("names no open hole"), "{error}");
+}
+
+#[test]
+fn code_that_is_handed_on_is_listed_and_in_a_sealed_library_is_text() {
+    let library = "extension sql\nfunction f\n  arg capture test tail\n  set context.test test\nend\nfile_template\n  write `where ${context.test}`\nend\n";
     let holes = load(library).open_holes();
     let json = serde_json::to_value(&holes).unwrap();
-    assert_eq!(
-        (&json[0]["position"]["line"], &json[0]["capture"], &json[0]["function"]),
-        (&7.into(), &"text".into(), &"note".into())
-    );
+    assert_eq!((&json[0]["position"]["line"], &json[0]["name"]), (&3.into(), &"f.test".into()));
     assert_eq!(holes[0].to_diagnostic().severity, Severity::Warning);
-    insta::assert_snapshot!(Library::new(format!("{library}sealed")).unwrap_err());
+    assert_eq!(load(library).run("f a or b").unwrap(), "where a or b");
+    let sealed = load(&format!("{library}sealed"));
+    assert_eq!(sealed.run("f a").unwrap(), "where a");
+    insta::assert_snapshot!(sealed.run("f a or b").unwrap_err());
 }
 
-proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn escaped_markdown_stays_text(text in r"([ -~\n\t]|1\.|&lt;|<b>|---|    |\[a\]\(b\)){1,12}") {
-        let library = load(&(one_function("md", "any", "${escapeMarkdown x}") + "sealed"));
-        let output = library.run(format!("f {}", serde_json::Value::from(text.as_str()))).unwrap();
-        let mut read = String::new();
-        for event in Parser::new_ext(&output, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH) {
-            match event {
-                Event::Text(piece) => read.push_str(&piece),
-                other => prop_assert!(matches!(other, Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)), "{other:?}"),
-            }
-        }
-        prop_assert!(read.split_whitespace().eq(text.split_whitespace()), "{read:?}");
-    }
+#[test]
+fn an_output_that_is_not_escaped_is_named() {
+    let unescaped = |library: &str| load(library).unescaped();
+    assert_eq!(unescaped("extension ini"), ["nothing is escaped in the output: Capy does not know the kind `ini`"]);
+    assert_eq!(
+        unescaped("extension sql\nescape none"),
+        ["nothing is escaped in the output: the library has `escape none`"]
+    );
+    assert_eq!(unescaped("extension txt\nescape sh"), NONE);
+    let files = "file a.rb\n write body\nend\nfile a.py\n write body\nend\nfile fixed.txt\n write \"x\"\nend\nfile bin/run\n write `#!/bin/sh\n${body}`\nend";
+    assert_eq!(unescaped(files), ["nothing is escaped in file `a.rb`: Capy does not know its kind"]);
 }

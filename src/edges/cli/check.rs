@@ -81,9 +81,8 @@ fn validate(shared: &Shared, entry: &Entry, scripts: &[PathBuf]) -> Result<Libra
 
 fn summary(library: &Library, lists_all: bool) -> String {
     let description = library.describe();
-    let holes = library.open_holes().into_iter().map(|hole| hole.to_diagnostic()).map(|hole| {
-        let place = hole.labels.first().map(|label| format!("{}: ", label.position)).unwrap_or_default();
-        place + &hole.message
+    let holes = library.open_holes().into_iter().map(|hole| {
+        format!("{}: {}{}", hole.position, hole.to_diagnostic().message, if hole.waived { " (waived)" } else { "" })
     });
     let sections: [(&str, Vec<String>); 3] = [
         (
@@ -96,6 +95,7 @@ fn summary(library: &Library, lists_all: bool) -> String {
     let counts: Vec<String> = sections.iter().map(|(noun, lines)| count(lines.len(), noun)).collect();
     let name = library.sources().first().map_or("the library", |source| source.name());
     let mut text = format!("{} is valid: {}\n", paint(GOOD, name), counts.join(", "));
+    text.extend(library.unescaped().iter().filter(|_| lists_all).map(|sentence| format!("{sentence}\n")));
     let risks = library.risks().into_iter().map(|risk| labelled(&risk.name, &risk.description));
     for (noun, lines) in
         sections.iter().chain([&("risk", risks.collect())]).filter(|(_, lines)| lists_all && !lines.is_empty())

@@ -94,14 +94,55 @@ pub(crate) struct Budget<'a> {
     steps: Cell<u64>,
     next_review: Cell<u64>,
     bytes_left: Cell<usize>,
-    /// Whether strings pay for marks, which only markup escaping can observe.
-    pub tracks_marks: Cell<bool>,
+    pub tracking: Cell<Tracking>,
+    /// The address and the length of the script.
+    script: Cell<(usize, usize)>,
+    /// Where in the script the text is from that is being copied, as far as that is known.
+    pub origin: Cell<u32>,
+}
+
+/// How much strings must remember of who wrote them. Only escaping looks at that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tracking {
+    pub keeps_marks: bool,
+    /// Whether even a plain name keeps its mark.
+    pub minds_names: bool,
+    /// Whether anything may be escaped for markup as it is written.
+    pub has_markup: bool,
+    /// Whether the library is sealed and writes a data format, to which a script's map would add keys.
+    pub has_sealed_data: bool,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(limits: Limits, cancel: Option<&'a Cancel>, progress: Option<&'a dyn Fn(u64)>) -> Self {
-        let (steps, next_review, tracks_marks) = Default::default();
-        Self { limits, cancel, progress, steps, next_review, bytes_left: Cell::new(limits.memory_bytes), tracks_marks }
+        let (steps, next_review, tracking, script, origin) = Default::default();
+        Self {
+            limits,
+            cancel,
+            progress,
+            steps,
+            next_review,
+            bytes_left: Cell::new(limits.memory_bytes),
+            tracking,
+            script,
+            origin,
+        }
+    }
+
+    pub fn track(&self, tracking: Tracking, script: &str) {
+        self.tracking.set(tracking);
+        self.script.set((script.as_ptr().addr(), script.len()));
+    }
+
+    /// Makes `text` the origin, if it is a part of the script. Gives whether it is.
+    #[inline(always)]
+    pub fn note_origin(&self, text: &str) -> bool {
+        let (start, length) = self.script.get();
+        let offset = text.as_ptr().addr().wrapping_sub(start);
+        if offset < length {
+            self.origin.set(offset as u32);
+        }
+        offset < length
     }
 
     pub fn limits(&self) -> &Limits {

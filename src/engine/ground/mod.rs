@@ -3,6 +3,7 @@
 pub(crate) mod bytes;
 pub(crate) mod data;
 pub(crate) mod diagnostic;
+pub(crate) mod escaping;
 pub(crate) mod helpers;
 pub(crate) mod host;
 pub(crate) mod lexical;

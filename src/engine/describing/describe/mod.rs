@@ -33,6 +33,8 @@ pub struct Report {
     /// See [`Library::risks`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub risks: Vec<RiskInfo>,
+    /// See [`Library::unescaped`].
+    pub unescaped: Vec<String>,
     /// See [`Library::warnings`].
     pub warnings: Vec<Diagnostic>,
 }
@@ -83,6 +85,7 @@ impl Library {
             reference: self.brief(),
             open_holes: self.open_holes(),
             risks: self.risks(),
+            unescaped: self.unescaped(),
             warnings: self.warnings(),
         }
     }

@@ -3,23 +3,29 @@
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::escapes::decode_quoted;
-use crate::engine::ground::value::{Buffer, Mark, Notation, Number, Text, json_string};
+use crate::engine::ground::value::{Buffer, Mark, Notation, Number, json_string};
 
 pub(super) fn notation(notation: Notation, args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    args.value(0).write(notation, Mark::Output, out)
+    args.value(0).write(notation, Mark::Json, out)
 }
 
 pub(super) fn as_string<const IS_CLASSIC: bool>(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     json_string(decode_quoted(args.text(0), IS_CLASSIC, args.budget)?.as_str(), out)
 }
 
-/// These quotes protect nothing in markup, so they are escaped along with any script text that they hold.
-pub(super) fn mark_of_whole(text: &Text<'_>) -> Mark {
-    if text.has_script_text() { Mark::Script } else { Mark::Output }
+/// The mark of a helper's whole result. In markup its quotes protect nothing, so they are escaped along with any script
+/// text that they hold, and only then.
+pub(super) fn mark_of_whole(mark: Mark, args: &Args<'_, '_>) -> Mark {
+    if args.text(0).has_script_text() || !args.budget.tracking.get().has_markup { mark } else { Mark::Output }
 }
 
-pub(super) fn enclose(text: &Text<'_>, quote: &str, escaped: &str, out: &mut Buffer<'_>) -> Fallible<()> {
-    write_enclosed(["", text.as_str()], quote, escaped, mark_of_whole(text), out)
+pub(super) fn enclose(
+    args: &Args<'_, '_>,
+    [quote, escaped]: [&str; 2],
+    mark: Mark,
+    out: &mut Buffer<'_>,
+) -> Fallible<()> {
+    write_enclosed(["", args.str(0)], quote, escaped, mark_of_whole(mark, args), out)
 }
 
 fn write_enclosed(
@@ -40,13 +46,14 @@ fn write_enclosed(
 }
 
 pub(super) fn csv_field(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    let (text, mark) = (args.str(0), mark_of_whole(args.text(0)));
+    let text = args.str(0);
     let is_number =
         text.strip_prefix(['+', '-']).is_some_and(|rest| !rest.starts_with('-') && Number::is_spelled_by(rest));
     let guard = if text.starts_with(['=', '+', '-', '@']) && !is_number { "'" } else { "" };
     if text.contains([',', '"', '\r', '\n']) {
-        return write_enclosed([guard, text], "\"", "\"\"", mark, out);
+        return write_enclosed([guard, text], "\"", "\"\"", mark_of_whole(Mark::Enclosed, args), out);
     }
+    let mark = mark_of_whole(Mark::Bare, args);
     out.push(guard, mark)?;
     out.push(text, mark)
 }

@@ -22,11 +22,16 @@ pub(crate) struct Outside<'a> {
 
 pub(super) fn arg<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let argument = usize::try_from(args.int(0)).ok().and_then(|index| args.outside.arguments.get(index));
-    Ok(Text::script(argument.map_or("", |argument| argument)).into())
+    argument.map_or(Ok(Value::output("")), |argument| typed(argument, args))
 }
 
 pub(super) fn args<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
-    List::collect(args.outside.arguments.iter().map(|argument| Ok(Text::script(argument).into())), args.budget)
+    List::collect(args.outside.arguments.iter().map(|argument| typed(argument, args)), args.budget)
+}
+
+/// A copy, since text that is borrowed from outside the script counts as the library's once it is a key.
+fn typed<'a>(argument: &str, args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
+    Text::copy_of(argument, if argument.is_empty() { Mark::Script } else { Mark::Bare }, args.budget).map(Value::Text)
 }
 
 pub(super) fn env<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {

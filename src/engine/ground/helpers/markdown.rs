@@ -2,11 +2,11 @@
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::Buffer;
+use crate::engine::ground::value::{Buffer, Mark};
 
 pub(super) fn escape(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    let mark = super::encode::mark_of_whole(args.text(0));
-    markdown_text(args.str(0)).try_for_each(|character| out.push_char(character, mark))
+    let mark = super::encode::mark_of_whole(Mark::Markdown, args);
+    out.push_chars(markdown_text(args.str(0)), mark)
 }
 
 /// `text` on one line, with a backslash before each character that could be read as Markdown.

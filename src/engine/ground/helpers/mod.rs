@@ -14,7 +14,7 @@ mod yaml;
 
 pub(crate) use host::Outside;
 pub(crate) use markdown::markdown_text;
-pub(crate) use table::PRINTED;
+pub(crate) use table::{PRINTED, SEALED_SAFE};
 
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
@@ -50,6 +50,10 @@ pub(crate) enum Quirk {
     },
     /// Under `--classic` it receives a capture's text.
     ClassicTakesText,
+    /// Its result is quoted, escaped or a name, so no code gets through it.
+    Encodes,
+    /// Its result counts as the library's own text.
+    Trusts,
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +96,10 @@ impl Helper {
     #[inline(always)]
     pub fn convert<'a>(&self, index: usize, value: &mut Value<'a>, budget: &'a Budget<'a>) -> Fallible<()> {
         match (self.params[index], &*value) {
-            (Param::Text | Printed | Any, Value::Text(text)) => budget.spend_on_bytes(text.as_str().len()),
+            (Param::Text | Printed | Any, Value::Text(text)) => {
+                budget.note_origin(text.as_str());
+                budget.spend_on_bytes(text.as_str().len());
+            }
             (Any, _)
             | (Int, Value::Int(_))
             | (List, Value::List(_) | Value::Nil)

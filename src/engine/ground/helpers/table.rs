@@ -8,7 +8,7 @@ use super::{
 };
 use crate::engine::ground::data::merge::merged;
 use crate::engine::ground::host::Fact;
-use crate::engine::ground::value::{Kind, Layout, Notation, Operator, Value};
+use crate::engine::ground::value::{Kind, Layout, Mark, Notation, Operator, Value};
 
 const TEXT: Param = Param::Text;
 
@@ -20,9 +20,9 @@ pub(super) static ROWS: &[Helper] = &[
     render("pascalCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Upper, out)).in_classic(),
     render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Lower, out)),
     render("camelCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Lower, out)).in_classic(),
-    render("snakeCase", &[TEXT], |args, out| case::join_words(args.text(0), "_", out)),
+    render("snakeCase", &[TEXT], |args, out| case::join_words(args.text(0), "_", out)).with(Quirk::Encodes),
     render("snakeCase", &[TEXT], case::classic_snake_case).in_classic(),
-    render("kebabCase", &[Printed], |args, out| case::join_words(args.text(0), "-", out)),
+    render("kebabCase", &[Printed], |args, out| case::join_words(args.text(0), "-", out)).with(Quirk::Encodes),
     render("dasherize", &[TEXT], case::dasherize),
     render("plural", &[Printed], inflect::plural),
     render("singular", &[Printed], inflect::singular),
@@ -75,17 +75,20 @@ pub(super) static ROWS: &[Helper] = &[
         .with(Quirk::ClassicTakesText),
     render("toPyLit", &[Any], |args, out| encode::notation(Notation::Python, args, out)).with(Quirk::ClassicTakesText),
     TO_QUOTED,
-    render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)),
+    render("toYAML", &[Any], |args, out| yaml::write(args.value(0), out)).with(Quirk::Encodes),
     render("asString", &[TEXT], encode::as_string::<false>).with(REQUOTES),
     render("asString", &[TEXT], encode::as_string::<true>).with(REQUOTES).in_classic(),
-    render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.str(0))),
-    render("escapeMarkdown", &[Printed], markdown::escape),
-    render("safe", &[Printed], |args, out| out.push_output(args.str(0))),
-    render("shellQuote", &[Printed], |args, out| encode::enclose(args.text(0), "'", "'\\''", out)),
-    render("sqlString", &[Printed], |args, out| encode::enclose(args.text(0), "'", "''", out)),
-    render("sqlIdent", &[Printed], |args, out| encode::enclose(args.text(0), "\"", "\"\"", out)),
-    render("csvField", &[Printed], encode::csv_field),
-    render("urlEncode", &[Printed], encode::url_encode),
+    render("escapeHtml", &[TEXT], |args, out| out.push_escaped(args.text(0))).with(Quirk::Encodes),
+    render("escapeMarkdown", &[Printed], markdown::escape).with(Quirk::Encodes),
+    render("safe", &[Printed], |args, out| out.push_output(args.str(0))).with(Quirk::Trusts),
+    render("shellQuote", &[Printed], |args, out| encode::enclose(args, ["'", "'\\''"], Mark::Shell, out))
+        .with(Quirk::Encodes),
+    render("sqlString", &[Printed], |args, out| encode::enclose(args, ["'", "''"], Mark::Enclosed, out))
+        .with(Quirk::Encodes),
+    render("sqlIdent", &[Printed], |args, out| encode::enclose(args, ["\"", "\"\""], Mark::Enclosed, out))
+        .with(Quirk::Encodes),
+    render("csvField", &[Printed], encode::csv_field).with(Quirk::Encodes),
+    render("urlEncode", &[Printed], encode::url_encode).with(Quirk::Encodes),
     compute("merged", &[List], Kind::Map, |args| merged(args.value(0), args.budget)),
     compute("entries", &[Map], Kind::List, documents::entries),
     select("filled", &[Any], documents::filled),
@@ -114,6 +117,10 @@ const TO_QUOTED: Helper = render("toQuoted", &[Printed], |args, out| encode::not
 
 /// Stands in for a decoding helper whose argument is already decoded.
 pub(crate) static PRINTED: Helper = compute("printed", &[Printed], Kind::Text, |args| Ok(args.value(0).clone()));
+
+/// Stands in for a `safe` that a sealed library does not waive, so that nothing rests on reading its argument right.
+pub(crate) static SEALED_SAFE: Helper =
+    compute("safe", &[Printed], Kind::Text, |args| Ok(args.value(0).clone())).with(Quirk::Trusts);
 
 const fn render(name: &'static str, params: &'static [Param], action: Render) -> Helper {
     row(name, params, Some(Kind::Text), Action::Render(action))

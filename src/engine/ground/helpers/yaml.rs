@@ -7,30 +7,37 @@ use crate::engine::ground::value::{Buffer, Mark, Notation, Value};
 const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 
 pub(super) fn write(value: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()> {
+    match value {
+        Value::Text(text) if is_plain(text.as_str()) => out.push(text.as_str(), Mark::Script),
+        _ => write_data(value, value.mark_as(Mark::Data, out.budget())?, out),
+    }
+}
+
+fn write_data(value: &Value<'_>, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
     out.budget().step()?;
     match value {
-        Value::Text(text) => string(text.as_str(), out),
+        Value::Text(text) => string(text.as_str(), mark, out),
         // Version 1.1 reads `5e-7` as a string, and Rust's own form of a float has no exponent.
-        Value::Float(float) => out.push_output(&float.to_string()),
+        Value::Float(float) => out.push(&float.to_string(), mark),
         Value::List(list) => {
-            out.push_output("[")?;
+            out.push("[", mark)?;
             for (index, item) in list.iter().enumerate() {
-                out.push_output(if index > 0 { ", " } else { "" })?;
-                write(item, out)?;
+                out.push(if index > 0 { ", " } else { "" }, mark)?;
+                write_data(item, mark, out)?;
             }
-            out.push_output("]")
+            out.push("]", mark)
         }
         Value::Map(map) => {
-            out.push_output("{")?;
+            out.push("{", mark)?;
             for (index, (key, item)) in map.iter().enumerate() {
-                out.push_output(if index > 0 { ", " } else { "" })?;
-                string(key.as_str(), out)?;
-                out.push_output(": ")?;
-                write(item, out)?;
+                out.push(if index > 0 { ", " } else { "" }, mark)?;
+                string(key.as_str(), mark, out)?;
+                out.push(": ", mark)?;
+                write_data(item, mark, out)?;
             }
-            out.push_output("}")
+            out.push("}", mark)
         }
-        _ => value.write(Notation::Json, Mark::Output, out),
+        _ => value.write(Notation::Json, mark, out),
     }
 }
 
@@ -42,13 +49,12 @@ fn is_plain(text: &str) -> bool {
         && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
 }
 
-/// A quoted string is script text as a whole, like the other quoted forms that markup has no use for.
-fn string(text: &str, out: &mut Buffer<'_>) -> Fallible<()> {
+fn string(text: &str, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
     out.budget().spend_on_bytes(4 * text.len());
     if is_plain(text) {
-        return out.push_output(text);
+        return out.push(text, mark);
     }
-    let mut push = |piece: &str| out.push(piece, Mark::Script);
+    let mut push = |piece: &str| out.push(piece, mark);
     push("\"")?;
     for character in text.chars() {
         match character {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::{Buffer, Mark, Text, Value};
+use super::{Buffer, Mark, Marking, Text, Value};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::limits::{Budget, Lease};
 
@@ -183,11 +183,18 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// A key that is read back counts as script text, whoever wrote it.
+    /// A key that the library wrote is read back as code, which only markup escapes.
     pub fn to_value(&self, budget: &'a Budget<'a>) -> Fallible<Value<'a>> {
         Ok(Value::Text(match self {
-            Self::Borrowed(text) => Text::script(text),
-            Self::Owned(buffer) => Text::copy_of(buffer.as_str(), Mark::Script, budget)?,
+            Self::Borrowed(text) if budget.note_origin(text) || text.is_empty() => Text::script(text),
+            Self::Borrowed(text) => Text::Borrowed(text, Marking::Code),
+            Self::Owned(buffer) => Text::build(budget, |out| {
+                Text::Owned(buffer.clone()).each_run(0..buffer.as_str().len(), |run, mark| match mark {
+                    Mark::Output => out.push(run, Mark::Code),
+                    Mark::Bare | Mark::Checked | Mark::Code => out.push(run, mark),
+                    _ => out.push(run, Mark::Script),
+                })
+            })?,
         }))
     }
 }

@@ -44,6 +44,8 @@ pub(crate) struct Map<'a> {
     entries: Entries<'a>,
     depth: u32,
     pub layout: Layout,
+    /// Whether a script chose its keys, in a library that is sealed against that.
+    pub is_sealed: bool,
     /// Whether the paths of `set` start here, in the block of its origin.
     pub is_own: Cell<bool>,
     pub origin: Cell<Option<Origin>>,
@@ -101,7 +103,7 @@ impl<'a> Map<'a> {
         lease.grow(Self::footprint(capacity))?;
         let entries = Entries::Few(Vec::with_capacity(capacity.min(FEW_ENTRIES)));
         let (layout, is_own, origin, part) = Default::default();
-        Ok(Self { entries, depth: 1, layout, is_own, origin, part, lease })
+        Ok(Self { entries, depth: 1, layout, is_sealed: false, is_own, origin, part, lease })
     }
 
     /// A map whose keys are known to differ, with the entry that each one's index gives.
@@ -137,7 +139,16 @@ impl<'a> Map<'a> {
             let mut lease = Lease::new(map.lease.budget());
             lease.grow(Self::footprint(map.len()))?;
             let (is_own, origin, part) = (map.is_own.clone(), map.origin.clone(), map.part.clone());
-            Ok(Self { entries: map.entries.clone(), depth: map.depth, layout: map.layout, is_own, origin, part, lease })
+            Ok(Self {
+                entries: map.entries.clone(),
+                depth: map.depth,
+                layout: map.layout,
+                is_sealed: map.is_sealed,
+                is_own,
+                origin,
+                part,
+                lease,
+            })
         })
     }
 

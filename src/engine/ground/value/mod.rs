@@ -2,6 +2,7 @@
 
 mod collections;
 mod map;
+mod marks;
 mod numeral;
 mod operators;
 mod print;
@@ -11,10 +12,11 @@ use std::rc::Rc;
 
 pub(crate) use collections::{Key, Layout, List};
 pub(crate) use map::{Field, Map, Origin};
+pub(crate) use marks::{Mark, Marking, Offset, Run, is_plain_name};
 pub(crate) use numeral::{LONGEST_NUMERAL, Numeral};
 pub(crate) use operators::{Fault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
-pub(crate) use text::{Buffer, Mark, Marking, Text};
+pub(crate) use text::{Buffer, Text};
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::limits::Budget;

@@ -2,6 +2,7 @@
 
 use super::{Buffer, Mark, Value};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::limits::Budget;
 
 /// A way to write lists, maps and what they hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,19 +20,38 @@ impl Value<'_> {
         match self {
             Self::Nil => Ok(()),
             Self::Text(text) => out.push_text(text),
-            Self::Numeral(numeral) => out.push_output(numeral.as_str()),
-            Self::List(_) | Self::Map(_) => self.write(Notation::Printed, Mark::Script, out),
+            Self::Numeral(numeral) => out.push(numeral.as_str(), Mark::Bare),
+            Self::List(_) | Self::Map(_) => self.write(Notation::Printed, Mark::Data, out),
+            // A minus after the library's own could open a comment.
+            Self::Int(..0) | Self::Float(..0.0) => self.write(Notation::Json, Mark::Bare, out),
             _ => self.write(Notation::Json, Mark::Output, out),
         }
     }
 
     pub fn write(&self, notation: Notation, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
-        Writer { notation, mark, out }.value(self, 0)
+        Writer { notation, mark: self.mark_as(mark, out.budget())?, out }.value(self, 0)
+    }
+
+    /// The mark of its notation: `mark`, unless it holds a map that is sealed.
+    #[inline]
+    pub fn mark_as(&self, mark: Mark, budget: &Budget<'_>) -> Fallible<Mark> {
+        let is_sealed = self.depth() > 0 && budget.tracking.get().has_sealed_data && self.has_sealed_map(budget)?;
+        Ok(if is_sealed { Mark::Object } else { mark })
+    }
+
+    fn has_sealed_map(&self, budget: &Budget<'_>) -> Fallible<bool> {
+        budget.step()?;
+        let any = |found: bool, item: &Self| Ok(found || item.has_sealed_map(budget)?);
+        match self {
+            Self::List(list) => list.iter().try_fold(false, any),
+            Self::Map(map) => map.iter().map(|(_, item)| item).try_fold(map.is_sealed, any),
+            _ => Ok(false),
+        }
     }
 }
 
 pub(crate) fn json_string(text: &str, out: &mut Buffer<'_>) -> Fallible<()> {
-    Writer { notation: Notation::Json, mark: Mark::Output, out }.string(text)
+    Writer { notation: Notation::Json, mark: Mark::Json, out }.string(text)
 }
 
 struct Writer<'o, 'a> {
@@ -94,8 +114,8 @@ impl Writer<'_, '_> {
 
     fn break_line(&mut self, level: usize) -> Fallible<()> {
         if self.notation == Notation::IndentedJson {
-            self.out.push_output("\n")?;
-            self.out.push_spaces(2 * level)?;
+            self.push("\n")?;
+            (0..level).try_for_each(|_| self.push("  "))?;
         }
         Ok(())
     }

@@ -3,32 +3,14 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::marks::{Escaped, Mark, Marking, Run, is_plain_name};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Lease};
 
 /// Most strings that are built are a line or two, which then take one allocation.
 const FIRST_CAPACITY: usize = 56;
+const FIRST_RUNS: usize = 4;
 const LARGE: usize = 1 << 20;
-
-/// Who wrote a character, which decides whether markup escaping touches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
-    Output,
-    Script,
-    /// A quote around a script's string: output, except that markup gets `"` for a backtick.
-    Delimiter,
-}
-
-/// The marks of a whole borrowed string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// As wide as a word, so that a value is moved as three whole words.
-#[repr(usize)]
-pub(crate) enum Marking {
-    Output,
-    Script,
-    /// Script text between two delimiters.
-    Quoted,
-}
 
 #[derive(Clone)]
 pub(crate) enum Text<'a> {
@@ -66,12 +48,11 @@ impl<'a> Text<'a> {
     pub fn slice(&self, bytes: Range<usize>, budget: &'a Budget<'a>) -> Fallible<Self> {
         match self {
             _ if bytes.len() == self.as_str().len() => Ok(self.clone()),
-            Self::Borrowed(text, Marking::Output) => Ok(Self::output(&text[bytes])),
-            Self::Borrowed(text, marking)
-                if *marking == Marking::Script || (bytes.start > 0 && bytes.end < text.len()) =>
-            {
-                Ok(Self::script(&text[bytes]))
+            Self::Borrowed(text, Marking::Quoted) if bytes.start > 0 && bytes.end < text.len() => {
+                Ok(Self::Borrowed(&text[bytes], Marking::Spelled))
             }
+            Self::Borrowed(text, Marking::Bare) if bytes.is_empty() => Ok(Self::script(&text[bytes])),
+            Self::Borrowed(text, marking) if *marking != Marking::Quoted => Ok(Self::Borrowed(&text[bytes], *marking)),
             _ => Self::build(budget, |buffer| buffer.push_slice(self, bytes)),
         }
     }
@@ -80,6 +61,8 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn each_run(&self, bytes: Range<usize>, mut visit: impl FnMut(&str, Mark) -> Fallible<()>) -> Fallible<()> {
         match self.mark() {
+            // Only a string that is empty as a whole is an empty value.
+            Some(_) if bytes.is_empty() && !self.as_str().is_empty() => Ok(()),
             Some(mark) => visit(&self.as_str()[bytes], mark),
             None => self.each_mixed_run(bytes, &mut visit),
         }
@@ -89,9 +72,8 @@ impl<'a> Text<'a> {
     #[inline(always)]
     fn mark(&self) -> Option<Mark> {
         match self {
-            Self::Borrowed(_, Marking::Output) => Some(Mark::Output),
-            Self::Borrowed(_, Marking::Script) => Some(Mark::Script),
             Self::Borrowed(_, Marking::Quoted) => None,
+            Self::Borrowed(_, marking) => Some(marking.mark()),
             Self::Owned(buffer) => buffer.runs.is_empty().then_some(Mark::Output),
         }
     }
@@ -100,14 +82,16 @@ impl<'a> Text<'a> {
         match self {
             Self::Borrowed(text, _) => {
                 let last = text.len() - 1;
-                let runs = [
-                    Run::new(0..1, Mark::Delimiter),
-                    Run::new(1..last, Mark::Script),
-                    Run::new(last..last + 1, Mark::Delimiter),
-                ];
-                visit_runs(text, &runs, bytes, visit)
+                let runs = [(0, 1, Mark::Delimiter), (1, last, Mark::Spelled), (last, last + 1, Mark::Delimiter)];
+                visit_runs(
+                    text,
+                    &runs.map(|(start, end, mark)| Run { start, end, origin: 0, mark }),
+                    bytes,
+                    None,
+                    visit,
+                )
             }
-            Self::Owned(buffer) => visit_runs(&buffer.text, &buffer.runs, bytes, visit),
+            Self::Owned(buffer) => visit_runs(&buffer.text, &buffer.runs, bytes, Some(buffer.budget()), visit),
         }
     }
 
@@ -120,21 +104,24 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Whether markup escaping would touch any of it.
     pub fn has_script_text(&self) -> bool {
         match self {
             Self::Borrowed(text, Marking::Quoted) => text.len() > 2,
-            Self::Borrowed(text, marking) => *marking == Marking::Script && !text.is_empty(),
-            Self::Owned(buffer) => buffer.runs.iter().any(|run| run.mark == Mark::Script),
+            Self::Borrowed(text, marking) => marking.mark().escaped().is_some() && !text.is_empty(),
+            Self::Owned(buffer) => buffer.runs.iter().any(|run| run.mark.escaped().is_some() && run.start < run.end),
         }
     }
 
     /// A buffer that starts with this text. It is the text's own if nothing else holds it, so that appending is linear.
     pub fn into_buffer(self, budget: &'a Budget<'a>, escapes_html: bool) -> Fallible<Buffer<'a>> {
         let shared = match self {
-            Self::Owned(buffer) if !escapes_html || buffer.runs.is_empty() => match Rc::try_unwrap(buffer) {
-                Ok(buffer) => return Ok(Buffer { policy: Policy::new(budget, escapes_html), ..buffer }),
-                Err(buffer) => Self::Owned(buffer),
-            },
+            Self::Owned(buffer) if !escapes_html || buffer.policy.escapes_html || buffer.runs.is_empty() => {
+                match Rc::try_unwrap(buffer) {
+                    Ok(buffer) => return Ok(Buffer { policy: Policy::new(budget, escapes_html), ..buffer }),
+                    Err(buffer) => Self::Owned(buffer),
+                }
+            }
             other => other,
         };
         let mut buffer = Buffer::new(budget, escapes_html);
@@ -146,52 +133,45 @@ fn visit_runs(
     text: &str,
     runs: &[Run],
     bytes: Range<usize>,
+    budget: Option<&Budget<'_>>,
     visit: &mut dyn FnMut(&str, Mark) -> Fallible<()>,
 ) -> Fallible<()> {
     let mut at = bytes.start;
-    let overlapping = &runs[runs.partition_point(|run| run.end <= at)..];
-    for run in overlapping.iter().take_while(|run| run.start < bytes.end) {
+    // An empty run between two lines goes with the second.
+    let has_end = bytes.end == text.len() || !text[bytes.clone()].ends_with('\n');
+    let overlapping = &runs[runs.partition_point(|run| run.end <= at && run.start < at)..];
+    for run in overlapping.iter().take_while(|run| run.start < bytes.end || (has_end && run.end == bytes.end)) {
         let (start, end) = (run.start.max(at), run.end.min(bytes.end));
         visit(&text[at..start], Mark::Output)?;
-        visit(&text[start..end], run.mark)?;
+        if let Some(budget) = budget {
+            budget.spend(1);
+            budget.origin.set(run.origin);
+        }
+        if start < end || run.start == run.end {
+            visit(&text[start..end], run.mark)?;
+        }
         at = end;
     }
     visit(&text[at..bytes.end], Mark::Output)
 }
 
-/// A stretch of a buffer that is not plain output.
-#[derive(Clone, Copy)]
-struct Run {
-    start: usize,
-    end: usize,
-    mark: Mark,
-}
-
-impl Run {
-    fn new(bytes: Range<usize>, mark: Mark) -> Self {
-        Self { start: bytes.start, end: bytes.end, mark }
-    }
-}
-
 /// What a buffer does with script text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Policy {
-    Forget,
-    Remember,
-    Escape,
+#[derive(Clone, Copy)]
+struct Policy {
+    keeps_marks: bool,
+    minds_names: bool,
+    escapes_html: bool,
 }
 
 impl Policy {
+    #[inline]
     fn new(budget: &Budget<'_>, escapes_html: bool) -> Self {
-        match (escapes_html, budget.tracks_marks.get()) {
-            (true, _) => Self::Escape,
-            (false, true) => Self::Remember,
-            (false, false) => Self::Forget,
-        }
+        let tracking = budget.tracking.get();
+        Self { keeps_marks: tracking.keeps_marks || escapes_html, minds_names: tracking.minds_names, escapes_html }
     }
 }
 
-/// A growing string. All automatic escaping happens in [`push`](Self::push).
+/// A growing string. Markup escaping happens in [`push`](Self::push), and all other escaping once an output is finished.
 pub(crate) struct Buffer<'a> {
     text: String,
     runs: Vec<Run>,
@@ -221,6 +201,23 @@ impl<'a> Buffer<'a> {
         &self.text
     }
 
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    /// The library's own text, from the start to the first run and on between the runs.
+    pub fn library_stretches(&self) -> impl Iterator<Item = &str> {
+        let starts = std::iter::once(0).chain(self.runs.iter().map(|run| run.end));
+        starts
+            .zip(self.runs.iter().map(|run| run.start).chain([self.text.len()]))
+            .map(|(start, end)| &self.text[start..end])
+    }
+
+    /// Only for a buffer that holds plain output.
+    pub fn truncate(&mut self, length: usize) {
+        self.text.truncate(length);
+    }
+
     /// Keeps all that it holds from being decoded.
     pub fn settle(&mut self) {
         self.settled = 0..self.text.len();
@@ -232,7 +229,7 @@ impl<'a> Buffer<'a> {
 
     pub fn into_text(mut self) -> Fallible<Text<'a>> {
         if self.text.is_empty() {
-            return Ok(Text::output(""));
+            return Ok(if self.runs.is_empty() { Text::output("") } else { Text::script("") });
         }
         if self.text.capacity() > 2 * self.text.len() + LARGE {
             // A value may be kept for long, and must not hold the budget for room that it does not use.
@@ -278,27 +275,54 @@ impl<'a> Buffer<'a> {
 
     #[inline]
     pub fn push_chars(&mut self, mut characters: impl Iterator<Item = char>, mark: Mark) -> Fallible<()> {
-        if self.policy != Policy::Forget && mark != Mark::Output {
-            return characters.try_for_each(|character| self.push_char(character, mark));
+        if self.policy.escapes_html && mark != Mark::Output {
+            return self.push(&characters.collect::<compact_str::CompactString>(), mark);
         }
-        characters.try_for_each(|character| self.reserve(size_of::<char>()).map(|()| self.text.push(character)))
+        let start = self.text.len();
+        characters.try_for_each(|character| self.reserve(size_of::<char>()).map(|()| self.text.push(character)))?;
+        if self.forgets(&self.text[start..], mark) { Ok(()) } else { self.mark_from(start, mark) }
     }
 
     #[inline(always)]
     pub fn push(&mut self, text: &str, mark: Mark) -> Fallible<()> {
-        match (self.policy, mark) {
-            (Policy::Forget, _) | (_, Mark::Output) => self.push_output(text),
-            (Policy::Escape, Mark::Script) => self.push_escaped(text),
-            (Policy::Escape, Mark::Delimiter) => self.push_delimiters(text),
-            (Policy::Remember, _) => self.push_marked(text, mark),
+        if self.forgets(text, mark) { self.push_output(text) } else { self.push_marked(text, mark) }
+    }
+
+    #[inline(always)]
+    fn forgets(&self, text: &str, mark: Mark) -> bool {
+        mark == Mark::Output
+            || !self.policy.keeps_marks
+            || (!self.policy.minds_names && mark.is_divisible() && is_plain_name(text))
+    }
+
+    #[inline(never)]
+    fn push_marked(&mut self, text: &str, mark: Mark) -> Fallible<()> {
+        let start = self.text.len();
+        self.budget().note_origin(text);
+        match mark.escaped().filter(|_| self.policy.escapes_html) {
+            Some(escaped) => self.push_entities(text).and_then(|()| self.mark_from(start, escaped)),
+            // Backticks quote nothing in markup.
+            None if mark == Mark::Delimiter && self.policy.escapes_html && text == "`" => self.push_marked("\"", mark),
+            None => self.push_output(text).and_then(|()| self.mark_from(start, mark)),
         }
     }
 
-    fn push_delimiters(&mut self, quotes: &str) -> Fallible<()> {
-        quotes.chars().try_for_each(|quote| self.push_char(if quote == '`' { '"' } else { quote }, Mark::Output))
+    /// What `escapeHtml` does.
+    pub fn push_escaped(&mut self, text: &Text<'_>) -> Fallible<()> {
+        let start = self.text.len();
+        self.push_entities(text.as_str())?;
+        let mark = match text {
+            Text::Borrowed(_, Marking::Output) => Mark::Output,
+            Text::Owned(buffer) if buffer.runs.is_empty() => Mark::Output,
+            Text::Owned(buffer) if matches!(buffer.runs[..], [Run { mark: Mark::Json, .. }]) => {
+                Mark::Escaped(Escaped::Data)
+            }
+            _ => Mark::Entities,
+        };
+        if self.forgets(text.as_str(), mark) { Ok(()) } else { self.mark_from(start, mark) }
     }
 
-    pub fn push_escaped(&mut self, text: &str) -> Fallible<()> {
+    fn push_entities(&mut self, text: &str) -> Fallible<()> {
         let mut rest = text;
         while let Some(at) = next_entity(rest.as_bytes()) {
             self.push_output(&rest[..at])?;
@@ -308,19 +332,19 @@ impl<'a> Buffer<'a> {
         self.push_output(rest)
     }
 
-    fn push_marked(&mut self, text: &str, mark: Mark) -> Fallible<()> {
-        let start = self.text.len();
-        self.push_output(text)?;
+    #[inline]
+    fn mark_from(&mut self, start: usize, mark: Mark) -> Fallible<()> {
+        let end = self.text.len();
         match self.runs.last_mut() {
-            _ if text.is_empty() => {}
-            Some(last) if last.end == start && last.mark == mark => last.end = self.text.len(),
+            Some(last) if last.end == start && last.mark == mark && mark != Mark::Delimiter => last.end = end,
+            _ if start == end && !matches!(mark, Mark::Script | Mark::Entities | Mark::Escaped(Escaped::Text)) => {}
             _ => {
                 if self.runs.len() == self.runs.capacity() {
-                    let capacity =
-                        self.lease.grow_capacity(self.runs.capacity(), self.runs.len() + 1, size_of::<Run>())?;
+                    let needed = (self.runs.len() + 1).max(FIRST_RUNS);
+                    let capacity = self.lease.grow_capacity(self.runs.capacity(), needed, size_of::<Run>())?;
                     self.runs.reserve_exact(capacity - self.runs.len());
                 }
-                self.runs.push(Run::new(start..self.text.len(), mark));
+                self.runs.push(Run { start, end, origin: self.budget().origin.get(), mark });
             }
         }
         Ok(())
@@ -354,11 +378,17 @@ impl<'a> Buffer<'a> {
         mut bytes: Range<usize>,
         mut start_line: impl FnMut(usize, &mut Self) -> Fallible<()>,
     ) -> Fallible<()> {
+        let first = bytes.start;
         while !bytes.is_empty() {
             self.budget().step()?;
             let line_break = memchr::memchr(b'\n', &text.as_str().as_bytes()[bytes.clone()]);
             if line_break != Some(0) {
+                let start = self.text.len();
                 start_line(bytes.start, self)?;
+                // The line break was the script's, so this is inside its text.
+                if bytes.start > first && self.runs.last().is_some_and(|last| last.end == start && last.start < start) {
+                    self.mark_from(start, Mark::Indent)?;
+                }
             }
             let end = line_break.map_or(bytes.end, |offset| bytes.start + offset + 1);
             self.push_slice(text, bytes.start..end)?;

@@ -3,7 +3,7 @@
 use super::exprs::{Place, Typed};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem, count};
-use crate::engine::ground::helpers::{Helper, PRINTED, Param, Quirk, to_int};
+use crate::engine::ground::helpers::{Helper, PRINTED, Param, Quirk, SEALED_SAFE, to_int};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Kind, Value};
 use crate::engine::reading::program::body::Expr;
@@ -88,6 +88,7 @@ impl<'c> Checker<'c> {
                 compiled.map_or(Expr::Nil, |regex| Expr::Matches(Box::new(std::mem::take(subject)), regex.into()))
             }
             (Quirk::Decodes { .. }, [argument]) => self.decode_once(helper, std::mem::take(argument), place.captures),
+            (Quirk::Trusts, _) if !self.may_open(helper.name) => Expr::Call(&SEALED_SAFE, lowered),
             _ => Expr::Call(helper, lowered),
         };
         (call, helper.returns)

@@ -55,6 +55,7 @@ impl<'c> Checker<'c> {
             is_required: written.required.is_some(),
             is_block_optional: written.optional_block.is_some(),
             is_fragment: written.fragment.is_some(),
+            takes_code: !self.classic && self.may_open("body"),
             ..Function::default()
         };
         let sections = super::blocks::section_names(written);
@@ -176,7 +177,7 @@ impl<'c> Checker<'c> {
             shape,
             ..Capture::default()
         };
-        capture.is_trusted = capture.builtin() == Some(Builtin::Expr);
+        self.mark(&mut capture, types);
         capture.is_json = capture.declared().is_some_and(|id| types[id].variables.is_some());
         if let Some(default) = written.default.as_ref().filter(|_| capture.is_json) {
             let message = format!("arg `{}`: a type with `variables` takes no `default`", capture.name);

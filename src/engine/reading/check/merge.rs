@@ -92,7 +92,8 @@ fn lay_settings(own: Settings, is_main: bool, merged: &mut Settings) {
     merged.example = own.example.or(merged.example.take());
     merged.extension = own.extension.or(merged.extension.take());
     merged.output_file = own.output_file.filter(|path| !path.text.is_empty()).or(merged.output_file.take());
-    merged.escapes_html = own.escapes_html.or(merged.escapes_html);
+    merged.escape = own.escape.or(merged.escape.take());
+    merged.waivers.extend(own.waivers);
     merged.sealed = own.sealed.or(merged.sealed);
     merged.allow_define = own.allow_define.or(merged.allow_define);
     merged.allow_set = own.allow_set.or(merged.allow_set).filter(|_| !own.denies_set);

@@ -8,6 +8,7 @@ mod calls;
 mod classic;
 mod cycles;
 mod documents;
+mod escaping;
 mod exprs;
 mod functions;
 mod imports;
@@ -28,10 +29,8 @@ use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
 use crate::engine::ground::lexical::lexer::Comments;
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::Span;
-use crate::engine::reading::program::body::{Body, Expr, Given, Part};
-use crate::engine::reading::program::{
-    Dispatch, FileBlock, FunctionId, Macro, Program, TypeId, extension_of, is_markup,
-};
+use crate::engine::reading::program::body::{Body, Given};
+use crate::engine::reading::program::{Dispatch, FileBlock, FunctionId, Macro, Program, TypeId, extension_of};
 use crate::engine::reading::syntax::ast;
 use scope::Scope;
 
@@ -52,6 +51,7 @@ pub(crate) fn compile(
         returning: library.macros.iter().map(|declared| first_of(&declared.body, is_return).is_some()).collect(),
         risk_ids: documents::risk_ids(&library),
         collected_names: collected_names(&library),
+        waivers: escaping::waivers(&library.settings),
         classic,
         budget,
         problems,
@@ -76,15 +76,12 @@ pub(crate) fn compile(
         (Some(extension), _) => extension.text.as_str(),
         (None, path) => path.as_ref().map_or("", |path| extension_of(&path.text)),
     };
-    let escapes_html = settings.escapes_html.unwrap_or(!classic && is_markup(extension));
     let documents = checker.documents(extension);
-    let by_extension = settings.escapes_html.is_none() && !classic;
     let texts = |words: &[ast::Word]| words.iter().map(|word| word.text.to_string()).collect();
-    Ok(Program {
+    let mut program = Program {
         dispatch: Dispatch::new(&functions),
         comments: Comments::new(texts(&settings.comment_markers)),
         include_directives: texts(&settings.include_directives),
-        tracks_marks: escapes_html || (by_extension && files.iter().any(|file| may_be_markup(&file.path))),
         reads_host: checker.reads_host,
         pattern_bytes: checker.pattern_bytes,
         is_classic: classic,
@@ -98,8 +95,11 @@ pub(crate) fn compile(
         documents,
         name_kinds,
         required,
-        escapes_html,
-    })
+        escaping: Default::default(),
+    };
+    checker.owner = ("", "");
+    program.escaping = checker.escaping(&program);
+    Ok(program)
 }
 
 fn index<'c>(names: impl Iterator<Item = &'c ast::Word>) -> HashMap<&'c str, usize> {
@@ -134,17 +134,6 @@ fn collected_names(library: &ast::File) -> HashSet<&str> {
     names
 }
 
-fn may_be_markup(path: &Expr) -> bool {
-    match path {
-        Expr::Text(text) => is_markup(extension_of(text)),
-        Expr::Template(parts) => match parts.last() {
-            Some(Part::Text(last)) if last.contains(['.', '/']) => is_markup(extension_of(last)),
-            _ => true,
-        },
-        _ => true,
-    }
-}
-
 struct Checker<'c> {
     library: &'c ast::File,
     function_ids: HashMap<&'c str, FunctionId>,
@@ -154,6 +143,7 @@ struct Checker<'c> {
     returning: Vec<bool>,
     collected_names: HashSet<&'c str>,
     risk_ids: HashMap<&'c str, usize>,
+    waivers: escaping::Waivers<'c>,
     classic: bool,
     budget: &'c Budget<'c>,
     problems: &'c mut Problems,

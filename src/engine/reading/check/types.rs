@@ -84,6 +84,8 @@ impl<'c> Checker<'c> {
         }
         if let Some(pattern) = &written.pattern {
             declared.pattern = self.regex(&pattern.text, pattern.span)?;
+            declared.is_narrow =
+                declared.pattern.as_ref().is_some_and(|pattern| super::escaping::is_narrow(&pattern.hir));
         }
         if let Some(group) = self.group(written) {
             declared.take = Take::Group(group.into());

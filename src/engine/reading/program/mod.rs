@@ -3,6 +3,7 @@
 pub(crate) mod body;
 mod dispatch;
 pub(crate) mod documents;
+mod escaping;
 pub(crate) mod notation;
 mod pattern;
 mod regex;
@@ -15,6 +16,7 @@ pub(crate) use self::regex::{RecentPatterns, Regex};
 pub(crate) use crate::engine::reading::syntax::ast::Role;
 use body::{Body, Expr, Loop};
 pub(crate) use dispatch::{Candidates, Dispatch};
+pub(crate) use escaping::{Escaping, Output};
 pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
 
 use crate::engine::ground::lexical::lexer::Comments;
@@ -47,10 +49,7 @@ pub(crate) struct Program {
     pub name_kinds: Vec<CompactString>,
     /// The functions that must stand at the top level of every script.
     pub required: Vec<FunctionId>,
-    /// The escape mode of functions and of `file_template`.
-    pub escapes_html: bool,
-    /// Whether any escape mode may be `html`.
-    pub tracks_marks: bool,
+    pub escaping: Escaping,
     pub reads_host: bool,
     /// About the memory that its regular expressions hold once they have been used.
     #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only a server's cache weighs a library"))]
@@ -58,11 +57,6 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// The escape mode of a `file` block with this final path.
-    pub fn escapes_html_in(&self, path: &str) -> bool {
-        self.settings.escapes_html.unwrap_or_else(|| !self.is_classic && is_markup(extension_of(path)))
-    }
-
     pub fn allows_define(&self) -> bool {
         self.is_classic || self.settings.allow_define.is_some()
     }
@@ -74,10 +68,6 @@ impl Program {
 
 pub(crate) fn extension_of(path: &str) -> &str {
     path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, extension)| extension)
-}
-
-pub(crate) fn is_markup(extension: &str) -> bool {
-    ["html", "htm", "xhtml", "xml", "svg"].iter().any(|markup| extension.eq_ignore_ascii_case(markup))
 }
 
 /// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
@@ -118,6 +108,8 @@ pub(crate) struct Function {
     pub is_given: bool,
     pub priority: i64,
     pub is_fragment: bool,
+    /// Whether a verbatim body counts as code.
+    pub takes_code: bool,
     /// The functions that must stand in each of its blocks.
     pub required: Vec<FunctionId>,
 }
@@ -194,6 +186,8 @@ pub(crate) struct Type {
     pub take: Take,
     pub base: Option<TypeId>,
     pub pattern: Option<Regex>,
+    /// Whether its pattern lets a script put no quote or blank where it likes.
+    pub is_narrow: bool,
     pub options: Vec<CompactString>,
     pub option_set: foldhash::HashSet<CompactString>,
     pub min: Option<(Number, CompactString)>,

@@ -6,6 +6,7 @@ use super::{FunctionId, Role, TypeId};
 use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::lexical::stops::Stops;
 use crate::engine::ground::source::Span;
+use crate::engine::ground::value::Marking;
 
 pub(crate) enum Element {
     Literal(Literal),
@@ -23,8 +24,8 @@ pub(crate) struct Capture {
     pub slot: Option<u32>,
     /// Whether the element before it is a capture too, so that a comma may stand between them.
     pub follows_capture: bool,
-    /// Whether its characters count as output and escape markup escaping, as those of an `expr` do.
-    pub is_trusted: bool,
+    /// What its characters count as when they are escaped.
+    pub marking: Marking,
     /// Whether its type has `variables`, so that its text and its value are JSON.
     pub is_json: bool,
     /// Whether nothing follows it in its pattern, so that it also stops where the whole pattern must.
@@ -46,6 +47,10 @@ pub(crate) struct Capture {
     /// The type as the library spells it, without `*` or `+`.
     pub type_name: CompactString,
     pub default: Option<Preset>,
+    /// Whether its type lists its values, or has a narrow pattern.
+    pub is_narrow: bool,
+    /// Whether a map that a script gives it must not become a part of a document.
+    pub is_sealed: bool,
 }
 
 impl Capture {
@@ -54,6 +59,10 @@ impl Capture {
             Shape::Tokens { take: Take::Builtin(builtin), .. } => Some(builtin),
             _ => None,
         }
+    }
+
+    pub fn asks_for_code(&self) -> bool {
+        matches!(self.shape, Shape::Tokens { take: Take::Group(_) | Take::Builtin(Builtin::Expr | Builtin::Tail), .. })
     }
 
     pub fn declared(&self) -> Option<TypeId> {

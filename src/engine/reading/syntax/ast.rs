@@ -48,14 +48,16 @@ pub(crate) struct Settings {
     pub example: Option<Word>,
     pub extension: Option<Word>,
     pub output_file: Option<Word>,
-    /// `escape html` is true and `escape none` is false.
-    pub escapes_html: Option<bool>,
+    /// A kind of output, or `none`.
+    pub escape: Option<Word>,
     pub allow_define: Option<Span>,
     pub allow_set: Option<Span>,
     pub allow_document: Option<Span>,
     pub denies_set: bool,
     pub stream: Option<Span>,
     pub sealed: Option<Span>,
+    /// The open holes that `sealed except` names.
+    pub waivers: Vec<Word>,
     pub comment_markers: Vec<Word>,
     pub include_directives: Vec<Word>,
 }

@@ -16,13 +16,13 @@ pub(crate) const DIRECTIVES: &[Form] = &[
     ("version", "version WORD"),
     ("description", "description WORD..."),
     ("example", "example"),
-    ("escape", "escape html|none"),
+    ("escape", "escape html|none|KIND"),
     ("allow", "allow define|set|document"),
     ("deny", "deny set"),
     ("stream", "stream"),
     ("schema", "schema PATH [by KEY...] [when KEY \"REGEX\"] [in \"REGEX\"]"),
     ("risk", "risk NAME PATTERN..."),
-    ("sealed", "sealed"),
+    ("sealed", "sealed [except HOLE...]"),
     ("import", "import PATH"),
     ("context", "context"),
     ("comments", "comments"),
@@ -57,12 +57,17 @@ pub(super) fn read_setting(keyword: &str, words: &mut Words, file: &mut ast::Fil
         "name" => settings.name = Some(words.one()?.text.into()),
         "version" => settings.version = Some(words.one()?.text.into()),
         "description" => settings.description = Some(words.sentence()?),
-        "escape" => settings.escapes_html = Some(words.one_of(&["html", "none"])? == 0),
+        "escape" => settings.escape = Some(words.one()?),
         "allow" => documents::read_allow(words, settings)?,
         "deny" => settings.denies_set = words.expect("set").map(|()| true)?,
         "stream" => settings.stream = Some(words.span),
         "schema" => file.schemas.push(documents::read_schema(words)?),
-        "sealed" => settings.sealed = Some(words.span),
+        "sealed" => {
+            settings.sealed = Some(words.span);
+            if words.take("except") {
+                settings.waivers.extend(words.one_or_more()?);
+            }
+        }
         "import" => file.imports.push(words.one()?),
         "context" | "example" => {}
         _ => drop(words.one()?),

@@ -2,11 +2,12 @@
 
 use super::{Expander, Expansion, Frame, Inside};
 use crate::engine::ground::diagnostic::Fallible;
+use crate::engine::ground::escaping::{Judge, Kind, PATH};
 use crate::engine::ground::limits::Lease;
 use crate::engine::ground::output::{Output, OutputFile, Paths};
-use crate::engine::ground::value::{Buffer, List, Value};
+use crate::engine::ground::value::{Buffer, List, Offset, Value};
 use crate::engine::reading::program::FileBlock;
-use crate::engine::reading::program::body::{Body, Expr, Part};
+use crate::engine::reading::program::body::Body;
 
 /// What one more file costs to keep track of, beyond its text.
 const BYTES_PER_FILE: usize = 1024;
@@ -35,7 +36,7 @@ impl<'a> Expansion<'a> {
             program.settings.output_file.as_ref().map(|path| paths.main(&path.text, path.span)).transpose()?;
         let mut output = Output { main_path, ..Output::default() };
         if program.file_template.is_none() && program.files.is_empty() {
-            output.main = Some(out.into_string());
+            output.main = Some(expander.settle(out, None)?);
             return Ok(output);
         }
         let inside = Inside { body: out.into_text()?, children: children.map(Value::from) };
@@ -46,7 +47,7 @@ impl<'a> Expansion<'a> {
             expander.begin_file(template, &emitted)?;
             output.main = Some(
                 expander
-                    .file_text(template, "", &frame, &mut held)
+                    .file_text(template, None, &frame, &mut held)
                     .map_err(|problem| problem.within("in `file_template`"))?,
             );
         }
@@ -85,9 +86,12 @@ impl<'a> Expander<'a> {
     ) -> Fallible<OutputFile> {
         let path = self.value(&block.path, frame)?.into_text(self.budget)?;
         held.grow(BYTES_PER_FILE + path.as_str().len())?;
-        let path = paths.file(path.as_str(), &spelled_text(&block.path), block.name.span)?;
-        let text = self.in_mode(self.script.program.escapes_html_in(path.as_str()), |expander| {
-            expander.file_text(&block.body, path.as_str(), frame, held)
+        if self.script.program.escaping.is_sealed {
+            self.escape(&PATH, path.clone().into_buffer(self.budget, false)?)?;
+        }
+        let path = paths.file(path.as_str(), &block.spelled_path(), block.name.span)?;
+        let text = self.in_mode(self.script.program.escaping.escapes_html(Some(path.as_str())), |expander| {
+            expander.file_text(&block.body, Some(path.as_str()), frame, held)
         })?;
         Ok(OutputFile { path, text, marks: block.marks })
     }
@@ -95,25 +99,30 @@ impl<'a> Expander<'a> {
     fn file_text(
         &mut self,
         body: &'a Body,
-        path: &str,
+        path: Option<&str>,
         frame: &Frame<'_, 'a>,
         held: &mut Lease<'a>,
     ) -> Fallible<String> {
         let start = self.pending.start();
         let mut out = self.write_file(&body.statements, frame)?;
-        self.release_file(start, path, &mut out)?;
-        let text = out.into_string();
+        self.release_file(start, path.unwrap_or_default(), &mut out)?;
+        let text = self.settle(out, path)?;
         held.grow(text.len()).map(|()| text)
     }
-}
 
-/// A path as the library spells it, with a NUL, which no path can hold, for each hole.
-fn spelled_text(path: &Expr) -> String {
-    match path {
-        Expr::Template(parts) => {
-            parts.iter().map(|part| if let Part::Text(text) = part { &**text } else { "\0" }).collect()
-        }
-        Expr::Text(text) => text.to_string(),
-        _ => String::new(),
+    /// The final text of an output, in which script text is escaped for where it has landed.
+    fn settle(&self, out: Buffer<'a>, path: Option<&str>) -> Fallible<String> {
+        let escaping = &self.script.program.escaping;
+        let kind = escaping.kind(path, out.library_stretches().next().unwrap_or_default());
+        if escaping.judges(kind) { self.escape(kind, out) } else { Ok(out.into_string()) }
+    }
+
+    fn escape(&self, kind: &'static Kind, out: Buffer<'a>) -> Fallible<String> {
+        let locate = |origin: Offset| {
+            let start = origin as usize;
+            let line = self.script.text.get(start..).and_then(|rest| rest.lines().next());
+            self.script.span(line.map_or(0..0, |line| start..start + line.trim_end().len()))
+        };
+        Judge { kind, only_checks: self.script.program.escaping.is_off, locate: &locate }.settle(out)
     }
 }

@@ -20,7 +20,7 @@ use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::helpers::Outside;
 use crate::engine::ground::limits::{Budget, Lease, descend};
 use crate::engine::ground::source::Span;
-use crate::engine::ground::value::{Buffer, List, Map, Text, Value};
+use crate::engine::ground::value::{Buffer, List, Map, Offset, Text, Value};
 use crate::engine::reading::program::{Function, RecentPatterns, Shape};
 use crate::engine::running::matcher::Script;
 use crate::engine::running::matcher::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
@@ -109,8 +109,8 @@ impl Call<'_, '_> {
 impl<'a> Expansion<'a> {
     pub fn new(script: Script<'a>, outside: Outside<'a>, allowed_risks: &[String]) -> Fallible<Self> {
         let Script { program, budget, .. } = script;
-        budget.tracks_marks.set(program.tracks_marks);
-        let (variables, lease, escapes_html) = (Vec::new(), Lease::new(budget), program.escapes_html);
+        budget.track(program.escaping.tracking, script.text);
+        let (variables, lease, escapes_html) = (Vec::new(), Lease::new(budget), program.escaping.escapes_html(None));
         let mut expander = Expander {
             script,
             budget,
@@ -200,6 +200,7 @@ impl<'a> Expander<'a> {
         if self.script.program.documents.is_used {
             self.take_emitted(&function.body, frame.base, call.start)?;
         }
+        self.budget.origin.set(call.node.bytes().start as Offset);
         self.run(&function.body.statements, frame, out).map_err(|problem| self.blame(problem, call))?;
         if function.block.is_some() {
             self.close_block(call)?;
@@ -236,7 +237,8 @@ impl<'a> Expander<'a> {
 
     fn part(&mut self, part: Arg, parent: &Parent<'_, 'a>, records: Option<&mut List<'a>>) -> Fallible<Text<'a>> {
         if part.form == Form::Verbatim {
-            return crate::engine::running::matcher::Captured::new(&self.script, parent.call.tree).verbatim(part);
+            return crate::engine::running::matcher::Captured::new(&self.script, parent.call.tree)
+                .verbatim(part, parent.call.function);
         }
         let mut out = Buffer::new(self.budget, self.escapes_html);
         self.statements(parent.call.tree, part, Some(parent), &mut out, records)?;

@@ -5,7 +5,7 @@ use super::tree::{Arg, Form, Tree};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind, leading_blanks};
 use crate::engine::ground::value::{List, Mark, Marking, Text, Value};
-use crate::engine::reading::program::{Builtin, Capture, Preset, Role};
+use crate::engine::reading::program::{Builtin, Capture, Function, Preset, Role};
 use crate::engine::reading::syntax::margin;
 use crate::engine::running::script::expression::{Expression, Meaning};
 
@@ -23,8 +23,8 @@ impl<'t, 'a> Captured<'t, 'a> {
 
     #[inline]
     pub fn meaning(&self, capture: &Capture) -> Meaning<'a> {
-        let mark = if capture.is_trusted { Mark::Output } else { Mark::Script };
-        Meaning { text: self.script.text, mark, is_classic: self.script.program.is_classic, budget: self.script.budget }
+        let Script { text, program, budget, .. } = *self.script;
+        Meaning { text, marking: capture.marking, is_sealed: capture.is_sealed, is_classic: program.is_classic, budget }
     }
 
     /// For a function-typed capture this is its source, since only evaluation gives its output.
@@ -56,7 +56,7 @@ impl<'t, 'a> Captured<'t, 'a> {
         match arg.form {
             Form::Plain | Form::Number | Form::Keyword | Form::Calls(_) | Form::Verbatim => Ok(meaning.as_typed(typed)),
             Form::String if capture.builtin() == Some(Builtin::Any) => meaning.decoded(typed),
-            Form::String if capture.is_trusted => Ok(Text::output(typed)),
+            Form::String if matches!(capture.marking, Marking::Output | Marking::Expr) => Ok(meaning.as_typed(typed)),
             Form::String => Ok(Text::Borrowed(typed, Marking::Quoted)),
             _ => self.assembled_text(capture, arg),
         }
@@ -67,7 +67,7 @@ impl<'t, 'a> Captured<'t, 'a> {
         let (meaning, text, bytes) = (self.meaning(capture), self.script.text, arg.bytes());
         match (arg.form, &capture.default) {
             (Form::Compound(index), _) => meaning.spelling(self.tree.expression(index)),
-            (Form::Group(inside), _) => self.group(inside.range()),
+            (Form::Group(inside), _) => self.group(inside.range(), capture.marking.mark()),
             (Form::Settled, _) => meaning.settled(meaning.as_typed(&text[bytes])),
             (Form::Unquoted(quote), _) => {
                 let (before, string) = text[bytes.clone()].split_at(quote as usize - bytes.start);
@@ -96,7 +96,7 @@ impl<'t, 'a> Captured<'t, 'a> {
             (_, Some(default)) if capture.builtin() == Some(Builtin::String) => {
                 Ok(Text::Borrowed(&default.text, Marking::Quoted))
             }
-            (_, default) => meaning.settled(meaning.as_typed(default.as_ref().map_or("", |default| &default.text))),
+            (_, default) => meaning.settled(self.preset(capture, default.as_ref().map_or("", |default| &default.text))),
         }
     }
 
@@ -148,12 +148,22 @@ impl<'t, 'a> Captured<'t, 'a> {
         match capture.builtin() {
             Some(Builtin::Int | Builtin::Float) => self.meaning(capture).number(&default.value),
             Some(Builtin::Bool) => Ok(Value::Bool(default.value == "true")),
-            _ => Ok(self.meaning(capture).as_typed(&default.value).into()),
+            _ => Ok(self.preset(capture, &default.value).into()),
         }
     }
 
+    /// A default is the library's own choice, like a value that its type lists.
+    fn preset(&self, capture: &Capture, text: &'a str) -> Text<'a> {
+        let marking = match capture.marking {
+            _ if capture.builtin() == Some(Builtin::String) && !text.is_empty() => Marking::Script,
+            Marking::Bare | Marking::Checked => Marking::Code,
+            other => other,
+        };
+        Text::Borrowed(text, marking)
+    }
+
     /// What stands between a group's delimiters, without comments and without blanks at its start or at a line's end.
-    fn group(&self, inside: std::ops::Range<usize>) -> Fallible<Text<'a>> {
+    fn group(&self, inside: std::ops::Range<usize>, mark: Mark) -> Fallible<Text<'a>> {
         let (lexer, text) = (self.script.lexer(), self.script.text);
         let mut start = inside.start + leading_blanks(&text[inside.clone()]);
         Text::build(self.script.budget, |out| {
@@ -165,25 +175,26 @@ impl<'t, 'a> Captured<'t, 'a> {
                     end = token.end;
                     continue;
                 }
-                out.push(&text[start..end], Mark::Script)?;
+                out.push(&text[start..end], mark)?;
                 if token.start >= inside.end {
                     return Ok(());
                 }
-                out.push("\n", Mark::Script)?;
+                out.push("\n", mark)?;
                 (start, end) = (token.end + 1, token.end + 1);
             }
         })
     }
 
     /// A verbatim body without its margin.
-    pub fn verbatim(&self, body: Arg) -> Fallible<Text<'a>> {
+    pub fn verbatim(&self, body: Arg, function: &Function) -> Fallible<Text<'a>> {
+        let mark = if function.takes_code { Mark::Code } else { Mark::Script };
         let lines = self.script.text[body.bytes()].split_terminator('\n');
         let margin = margin(lines.clone());
         Text::build(self.script.budget, |out| {
             lines.into_iter().try_for_each(|line| {
                 self.script.budget.step()?;
-                out.push(line.get(margin..).unwrap_or(line), Mark::Script)?;
-                out.push("\n", Mark::Script)
+                out.push(line.get(margin..).unwrap_or(line), mark)?;
+                out.push("\n", mark)
             })
         })
     }

@@ -6,7 +6,7 @@
 use super::{Compound, Expression, Meaning, Step};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
-use crate::engine::ground::value::{Buffer, Notation, Text, Value};
+use crate::engine::ground::value::{Buffer, Mark, Notation, Text, Value};
 
 impl<'a> Meaning<'a> {
     pub fn json(&self, data: &Expression) -> Fallible<Text<'a>> {
@@ -28,7 +28,7 @@ impl<'a> Meaning<'a> {
         self.budget.step()?;
         let compound = match data {
             Expression::Atom(token) if self.is_variable(*token) => return self.write_path(*token, &[], out),
-            Expression::Atom(_) => return self.value(data)?.write(Notation::Json, self.mark, out),
+            Expression::Atom(_) => return self.value(data)?.write(Notation::Json, Mark::Data, out),
             Expression::Compound(compound) => &**compound,
         };
         match compound {
@@ -39,28 +39,28 @@ impl<'a> Meaning<'a> {
                 let key = if key.kind == TokenKind::String { self.decoded(typed)? } else { self.as_typed(typed) };
                 let dollar = if key.as_str().starts_with('$') { "$" } else { "" };
                 self.write_name(&format!("{dollar}{}", key.as_str()), out)?;
-                out.push(":", self.mark)?;
+                out.push(":", Mark::Data)?;
                 self.write_json(item, out)
             }),
-            _ => self.value(data)?.write(Notation::Json, self.mark, out),
+            _ => self.value(data)?.write(Notation::Json, Mark::Data, out),
         }
     }
 
     fn write_path(&self, head: Token, steps: &[Step], out: &mut Buffer<'_>) -> Fallible<()> {
-        out.push(r#"{"$ref":["#, self.mark)?;
+        out.push(r#"{"$ref":["#, Mark::Data)?;
         self.write_name(self.slice(head), out)?;
         for step in steps {
-            out.push(",", self.mark)?;
+            out.push(",", Mark::Data)?;
             match step {
                 Step::Field(field) => self.write_name(self.slice(*field), out)?,
                 Step::Index(index) => self.write_json(index, out)?,
             }
         }
-        out.push("]}", self.mark)
+        out.push("]}", Mark::Data)
     }
 
     fn write_name(&self, name: &str, out: &mut Buffer<'_>) -> Fallible<()> {
-        Value::from(Text::script(name)).write(Notation::Json, self.mark, out)
+        Value::from(Text::script(name)).write(Notation::Json, Mark::Data, out)
     }
 
     fn write_all<T>(
@@ -70,12 +70,12 @@ impl<'a> Meaning<'a> {
         out: &mut Buffer<'_>,
         write: impl Fn(&T, &mut Buffer<'_>) -> Fallible<()>,
     ) -> Fallible<()> {
-        out.push(open, self.mark)?;
+        out.push(open, Mark::Data)?;
         for (index, item) in items.iter().enumerate() {
-            out.push(if index > 0 { "," } else { "" }, self.mark)?;
+            out.push(if index > 0 { "," } else { "" }, Mark::Data)?;
             write(item, out)?;
         }
-        out.push(close, self.mark)
+        out.push(close, Mark::Data)
     }
 }
 

@@ -15,8 +15,10 @@ use crate::engine::ground::value::{
 #[derive(Clone, Copy)]
 pub(crate) struct Meaning<'a> {
     pub text: &'a str,
-    /// The mark of every character that comes out.
-    pub mark: Mark,
+    /// What the text that is typed without quotes counts as.
+    pub marking: Marking,
+    /// Whether its maps must not become a part of a document.
+    pub is_sealed: bool,
     pub is_classic: bool,
     pub budget: &'a Budget<'a>,
 }
@@ -25,14 +27,38 @@ impl<'a> Meaning<'a> {
     /// `typed`, with this meaning's mark.
     #[inline]
     pub fn as_typed(&self, typed: &'a str) -> Text<'a> {
-        Text::Borrowed(typed, if self.mark == Mark::Output { Marking::Output } else { Marking::Script })
+        Text::Borrowed(typed, self.marking)
+    }
+
+    /// The mark of the whole spelling of `expression`.
+    pub(super) fn mark_of(&self, expression: &Expression) -> Mark {
+        match (self.marking, expression) {
+            (Marking::Bare | Marking::Checked, _) if self.is_sealed && has_map(expression) => Mark::Object,
+            (Marking::Bare | Marking::Checked, Expression::Compound(it))
+                if matches!(**it, Compound::List(_) | Compound::Object(_)) =>
+            {
+                Mark::Data
+            }
+            (marking, _) => marking.mark(),
+        }
     }
 
     /// The decoded content of a string token.
     #[inline]
     pub fn decoded(&self, string: &'a str) -> Fallible<Text<'a>> {
         let content = &string[1..string.len() - 1];
-        decode(&self.as_typed(content), 0..content.len(), self.mark, self.is_classic, self.budget)
+        let marking = match self.marking {
+            Marking::Bare => Marking::Script,
+            // A type's pattern sees the escapes, not what they make.
+            Marking::Checked | Marking::Code if content.contains('\\') || content.is_empty() => Marking::Script,
+            Marking::Checked | Marking::Code
+                if Number::is_spelled_by(content) || ["true", "false", "null"].contains(&content) =>
+            {
+                Marking::Script
+            }
+            other => other,
+        };
+        decode(&Text::Borrowed(content, marking), 0..content.len(), marking.mark(), self.is_classic, self.budget)
     }
 
     /// Text that means just what it shows, and that no helper may decode.
@@ -64,7 +90,9 @@ impl<'a> Meaning<'a> {
     pub fn spelling(&self, expression: &Expression) -> Fallible<Text<'a>> {
         match expression {
             Expression::Atom(token) => Ok(self.as_typed(self.slice(*token))),
-            Expression::Compound(_) => Text::build(self.budget, |out| self.spell(expression, out)),
+            Expression::Compound(_) => {
+                Text::build(self.budget, |out| self.spell(expression, self.mark_of(expression), out))
+            }
         }
     }
 
@@ -86,6 +114,7 @@ impl<'a> Meaning<'a> {
             Compound::List(items) => List::collect(items.iter().map(|item| self.value(item)), self.budget),
             Compound::Object(entries) => {
                 let mut map = Map::with_capacity(entries.len(), self.budget)?;
+                map.is_sealed = self.is_sealed && !entries.is_empty();
                 for (key, item) in entries {
                     let typed = self.slice(*key);
                     let key = if key.kind == TokenKind::String { self.decoded(typed)? } else { self.as_typed(typed) };
@@ -146,15 +175,14 @@ impl<'a> Meaning<'a> {
         }
     }
 
-    fn spell(&self, expression: &Expression, out: &mut Buffer<'_>) -> Fallible<()> {
+    fn spell(&self, expression: &Expression, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
         self.budget.step()?;
-        let push =
-            |pieces: &[&str], out: &mut Buffer<'_>| pieces.iter().try_for_each(|piece| out.push(piece, self.mark));
+        let push = |pieces: &[&str], out: &mut Buffer<'_>| pieces.iter().try_for_each(|piece| out.push(piece, mark));
         let enclose = |open, items: &[Expression], between, close, out: &mut Buffer<'_>| {
             push(&[open], out)?;
             for (index, item) in items.iter().enumerate() {
                 push(&[if index > 0 { between } else { "" }], out)?;
-                self.spell(item, out)?;
+                self.spell(item, mark, out)?;
             }
             push(&[close], out)
         };
@@ -178,25 +206,34 @@ impl<'a> Meaning<'a> {
                 for (index, (key, item)) in entries.iter().enumerate() {
                     let quote = if key.kind == TokenKind::Word { "\"" } else { "" };
                     push(&[if index > 0 { ", " } else { "" }, quote, self.slice(*key), quote, ": "], out)?;
-                    self.spell(item, out)?;
+                    self.spell(item, mark, out)?;
                 }
                 push(&["}"], out)
             }
             Compound::Prefix(operator, operand) => {
                 push(&[self.slice(*operator), if operator.kind == TokenKind::Word { " " } else { "" }], out)?;
-                self.spell(operand, out)
+                self.spell(operand, mark, out)
             }
             Compound::Infix(before, last) => {
                 for (operand, operator) in before {
-                    self.spell(operand, out)?;
+                    self.spell(operand, mark, out)?;
                     push(&[" ", &self.text[operator.clone()], " "], out)?;
                 }
-                self.spell(last, out)
+                self.spell(last, mark, out)
             }
         }
     }
 
     pub fn slice(&self, token: Token) -> &'a str {
         &self.text[token.bytes()]
+    }
+}
+
+fn has_map(expression: &Expression) -> bool {
+    let Expression::Compound(compound) = expression else { return false };
+    match &**compound {
+        Compound::Object(entries) => !entries.is_empty(),
+        Compound::List(items) => items.iter().any(has_map),
+        _ => false,
     }
 }

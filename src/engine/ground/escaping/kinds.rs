@@ -1,0 +1,118 @@
+//! The kinds of output, and how a file's name or first line tells them.
+
+use super::scanner::Region;
+use super::syntax::{data, javascript, markdown, markup, programs, shell};
+
+/// A language that an output is written in.
+pub(crate) struct Kind {
+    /// Its extensions in lower case, and its other names.
+    words: &'static str,
+    /// `None` for YAML, which has a reader of its own.
+    pub(super) root: Option<&'static Region>,
+    /// Whether even a name may need quotes, or end a here-document.
+    pub minds_names: bool,
+    pub is_markup: bool,
+    /// Whether script text is escaped for it. If not, it is only checked, and only in a `sealed` library.
+    pub is_escaped: bool,
+    pub(super) is_xml: bool,
+    pub(super) runs_in_browser: bool,
+    pub(super) has_jsx: bool,
+}
+
+const fn kind(words: &'static str, root: &'static Region) -> Kind {
+    Kind {
+        words,
+        root: Some(root),
+        minds_names: false,
+        is_markup: false,
+        is_escaped: true,
+        is_xml: false,
+        runs_in_browser: false,
+        has_jsx: false,
+    }
+}
+
+const fn of_words(words: &'static str, root: &'static Region) -> Kind {
+    Kind { minds_names: true, ..kind(words, root) }
+}
+
+const HTML: Kind = Kind { is_markup: true, runs_in_browser: true, ..kind("html htm", &markup::MARKUP) };
+
+static KINDS: &[Kind] = &[
+    HTML,
+    Kind { words: "xml", is_xml: true, runs_in_browser: false, ..HTML },
+    Kind { words: "svg", is_xml: true, ..HTML },
+    Kind { words: "xhtml", is_xml: true, ..HTML },
+    of_words("json jsonc jsonl json5 ndjson", &data::JSON),
+    Kind { root: None, ..of_words("yaml yml", &data::UNKNOWN) },
+    of_words("toml", &data::TOML),
+    of_words("csv", &data::CSV),
+    of_words("tsv", &data::CSV_WITH_TABS),
+    Kind { runs_in_browser: true, ..of_words("md markdown", &markdown::MARKDOWN) },
+    kind("sql", &programs::SQL),
+    of_words("sh bash zsh ksh dash shell", &shell::SHELL),
+    kind("py pyi python", &programs::PYTHON),
+    Kind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
+    kind("ts mts cts typescript deno", &javascript::JAVASCRIPT),
+    Kind { has_jsx: true, ..kind("tsx", &javascript::JAVASCRIPT) },
+    kind("c h", &programs::C),
+    kind("cpp cc cxx hpp hh hxx", &programs::C),
+    kind("cs csharp", &programs::CSHARP),
+    kind("java", &programs::JAVA),
+    kind("go", &programs::GO),
+    kind("rs rust", &programs::RUST),
+    kind("swift", &programs::SWIFT),
+    of_words("hcl tf tfvars tofu", &programs::HCL),
+    of_words("dockerfile containerfile", &shell::DOCKERFILE),
+    kind("nginx nginx.conf", &data::NGINX),
+    // Even a JSON string may run code in these, or mean something else.
+    Kind {
+        is_escaped: false,
+        ..kind(
+            "rb ruby php pl perl kt kts groovy gradle dart ex exs nix ps1 makefile mk css scss",
+            &data::INTERPOLATING,
+        )
+    },
+];
+
+pub(crate) static UNKNOWN: Kind = Kind { is_escaped: false, ..kind("", &data::UNKNOWN) };
+pub(crate) static PATH: Kind = Kind { is_escaped: false, ..kind("", &data::PATH) };
+
+impl Kind {
+    /// By an extension or a language's name, in any letter case.
+    pub fn named(word: &str) -> Option<&'static Self> {
+        KINDS.iter().find(|kind| kind.words.split(' ').any(|own| own.eq_ignore_ascii_case(word)))
+    }
+
+    /// The words that `escape` takes.
+    pub fn words() -> impl Iterator<Item = &'static str> {
+        KINDS.iter().filter(|kind| kind.is_escaped).flat_map(|kind| kind.words.split(' '))
+    }
+
+    pub fn of_path(path: &str) -> Option<&'static Self> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let is_in_nginx = folder.split('/').any(|part| ["nginx", "sites-available", "sites-enabled"].contains(&part));
+        let by_name = |name: &str| Self::named(name).filter(|_| name.to_ascii_lowercase().ends_with("file"));
+        match extension {
+            "conf" if is_in_nginx || stem.contains("nginx") => Self::named("nginx"),
+            "" => by_name(name),
+            _ => Self::named(extension).or_else(|| by_name(stem)),
+        }
+    }
+
+    /// By the first line of an output.
+    pub fn of_shebang(text: &str) -> Option<&'static Self> {
+        let mut words = text.strip_prefix("#!")?.lines().next()?.split(['/', ' ']);
+        words.find_map(|word| Self::named(word.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')))
+    }
+
+    /// Of a `.conf` file, by a text of the library that writes it.
+    pub fn of_conf(text: &str) -> Option<&'static Self> {
+        const NGINX: [&str; 8] =
+            ["server {", "http {", "events {", "location ", "upstream ", "server_name ", "proxy_pass ", "add_header "];
+        text.lines()
+            .any(|line| NGINX.iter().any(|start| line.trim_start().starts_with(start)))
+            .then(|| Self::named("nginx"))?
+    }
+}

@@ -1,0 +1,236 @@
+//! Script text that is a whole key or value of a data format, or a part of one.
+
+use std::borrow::Cow;
+
+use super::super::draft::Token;
+use super::super::literal::{self, Leaf, is_number};
+use super::super::piece::{Literal, Piece, string_length};
+use super::super::quoting::{Around, Quoting};
+use super::super::scanner::{first_line, last_line};
+use super::super::syntax::data::JSON_TEXT;
+use super::strings::{is_formula, refuse_variables};
+use super::{Edit, Refusal, Spot, Verdict};
+use crate::engine::ground::data::scalar::{is_plain_yaml, needs_escape};
+use crate::engine::ground::value::Mark;
+
+pub(in super::super) const YAML_SINGLE: Quoting = Quoting { doubled: "'", controls: "\t", ..Quoting::RAW };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in super::super) enum Format {
+    Json,
+    Yaml { is_in_flow: bool },
+    TomlKey,
+    TomlValue,
+    Csv(char),
+    Nginx,
+}
+
+impl Format {
+    /// Whether the library's character ends a bare token.
+    fn is_separator(self, character: char) -> bool {
+        match self {
+            Self::Csv(separator) => character == separator || "\r\n".contains(character),
+            Self::Nginx => character.is_whitespace() || ";{\"'".contains(character),
+            Self::TomlKey => !(character.is_alphanumeric() || "_-".contains(character)),
+            Self::TomlValue => character.is_whitespace() || ",=[]{}#\"'".contains(character),
+            Self::Json | Self::Yaml { .. } => character.is_whitespace() || ",:[]{}/\"'".contains(character),
+        }
+    }
+}
+
+/// Whether code in a data format is lines of the document, as opposed to one value.
+pub(in super::super) fn is_fragment(piece: &Piece<'_>, before: &str, after: &str) -> bool {
+    let is_alone = || last_line(before).trim().is_empty() && first_line(after).trim().is_empty();
+    piece.is_code() && (piece.text.contains('\n') || is_alone())
+}
+
+impl<'t> Spot<'_, 't, '_> {
+    pub(super) fn in_token(&self, format: Format, piece: &Piece<'t>) -> Verdict<Edit<'static>> {
+        if is_fragment(piece, self.before, self.after) {
+            return Ok(Edit::Code(piece.laid_out.to_string().into()));
+        }
+        let own = self.draft.since_last_piece();
+        let start = own.len() - own.trim_end_matches(|it| !format.is_separator(it)).len();
+        let token = self.draft.token(piece, start, |text, _| text.find(|it| format.is_separator(it)));
+        let (before, after) = (&self.before[..self.before.len() - start], &self.draft.source()[token.bytes.end..]);
+        let mut values = Values::new(format, Some(self));
+        values.is_key = format == Format::TomlKey || (format == Format::Json && after.trim_start().starts_with(':'));
+        values.is_alone = last_line(before).is_empty() && first_line(after).trim_end_matches('\r').is_empty();
+        Ok(Edit::Text { text: values.token(&token)?.into(), replaced: token.bytes })
+    }
+}
+
+/// Writes the values of one place.
+#[derive(Clone, Copy)]
+pub(in super::super) struct Values<'v, 's, 't, 'a> {
+    format: Format,
+    /// Without it, strings are written as in JSON or YAML.
+    spot: Option<&'v Spot<'s, 't, 'a>>,
+    is_key: bool,
+    is_alone: bool,
+    is_vetted: bool,
+}
+
+impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
+    pub fn new(format: Format, spot: Option<&'v Spot<'s, 't, 'a>>) -> Self {
+        Self { format, spot, is_key: false, is_alone: false, is_vetted: false }
+    }
+
+    pub fn token(mut self, token: &Token<'_>) -> Verdict<String> {
+        let is_vetted = |piece: &Piece<'_>| piece.mark == Mark::Checked || piece.is_code();
+        if let ([("", piece)], "") = (&token.parts[..], token.end) {
+            self.is_vetted = is_vetted(piece);
+            return self.piece(piece);
+        }
+        let (mut text, mut is_string) = (String::new(), false);
+        for (before, piece) in &token.parts {
+            text.push_str(before);
+            // Further on in a plain scalar, quotes are characters: `run: echo ${name}`.
+            let shows_quotes = matches!(self.format, Format::Yaml { .. }) && !text.is_empty();
+            let value = match piece.literal() {
+                Some(_) if shows_quotes => Cow::Borrowed(&*piece.text),
+                Some(literal) if piece.is_data() => literal.value,
+                _ => piece.value(),
+            };
+            if let (Format::Nginx, Some(spot)) = (self.format, self.spot) {
+                let blame = |refusal| Refusal { culprit: Some((piece.shown(), piece.origin)), ..refusal };
+                refuse_variables(&value, spot.before, is_vetted(piece)).map_err(blame)?;
+            }
+            is_string |= is_text(piece);
+            text.push_str(&value);
+        }
+        text.push_str(token.end);
+        // Its `$` may be the library's own.
+        self.is_vetted = self.format == Format::Nginx;
+        self.scalar(&text, is_string)
+    }
+
+    fn piece(self, piece: &Piece<'_>) -> Verdict<String> {
+        let has_lists = !self.is_key && !matches!(self.format, Format::Csv(_) | Format::Nginx);
+        if piece.mark == Mark::Object && has_lists {
+            return Err(Refusal::new(
+                "the library is `sealed`, so a script cannot add keys of its own. It can waive that with `sealed except FUNCTION.CAPTURE`",
+            ));
+        }
+        if let Some(literal) = piece.literal() {
+            return self.string(&literal);
+        }
+        let text = &*piece.text;
+        if piece.is_code() && has_lists && string_length(text) == Some(text.len()) {
+            return self.string(&Literal::spelled(char::from(text.as_bytes()[0]), &text[1..text.len() - 1], true));
+        }
+        if has_lists && (piece.is_data() || piece.is_code()) {
+            let format =
+                if let Format::Yaml { .. } = self.format { Format::Yaml { is_in_flow: true } } else { self.format };
+            let write_leaf = |leaf: Leaf<'_>, is_key: bool| {
+                let format = if is_key && format == Format::TomlValue { Format::TomlKey } else { format };
+                let inner =
+                    Self { format, is_key: is_key && !matches!(format, Format::Yaml { .. }), is_vetted: false, ..self };
+                match leaf {
+                    Leaf::String(literal) => inner.string(&literal),
+                    Leaf::Atom(atom) if piece.mark == Mark::Json => inner.encoded(atom),
+                    Leaf::Atom(atom) => inner.scalar(atom, false),
+                }
+            };
+            let (text, colon) = match format {
+                Format::TomlValue => (text.replace('\n', "").into(), " ="),
+                _ => (piece.laid_out.clone(), ":"),
+            };
+            if let Some(list) = literal::rewrite(&text, colon, true, write_leaf)? {
+                return Ok(list);
+            }
+        }
+        if piece.mark == Mark::Json && !self.is_key {
+            self.encoded(text)
+        } else {
+            self.scalar(&piece.value(), is_text(piece))
+        }
+    }
+
+    /// A number or a keyword that a helper wrote.
+    fn encoded(self, text: &str) -> Verdict<String> {
+        match text {
+            "null" if self.format == Format::TomlValue => Err(Refusal::new("TOML has no null")),
+            _ if is_number(text) => Ok(text.to_owned()),
+            _ => self.scalar(text, false),
+        }
+    }
+
+    fn scalar(self, text: &str, is_string: bool) -> Verdict<String> {
+        let is_typed = !is_string && !self.is_key;
+        let is_keyword = |keywords: &[&str]| is_typed && keywords.contains(&text);
+        let is_bare = match self.format {
+            Format::Json => is_keyword(&["true", "false", "null"]) || (is_typed && is_number(text)),
+            Format::Yaml { is_in_flow } => {
+                // Versions 1.1 and 1.2 disagree on most exponents.
+                let is_decimal = is_number(text) && !text.contains(['e', 'E']);
+                is_keyword(&["true", "false", "null"]) || (is_typed && is_decimal) || is_plain_yaml(text, is_in_flow)
+            }
+            Format::TomlKey => {
+                let is_key = |key: &str| {
+                    !key.is_empty() && key.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
+                };
+                if self.is_vetted { text.split('.').all(is_key) } else { is_key(text) }
+            }
+            Format::TomlValue => {
+                let fits = || {
+                    if text.contains(['.', 'e', 'E']) {
+                        text.parse::<f64>().is_ok_and(f64::is_finite)
+                    } else {
+                        text.parse::<i64>().is_ok()
+                    }
+                };
+                is_keyword(&["true", "false"])
+                    || (is_typed && ((is_number(text) && fits()) || (self.is_vetted && is_date(text))))
+            }
+            Format::Csv(separator)
+                if !text.contains([separator, '"', '\r', '\n', '\0']) && !(text.is_empty() && self.is_alone) =>
+            {
+                return Ok(if is_formula(text) { format!("'{text}") } else { text.to_owned() });
+            }
+            Format::Csv(_) => false,
+            Format::Nginx => {
+                refuse_variables(text, self.spot.map_or("", |spot| spot.before), self.is_vetted)?;
+                !(text.is_empty() || text.starts_with(['#', '"', '\'', '}']) || text.ends_with('\\'))
+                    && !text.contains(|it| " ;{".contains(it) || needs_escape(it))
+                    && !["\\\\", "\\\"", "\\'", "\\n", "\\r", "\\t"].iter().any(|escape| text.contains(escape))
+            }
+        };
+        if is_bare {
+            return Ok(text.to_owned());
+        }
+        self.string(&Literal { quote: '"', value: text.into(), spelled: None, is_typed: true })
+    }
+
+    pub fn string(self, literal: &Literal<'_>) -> Verdict<String> {
+        let around = |close| Around { after: close, close, ..Around::default() };
+        match (self.spot, self.format) {
+            (Some(spot), Format::Json | Format::Csv(_)) => spot.quote(literal, "\"", "\n", false),
+            (Some(spot), Format::Nginx) => {
+                spot.quote(literal, "\"'", &format!("{} ", last_line(spot.before)), self.is_vetted)
+            }
+            (Some(spot), _) => spot.quote(literal, "\"'", "\n", false),
+            (None, Format::Yaml { .. })
+                if literal.quote == '\''
+                    && let Ok(content) = YAML_SINGLE.write(&literal.value, around("'")) =>
+            {
+                Ok(format!("'{content}'"))
+            }
+            (None, _) => match literal.spelled.filter(|spelled| JSON_TEXT.reads(spelled, around("\""))) {
+                Some(spelled) => Ok(format!("\"{spelled}\"")),
+                None => Ok(format!("\"{}\"", JSON_TEXT.write(&literal.value, around("\""))?)),
+            },
+        }
+    }
+}
+
+/// Whether it is a string even if it spells a number.
+fn is_text(piece: &Piece<'_>) -> bool {
+    !matches!(piece.mark, Mark::Bare | Mark::Checked | Mark::Code | Mark::Expr | Mark::Json | Mark::Data)
+}
+
+/// Whether it has the form of a date or a time in TOML.
+fn is_date(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, ..] | [_, _, b':', _, _, b':', _, _, ..])
+        && text.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
+}

@@ -76,3 +76,30 @@ fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
             .succeeds();
     }
 }
+
+#[test]
+fn a_library_imports_installed_and_bundled_ones_by_name() {
+    let (sandbox, installed) = (Sandbox::new(), Sandbox::new());
+    installed.write("memo/lib.capy", "import \"parts/say.capy\"\n");
+    installed.write("memo/parts/say.capy", "import \"common/loud.capy\"\nfunction say x:ident\n    write loud x\nend\n");
+    installed.write("common/loud.capy", "macro loud text = upper text\n");
+    let run = |library: &str, script: &str| {
+        sandbox.write("own.capy", library);
+        Ran::of(sandbox.capy(["run", "own.capy", "-"]).env("CAPY_LIBS", installed.path("")), script)
+    };
+    assert_eq!(run("import \"memo\"\n", "say hi").succeeds(), "HI");
+    assert_eq!(run("import \"memo\"\nmacro loud text = text + \"!\"\n", "say hi").succeeds(), "hi!");
+    assert!(run("import \"postgres\"\n", "table users\n  name text").succeeds().contains("CREATE TABLE users"));
+    assert!(run("import \"postgress\"\n", "").stderr.contains("did you mean `postgres`?"));
+    assert!(run("import \"memo/../../outside.capy\"\n", "").stderr.contains("outside.capy"));
+
+    // A file of that name in the workspace is still what an import means.
+    sandbox.write("memo", "function say x:ident\n    write \"local\"\nend\n");
+    assert_eq!(run("import \"memo\"\n", "say hi").succeeds(), "local");
+}
+
+#[test]
+fn a_bundled_library_needs_no_host() {
+    let library = capy::Library::builder().load("import \"postgres\"\n").unwrap();
+    assert!(library.run("table users\n  name text").unwrap().contains("CREATE TABLE users"));
+}

@@ -81,7 +81,8 @@ fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
 fn a_library_imports_installed_and_bundled_ones_by_name() {
     let (sandbox, installed) = (Sandbox::new(), Sandbox::new());
     installed.write("memo/lib.capy", "import \"parts/say.capy\"\n");
-    installed.write("memo/parts/say.capy", "import \"common/loud.capy\"\nfunction say x:ident\n    write loud x\nend\n");
+    installed
+        .write("memo/parts/say.capy", "import \"common/loud.capy\"\nfunction say x:ident\n    write loud x\nend\n");
     installed.write("common/loud.capy", "macro loud text = upper text\n");
     let run = |library: &str, script: &str| {
         sandbox.write("own.capy", library);

@@ -106,7 +106,8 @@ impl Files {
     pub fn load(&mut self, main: Source<'static>, overlay: &Arc<Overlay>) -> Loaded {
         let (name, Settings { classic, limits, .. }) = (main.name().to_owned(), &self.settings);
         let is_unchanged = |old: &Source<'_>| {
-            old.path().is_none() || overlay.source(old.name().as_ref(), limits.library_bytes).is_ok_and(|new| new.text() == old.text())
+            old.path().is_none()
+                || overlay.source(old.name().as_ref(), limits.library_bytes).is_ok_and(|new| new.text() == old.text())
         };
         let is_current = self
             .libraries

@@ -107,6 +107,13 @@ impl Reader<'_> {
         let help = match found {
             "&&" | "||" | "!" => Some("the logical operators are `and`, `or` and `not`"),
             "=" => Some("`==` compares, and `set` takes its value with no `=`"),
+            "if" => Some("the condition comes first: `if CONDITION: STATEMENT`, or `CONDITION ? A : B` for a value"),
+            ":" | "let" | "for" => {
+                Some("a `:` takes one statement on the same line, other than `let`, `if` and `for`; a block has no `:`")
+            }
+            "}" if !place.contains("hole") => {
+                Some("in a map, each value has a key and a call needs parentheses: `{name: (upper x)}`")
+            }
             "(" => Some("a helper is called as `(upper name)`, not `upper(name)`"),
             _ => None,
         };

@@ -24,6 +24,7 @@ pub use engine::describing::describe::{
     Description, FunctionInfo, InputInfo, InputKind, Report, RiskInfo, Role, TypeInfo,
 };
 pub use engine::describing::grammar::GrammarFormat;
+pub use engine::describing::import::Import;
 pub use engine::describing::outline;
 pub use engine::ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style};
 pub use engine::ground::host::{Fact, Host, HostFile, Refusal, Reply, Request};

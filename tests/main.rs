@@ -8,6 +8,7 @@ mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
+mod documents;
 #[cfg(unix)]
 mod editing;
 mod engine;

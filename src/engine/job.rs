@@ -178,6 +178,17 @@ impl<'l> Job<'l> {
         Ok(output)
     }
 
+    pub(crate) fn budget(&self) -> Budget<'_> {
+        Budget::new(self.limits, self.cancel.as_ref(), self.progress.as_deref())
+    }
+
+    /// A job with the same grants and limits, which describes this many errors.
+    pub(crate) fn sibling(&self, errors: usize) -> Self {
+        let (arguments, cancel, limits) =
+            (self.arguments.clone(), self.cancel.clone(), Limits { errors, ..self.limits });
+        Self { arguments, cancel, limits, ..Self::new(self.library, self.host.clone()) }
+    }
+
     pub(crate) fn outside<'a>(&'a self, prepared: Prepared<'a>) -> Outside<'a> {
         Outside { host: &*self.host, arguments: &self.arguments, folder: prepared.folder }
     }
@@ -188,7 +199,7 @@ impl<'l> Job<'l> {
         subject: Subject<'_>,
         work: impl for<'a> FnOnce(Prepared<'a>, &mut Problems) -> Fallible<T>,
     ) -> Result<(T, Vec<Diagnostic>), Error> {
-        let budget = Budget::new(self.limits, self.cancel.as_ref(), self.progress.as_deref());
+        let budget = self.budget();
         let (mut sources, mut problems) =
             (Sources::after(self.library.source_map()), Problems::new(self.limits.errors));
         let result = self.prepare(subject, &budget, &mut sources, &mut problems).and_then(|ready| {

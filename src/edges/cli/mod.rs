@@ -10,6 +10,7 @@ mod editing;
 mod fmt;
 mod grammar;
 mod http;
+mod import;
 mod init;
 mod libraries;
 mod progress;
@@ -61,6 +62,8 @@ enum Command {
     Build(build::Options),
     /// Validate a library and list what it defines, or validate scripts without running them
     Check(check::Options),
+    /// Print the script that gives existing YAML or JSON files
+    Import(import::Options),
     /// Start a library, with an example and its expected output
     Init(init::Options),
     /// Run the examples beside a library
@@ -104,6 +107,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Run(options) => run::run(&options, shared),
         Command::Build(options) => build::run(&options, shared),
         Command::Check(options) => check::run(&options, shared),
+        Command::Import(options) => import::run(&options, shared),
         Command::Init(options) => init::run(&options, shared),
         Command::Test(options) => test::run(&options, shared),
         Command::Fmt(options) => fmt::run(&options, shared),

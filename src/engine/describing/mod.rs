@@ -3,4 +3,6 @@
 pub(crate) mod analysis;
 pub(crate) mod describe;
 pub(crate) mod grammar;
+pub(crate) mod import;
 pub mod outline;
+mod trial;

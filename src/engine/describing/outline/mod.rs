@@ -4,6 +4,7 @@
 //! library.
 
 mod calls;
+mod fields;
 mod fix;
 mod help;
 mod library;

@@ -76,6 +76,9 @@ impl Job<'_> {
     /// ```
     pub fn suggest(&self, script: &Source<'_>, offset: usize) -> Suggestions {
         let (text, offset) = (script.text(), script.text().floor_char_boundary(offset));
+        if let Some(fields) = self.suggest_fields(script, offset).filter(|found| !found.items.is_empty()) {
+            return fields;
+        }
         let attempts = begun(Lexer::new(text, &self.library.program().comments), offset).into_iter().map(|bytes| {
             let mut offers = Vec::new();
             // The script fails at the caret; all that counts is what was found on the way.

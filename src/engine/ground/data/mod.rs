@@ -12,7 +12,7 @@ mod toml;
 pub(crate) mod walk;
 mod yaml;
 
-pub(crate) use read::{Comment, Stream, read, read_file};
+pub(crate) use read::{Comment, read, read_file};
 
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{Buffer, Value};

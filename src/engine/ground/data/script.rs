@@ -6,7 +6,7 @@ use crate::engine::ground::limits::descend;
 use crate::engine::ground::value::{Buffer, Value};
 
 /// Words that an expression does not take for text.
-const KEYWORDS: [&str; 7] = ["true", "false", "null", "not", "and", "or", "in"];
+pub(crate) const KEYWORDS: [&str; 7] = ["true", "false", "null", "not", "and", "or", "in"];
 
 /// How a value is spelled.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Spelling {
 }
 
 /// Whether an `any` capture reads it, without quotes, as that text.
-fn is_bare(text: &str) -> bool {
+pub(crate) fn is_bare(text: &str) -> bool {
     let starts_well = match text.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => !KEYWORDS.contains(&text),
         [b'/', second, ..] => second.is_ascii_alphabetic(),

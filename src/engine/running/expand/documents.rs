@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Expander, Frame};
+use super::{Call, Expander, Expansion, Frame};
 use crate::engine::ground::data::Format;
 use crate::engine::ground::data::edit::Edit;
 use crate::engine::ground::data::path::{self, Form, Step};
@@ -12,7 +12,7 @@ use crate::engine::ground::limits::Lease;
 use crate::engine::ground::value::{Buffer, List, Map, Origin, Value, run_error};
 use crate::engine::reading::program::body::Body;
 use crate::engine::reading::program::documents::Editor;
-use crate::engine::reading::program::{Function, extension_of};
+use crate::engine::reading::program::{Function, Macro, extension_of};
 use crate::engine::running::matcher::Captured;
 use crate::engine::running::matcher::tree::{Arg, Node, Tree};
 
@@ -225,6 +225,17 @@ impl<'a> Expander<'a> {
             format.write(&document, out).map_err(place)?;
         }
         Ok(())
+    }
+}
+
+impl<'a> Expansion<'a> {
+    /// What a macro writes, as it is. It takes as many of the `arguments` as it has parameters.
+    pub fn write_draft(mut self, called: &'a Macro, arguments: &[Value<'a>]) -> Fallible<String> {
+        let (mut out, expander) = (Buffer::new(self.expander.budget, false), &mut self.expander);
+        let frame = Frame { base: expander.allot(called.body.slots)?, ..Frame::default() };
+        expander.variables[frame.base..].iter_mut().zip(arguments).for_each(|(slot, value)| *slot = value.clone());
+        expander.in_mode(false, |expander| expander.run(&called.body.statements, &frame, &mut out))?;
+        Ok(out.into_string())
     }
 }
 

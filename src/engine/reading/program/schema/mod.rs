@@ -21,7 +21,7 @@ use crate::engine::ground::data::{self, Format};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::source::Source;
-use crate::engine::ground::value::{Buffer, Key, Text, Value};
+use crate::engine::ground::value::{Buffer, Key, Mark, Text, Value};
 use rules::Node;
 
 pub(crate) struct Schema {
@@ -148,7 +148,7 @@ fn read_as_json(text: &str) -> Fallible<Vec<Json>> {
     let budget = Budget::new(Limits::default(), None, None);
     let stream = data::read(&Text::output(text), &budget)?;
     let documents = stream.documents.iter().filter(|document| !matches!(document, Value::Nil)).map(|document| {
-        let mut json = Buffer::new(&budget, Default::default());
+        let mut json = Buffer::new(&budget, false);
         Format::Json.write(document, &mut json)?;
         serde_json::from_str(json.as_str()).map_err(|error| Problem::new(Code::Nesting, error.to_string()))
     });
@@ -206,6 +206,13 @@ impl<'s> Loaded<'s> {
         let near = known.map(|name| (strsim::osa_distance(name, last.as_str()), name)).min();
         Ok(near.filter(|(edits, name)| *edits <= 2.min(name.len() / 3)).map(|(_, meant)| {
             violation.message = format!("the schema has no {}", quoted(&(start.clone() + last.as_str())));
+            violation.steps.extend(
+                self.index
+                    .by
+                    .last()
+                    .and_then(|key| Text::copy_of(key, Mark::Output, budget).ok())
+                    .map(|key| Step::Key(key.into())),
+            );
             violation.help = Some(format!("did you mean `{meant}`?"));
             violation
         }))

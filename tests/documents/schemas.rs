@@ -1,0 +1,81 @@
+//! Schemas refuse what the `jsonschema` crate refuses, at the line that caused it.
+
+use capy::{Code, Library};
+use serde_json::{Value, json};
+
+use super::{apps, refusal};
+use crate::support::Sandbox;
+
+fn held_to(name: &str, schema: &str) -> Library {
+    let library = format!("extension json\nallow document\nschema \"{name}\"");
+    Library::from_file(Sandbox::new().with(name, schema).with("lib.capy", library).path("lib.capy")).unwrap()
+}
+
+#[test]
+fn a_violation_points_at_its_cause_and_offers_what_is_near() {
+    let refusal = |line: &str| refusal(&apps(), &format!("app web nginx\n  port 80\n  {line}\n  env B b"));
+    assert_eq!(refusal("scale 101"), "script:3:3: error: `spec.replicas` must be at most 100, but is the int 101\n");
+    assert_eq!(refusal("unset spec.selector"), "script:3:3: error: `spec` lacks `selector`\n");
+    let cases = [
+        ("set container.imagePulPolicy x", "script:3:17:", "did you mean `imagePullPolicy`?"),
+        ("set Service.spec.type Nodeport", "script:3:25:", "did you mean `NodePort`?"),
+        ("env A 1", "script:3:3:", "put it in quotes"),
+        ("set kind Deploymnet", "script:3:12:", "did you mean `Deployment`?"),
+    ];
+    for (line, place, help) in cases {
+        assert!(refusal(line).starts_with(place) && refusal(line).ends_with(help), "{}", refusal(line));
+    }
+}
+
+#[test]
+fn each_keyword_agrees_with_another_validator() {
+    let schemas = json!([
+        {"type": "integer"}, {"type": ["string", "null"]}, {"enum": [1, "a", [1], {"a": 1}]}, {"const": null},
+        {"minimum": 1, "exclusiveMaximum": 3}, {"multipleOf": 0.5}, {"minLength": 2, "pattern": "^a"}, {"maxItems": 1},
+        {"uniqueItems": true}, {"contains": {"type": "string"}}, {"prefixItems": [{"const": 1}], "items": false},
+        {"required": ["a"], "maxProperties": 1}, {"propertyNames": {"pattern": "^a"}}, {"dependentRequired": {"a": ["b"]}},
+        {"properties": {"a": {"type": "integer"}}, "patternProperties": {"^x-": true}, "additionalProperties": false},
+        {"oneOf": [{"type": "number"}, {"type": "integer"}]}, {"anyOf": [{"type": "array"}, {"required": ["b"]}]},
+        {"not": {"required": ["a", "b"]}}, {"if": {"type": "object"}, "then": {"required": ["b"]}, "else": {"const": 2}},
+        {"anyOf": [{"properties": {"a": {"const": 1}}}, {"properties": {"b": true}}], "unevaluatedProperties": false},
+        {"$defs": {"a/b": {"items": {"$ref": "#"}}}, "$ref": "#/$defs/a~1b", "type": ["array", "integer"]},
+        {"properties": {"a": {"type": "integer"}, "b": {"$ref": "#/properties/a"}}}
+    ]);
+    let values = json!([
+        0, 1, 2.0, 2.5, 3, "a", "ab", "é", true, [], [1], [1, 1.0], [1, "a"], [[1], [2]], {}, {"a": 1}, {"a": "x"}, {"b": null},
+        {"a": 1, "b": 2}, {"a": 2, "b": 2}, {"a": 1, "x-y": 1}
+    ]);
+    let each = |list: &Value| list.as_array().unwrap().clone();
+    for schema in each(&schemas) {
+        let library = held_to("schema.json", &schema.to_string());
+        for value in each(&values) {
+            let verdict = library.run(format!("document {value}")).map_err(|error| error.has(Code::Schema));
+            assert_eq!(
+                verdict.err(),
+                (!jsonschema::is_valid(&schema, &value)).then_some(true),
+                "{value} against {schema}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_custom_resource_definition_serves_as_it_is() {
+    let definition = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  group: example.com\n  \
+        names: {kind: Backup}\n  versions:\n    - name: v1\n      schema:\n        openAPIV3Schema:\n          properties:\n            \
+        spec: {properties: {every: {x-kubernetes-int-or-string: true}}}\n";
+    let library = held_to("backup.yaml", definition);
+    let backup =
+        |spec: &str| format!("document {{apiVersion:example.com/v1 kind:Backup metadata:{{name:a}} spec:{spec}}}");
+    library.run(backup("{every:1h}")).unwrap();
+    library.run("document {apiVersion:v1 kind:Other x:1}").unwrap();
+    assert!(refusal(&library, &backup("{evry:1h}")).ends_with("did you mean `every`?"));
+    assert!(refusal(&library, &backup("{every:true}")).contains("must be a string or an int"));
+}
+
+#[test]
+fn a_broken_schema_is_an_error_that_names_it() {
+    for schema in ["{\"$ref\": \"#\"}", "{\"$ref\": \"#/none\"}", "{\"$ref\": \"other.json\"}", "[", "{\"items\": 1}"] {
+        assert!(refusal(&held_to("s.json", schema), "document [1]").contains("s.json` cannot be used"), "{schema}");
+    }
+}

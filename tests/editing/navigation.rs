@@ -173,5 +173,35 @@ fn the_output_is_that_of_the_unsaved_texts() {
     assert_eq!(editor.about("output", "a.script"), json!({"files": [{"path": "output", "text": "Main home true"}]}));
     editor.set("a.script", "mneu Main\n");
     assert!(editor.about("output", "a.script")["error"].as_str().unwrap().contains("mneu"));
-    assert_eq!([editor.about("namesLibrary", "a.postgres"), editor.about("namesLibrary", "a.txt")], [true, false]);
+}
+
+#[test]
+fn a_script_is_told_from_another_file_with_its_extension() {
+    let sandbox = Sandbox::new().with("menu.capy", "function hello\nend\n");
+    let files = [
+        ("a.menu", "hello\nwrong", true, true),
+        ("b.menu", "<Menu>\nhello", true, false),
+        ("c.txt", "hello", false, false),
+    ];
+    let mut editor = Editor::start(files.iter().fold(sandbox, |sandbox, (name, text, ..)| sandbox.with(name, text)));
+    for (name, _, is_named, is_read) in files {
+        assert_eq!(
+            editor.about("recognise", name),
+            json!({"namesLibrary": is_named, "startsAsScript": is_read}),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_definition_may_be_in_any_file_of_a_bundled_library() {
+    let mut editor = Editor::start(Sandbox::new());
+    let found =
+        editor.ask_at("definition", "lib.capy", "import \"postgres\"\nfunction audited\n    within ‸table\nend\n");
+    let text =
+        std::fs::read_to_string(url::Url::parse(found["uri"].as_str().unwrap()).unwrap().to_file_path().unwrap());
+    let line = found["range"]["start"]["line"].as_u64().unwrap() as usize;
+    assert!(text.unwrap().lines().nth(line).unwrap().contains("function table"));
+    let refusal = editor.rename("lib.capy", "import \"postgres\"\nfunction audited\n    within ‸table\nend\n", "other");
+    assert!(refusal.unwrap_err().contains("not the project's own"));
 }

@@ -41,8 +41,9 @@ fn every_file_of_a_bundled_library_can_be_edited() {
         let by_name = served.ask("run", work.clone());
         assert!(by_name["files"].is_array(), "{name}: {by_name}");
         let sources = opened["sources"].as_array().unwrap();
-        assert_eq!(sources[0]["path"], "lib.capy");
-        for source in [&sources[0], &sources[sources.len() - 1]] {
+        assert_eq!(sources[0]["path"], format!("{}/lib.capy", name.as_str().unwrap()));
+        for source in [&sources[0], sources.iter().rfind(|it| it["path"].as_str().unwrap().ends_with(".capy")).unwrap()]
+        {
             let (file, text) = (source["name"].as_str().unwrap(), source["text"].as_str().unwrap());
             let run =
                 |added| served.ask("run", with(work.clone(), "edits", json!({file: format!("{text}\n{added}\n")})));
@@ -90,6 +91,17 @@ fn completion_and_hover_count_as_the_page_does() {
     let card = at("explain", 2);
     assert!(card["start"] == 1 && card["code"].as_str().unwrap().starts_with("button <"), "{card}");
     assert_eq!(at("suggest", usize::MAX), found);
+}
+
+#[test]
+fn a_pasted_file_becomes_a_script_that_gives_it() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, "");
+    let library = "extension yaml\nallow document\n";
+    let import = |data| served.ask("import", with(with(own(library, ""), "name", "a.yaml"), "data", data));
+    let run = served.ask("run", own(library, import("name: web\n")["script"].as_str().unwrap()));
+    assert_eq!((&run["files"][0]["text"], &run["reference"]["imports"]), (&json!("name: web\n"), &json!(true)));
+    assert_eq!(import("a: [1")["diagnostics"][0]["labels"][0]["file"], "a.yaml");
 }
 
 #[test]

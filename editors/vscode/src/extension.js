@@ -26,6 +26,7 @@ export async function activate(context) {
     libraries.onDidDelete(() => view.refresh()),
     libraries.onDidCreate(() => (view.refresh(), vscode.workspace.textDocuments.forEach(recognise))),
     vscode.workspace.onDidOpenTextDocument(recognise),
+    vscode.workspace.onDidSaveTextDocument(recognise),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("capy") && restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.commands.registerCommand("capy.restart", restart),
@@ -62,25 +63,21 @@ async function ask(method, uri) {
   return client.sendRequest(method, { textDocument: { uri: client.code2ProtocolConverter.asUri(uri) } });
 }
 
-/** @type {Set<string>} */
-const recognised = new Set();
+/** @type {WeakSet<vscode.TextDocument>} Whoever gives one of these another language is not overruled. */
+const recognised = new WeakSet();
 
 /**
- * Takes a plain file for a script if its extension names a library, as that of `my.menu` does.
+ * Takes a file for a script if its extension names a library. One that may be in another language, as `my.menu` may be
+ * XML, must also start as a script does.
  * @param {vscode.TextDocument} document
  */
 async function recognise(document) {
-  const { uri } = document;
-  // A scene of Unity has the extension of the library `unity`.
-  const isCandidate = () => document.languageId === "plaintext" && !document.lineAt(0).text.startsWith("%YAML");
-  if (uri.scheme !== "file" || !isCandidate() || recognised.has(uri.toString())) return;
-  if (!(await ask("capy/namesLibrary", uri).catch(() => false)) || !isCandidate()) return;
-  // Whoever sets it back to plain text is not overruled while it stays open.
-  recognised.add(uri.toString());
+  const isCandidate = () => !document.languageId.startsWith("capy") && !recognised.has(document);
+  if (document.uri.scheme !== "file" || !isCandidate()) return;
+  const { namesLibrary, startsAsScript } = await ask("capy/recognise", document.uri).catch(() => ({}));
+  // A scene of Unity has the extension of the library `unity`, and no language.
+  const isUnclaimed = document.languageId === "plaintext" && !document.lineAt(0).text.startsWith("%YAML");
+  if (!namesLibrary || !(startsAsScript || isUnclaimed) || !isCandidate() || document.isClosed) return;
+  recognised.add(document);
   await vscode.languages.setTextDocumentLanguage(document, SCRIPT);
-  const closing = vscode.workspace.onDidCloseTextDocument((closed) => {
-    if (closed !== document || !closed.isClosed) return;
-    recognised.delete(uri.toString());
-    closing.dispose();
-  });
 }

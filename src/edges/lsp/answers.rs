@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::documents::{Document, Documents};
-use super::{navigation, refusal, uri};
-use crate::catalog;
+use super::{navigation, refusal, script};
 use crate::outline::{Suggestion, Suggestions};
 
 /// How the protocol names each [`TokenKind`](crate::outline::TokenKind), in the same order.
@@ -116,7 +115,11 @@ pub(super) fn answer(documents: &mut Documents, method: &str, params: Value) -> 
             Some(navigation::quick_fixes(&documents.get(&params.text_document.uri)?, params.range))
         }),
         "capy/output" => Ok(output(documents, &read::<About>(params)?.text_document.uri)),
-        "capy/namesLibrary" => Ok(names_library(&read::<About>(params)?.text_document.uri).into()),
+        "capy/recognise" => {
+            let (is_named, is_read) =
+                script::recognise(&read::<About>(params)?.text_document.uri, &mut documents.files);
+            Ok(json!({"namesLibrary": is_named, "startsAsScript": is_read}))
+        }
         _ => Err(refusal(ErrorCode::MethodNotFound, format!("`{method}` is not served"))),
     }
 }
@@ -149,13 +152,6 @@ fn output(documents: &mut Documents, uri: &lsp::Uri) -> Value {
             json!({"files": Vec::from_iter(files.iter().map(|(path, text)| json!({"path": path, "text": text})))})
         }
     }
-}
-
-/// Whether a file's extension names a library, which makes it a script beyond doubt.
-fn names_library(uri: &lsp::Uri) -> bool {
-    let is_named =
-        |path: &std::path::Path| catalog::for_script(path).is_some_and(|it| path.extension() == Some(it.name.as_ref()));
-    uri::path_of(uri.as_str()).is_some_and(|path| is_named(&path))
 }
 
 fn place<'d>(documents: &'d mut Documents, at: &lsp::TextDocumentPositionParams) -> Option<(Document<'d>, usize)> {

@@ -106,7 +106,7 @@ impl Files {
     pub fn load(&mut self, main: Source<'static>, overlay: &Arc<Overlay>) -> Loaded {
         let (name, Settings { classic, limits, .. }) = (main.name().to_owned(), &self.settings);
         let is_unchanged = |old: &Source<'_>| {
-            old.path().is_none()
+            old.bundled_path().is_some()
                 || overlay.source(old.name().as_ref(), limits.library_bytes).is_ok_and(|new| new.text() == old.text())
         };
         let is_current = self
@@ -136,24 +136,27 @@ impl Files {
             return Some(buffer.clone());
         }
         let named = Path::new(file);
-        let path = if named.is_absolute() { resolved(named) } else { self.copy_of_bundled(named)? };
+        let path = if named.is_absolute() { resolved(named) } else { self.copy_of_bundled(file)? };
         // Editors drop a byte-order mark when they open a file, as this does.
         let source = Source::read(&path, self.settings.limits.script_bytes).ok()?;
         Some(Arc::new(Buffer::new(uri_of(&path)?, 0, String::new(), source.text().to_owned())))
     }
 
-    fn copy_of_bundled(&self, file: &Path) -> Option<PathBuf> {
-        let entry = Entry { name: file.file_stem()?.to_str()?.to_owned(), path: None };
-        let source = entry.source(&self.settings.limits).ok()?;
-        let folder = self.copies.get_or_init(|| TempDir::with_prefix("capy-bundled-").ok()).as_ref()?;
-        let path = folder.path().join(source.name());
-        if !path.exists() {
-            std::fs::write(&path, source.text()).ok()?;
+    /// Its whole library is copied, so that the editor can check the file and go on from it.
+    fn copy_of_bundled(&self, file: &str) -> Option<PathBuf> {
+        let mut libraries = self.libraries.values().map(Library::sources);
+        let (sources, wanted) =
+            libraries.find_map(|all| Some((all, all.iter().find(|it| it.name() == file)?.bundled_path()?)))?;
+        let folder = self.copies.get_or_init(|| TempDir::with_prefix("capy-bundled-").ok()).as_ref()?.path();
+        let copies = sources.iter().filter_map(|source| Some((folder.join(source.bundled_path()?), source.text())));
+        for (path, text) in copies.filter(|(path, _)| !path.exists()) {
+            std::fs::create_dir_all(path.parent()?).ok()?;
+            std::fs::write(&path, text).ok()?;
             let mut permissions = path.metadata().ok()?.permissions();
             permissions.set_readonly(true);
             std::fs::set_permissions(&path, permissions).ok()?;
         }
-        Some(path)
+        Some(folder.join(wanted))
     }
 }
 

@@ -86,7 +86,7 @@ fn renamed_places(document: &Document<'_>, offset: usize) -> Result<Vec<Position
     let broken = errors(document).first().map(|first| format!("mend this error first: {first}"));
     let foreign = foreign.map(|place| format!("it also stands in `{}`, which is not the project's own", place.file));
     let doubted = document.is_doubted.then(|| "an edit of this file was lost on its way to the server".to_owned());
-    doubted.or(broken).or(obstacle).or(foreign).map_or(Ok(places), Err)
+    doubted.or(broken).or(foreign).or(obstacle).map_or(Ok(places), Err)
 }
 
 fn errors(document: &Document<'_>) -> Vec<String> {

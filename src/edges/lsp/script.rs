@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use lsp_types::Uri;
+
 use super::diagnostics;
 use super::files::{Buffer, Files, Loaded, Overlay};
 use super::language::Reading;
+use super::uri::path_of;
 use crate::outline::{Heading, Outline, Suggestions, Symbol, Token, Uses};
 use crate::{Code, Diagnostic, Error, Severity, catalog};
 
@@ -28,6 +31,18 @@ impl Script {
         let outline = job.map(|job| job.outline(buffer.text.source.clone())).unwrap_or_default();
         Self { buffer, overlay, loaded, outline }
     }
+}
+
+/// Whether a file's extension names a library and, if so, whether its first statement is one of that library's.
+pub(super) fn recognise(uri: &Uri, files: &mut Files) -> (bool, bool) {
+    let is_named =
+        |path: &PathBuf| catalog::for_script(path).is_some_and(|it| path.extension() == Some(it.name.as_ref()));
+    let Some(path) = path_of(uri.as_str()).filter(is_named) else { return (false, false) };
+    let outline =
+        files.open(&path.to_string_lossy()).map(|buffer| Script::read(buffer, files).outline).unwrap_or_default();
+    let errors = outline.error.iter().flat_map(Error::diagnostics).filter_map(|error| error.labels.first());
+    let first_error = errors.map(|label| label.position.line).min().unwrap_or(usize::MAX);
+    (true, outline.statements.first().is_some_and(|first| !first.is_broken && first.position.line <= first_error))
 }
 
 impl Reading for Script {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::edges::project::SCRIPTS_FOLDER;
 use crate::engine::ground::diagnostic::listed;
-use crate::{Code, Diagnostic, Error, Limits, SystemHost};
+use crate::{Builder, Code, Diagnostic, Error, Library, Limits, SystemHost};
 
 /// The settings of a [`Server`](super::Server). The default serves the three general tools and touches no file.
 #[derive(Clone)]
@@ -80,6 +80,11 @@ impl Config {
             Some((option, path)) => Err(Error::new(Code::Io, format!("{option}: `{}` is not a folder", shown(path)))),
             None => Ok(()),
         }
+    }
+
+    /// The options with which every library is loaded.
+    pub(super) fn library_builder(&self) -> Builder {
+        Library::builder().classic(self.classic).limits(self.limits)
     }
 
     /// What a caller can reach: the grants, the workspace without its private files, and the scripts saved for it.

@@ -33,7 +33,7 @@ impl Loaded {
         let host = if origin == Origin::Trusted { config.operator_host() } else { config.host() };
         let host = Arc::new(own_folder.into_iter().fold(host, SystemHost::workspace));
         let recorder = Recorder::new(host.clone(), config.limits.memory_bytes.max(config.limits.library_bytes));
-        let builder = Library::builder().classic(config.classic).limits(config.limits).host(recorder.clone());
+        let builder = config.library_builder().host(recorder.clone());
         let library = builder.cancel(cancel).load(source.clone());
         Arc::new(Self { origin, source, imports: recorder.finish(), library, host })
     }

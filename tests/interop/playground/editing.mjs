@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { test } from "node:test";
 
-import { open, visit } from "./support.mjs";
+import { eventually, open, visit } from "./support.mjs";
 
 test("each bundled library runs, and gives what the command line does", async (context) => {
   const { tab } = await open(context);
@@ -99,7 +99,7 @@ test("an edited library is marked, and the archive holds all that `capy run` nee
   assert.equal(readFileSync(await tab.download("#download-input", "lib.capy"), "utf8"), await tab.typed());
 
   const archive = await tab.download("#download-all", "bookshop.fastapi.zip");
-  const check = `unzip -q *.zip && capy run fastapi/lib.capy bookshop.fastapi --out-dir again && diff -r -x .capy output again`;
+  const check = `unzip -q *.zip && CAPY_LIBS=. capy run bookshop.fastapi --out-dir again && diff -r -x .capy output again`;
   execFileSync("sh", ["-c", check], { cwd: dirname(archive), env: { ...process.env, LC_ALL: "C.UTF-8" } });
 
   await tab.page.click("#reset");
@@ -136,4 +136,29 @@ test("completion and hover serve a script and a library", async (context) => {
   await tab.press("Control", "Home");
   await tab.press("Control", "i");
   await tab.shows(".card", /extension WORD/);
+});
+
+test("a pasted file becomes a script, beside the draft that was open", async (context) => {
+  const { tab } = await open(context);
+  await tab.open("");
+  assert.equal(await tab.text("#open-import"), "");
+  await tab.switchTo("Library");
+  await tab.fill("extension yaml\nallow document\n");
+  await tab.switchTo("Script");
+  await tab.fill("document {kept: true}");
+  await tab.shows("#open-import", /Import/);
+  await tab.page.click("#open-import");
+  await tab.page.keyboard.type("ports: [80");
+  await tab.page.click("#convert");
+  await tab.shows("#import-problems", /pasted\.yaml:\d/);
+
+  const file = resolve("saved.yaml");
+  writeFileSync(file, "\ufeffname: café\r\nreplicas: 2\r\n");
+  await (await tab.page.$("#import-file")).uploadFile(file);
+  await eventually(async () => assert.match(await tab.page.$eval("#import-data", (area) => area.value), /^name/));
+  await tab.page.click("#convert");
+  await tab.holds(/^document .*café/);
+  await tab.shows("#output-text", /^name: café\nreplicas: 2\n$/);
+  await tab.choose("#example", "hello");
+  await tab.holds(/kept/);
 });

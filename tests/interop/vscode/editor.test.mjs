@@ -15,13 +15,16 @@ test("the packaged extension in a real editor", { timeout: 400_000 }, async (con
   copyFileSync("menu.capy", `${project}/[id]/menu.capy`);
   copyFileSync(`${process.env.REPOSITORY}/libraries/fastapi/examples/bookshop.fastapi`, `${project}/shop.fastapi`);
   writeFileSync(`${project}/[id]/my.menu`, "menu main\n  link Home\nshow main\n");
+  writeFileSync(`${project}/[id]/desktop.menu`, "<Menu></Menu>\n");
   writeFileSync(`${project}/[id]/notes.txt`, "Not a script.\n");
 
   // With no gallery, the editor asks no other machine for anything.
   const env = { ...process.env, XDG_CONFIG_HOME: resolve("config"), XDG_DATA_HOME: resolve("data"), EXTENSIONS_GALLERY: "{}" };
-  execFileSync("code-server", ["--install-extension", "extension/capy.vsix", "--install-extension", "driver/driver.vsix"], { env });
+  const folder = ["--extensions-dir", resolve("extensions")];
+  const packages = ["extension/capy.vsix", "driver/driver.vsix"].flatMap((path) => ["--install-extension", path]);
+  execFileSync("code-server", [...folder, ...packages], { env });
   const options = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-workspace-trust";
-  const editor = spawn("code-server", [...options.split(" "), project], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+  const editor = spawn("code-server", [...folder, ...options.split(" "), project], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
   context.after(() => process.kill(-editor.pid, "SIGKILL"));
   let told = "";
   editor.stdout.on("data", (text) => (told += text));

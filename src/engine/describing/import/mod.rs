@@ -53,6 +53,13 @@ struct Wanted<'a> {
     files: Vec<Value<'a>>,
 }
 
+impl crate::Library {
+    /// Whether it makes documents, which [`Job::import`] needs.
+    pub fn can_import(&self) -> bool {
+        self.program().documents.is_used
+    }
+}
+
 impl Job<'_> {
     /// Finds a script that gives the data of YAML or JSON files. It is exact, but for the order of keys and documents.
     ///
@@ -63,7 +70,7 @@ impl Job<'_> {
     /// # Ok::<(), capy::Error>(())
     /// ```
     pub fn import<'s>(&self, files: impl IntoIterator<Item = impl Into<Source<'s>>>) -> Result<Import, Error> {
-        if !self.library.program().documents.is_used {
+        if !self.library.can_import() {
             let diagnostic =
                 Diagnostic::error(Code::Declaration, "this library makes no documents, so it cannot import");
             return Err(diagnostic.with_help("a library that writes its YAML or JSON with `emit` can").into());

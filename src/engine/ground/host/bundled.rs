@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::engine::ground::host::HostFile;
+use crate::engine::ground::source::Source;
 
 /// What starts the name of a bundled file, as in `bundled:postgres/lib.capy`.
 const PREFIX: &str = "bundled:";
@@ -27,6 +28,14 @@ pub(crate) fn folder_of(library: &str) -> String {
 
 pub(crate) fn is_bundled(path: &Path) -> bool {
     inside(path).is_some()
+}
+
+impl Source<'_> {
+    /// For a file that comes with Capy, its path among the bundled libraries, such as `postgres/lib.capy`.
+    pub fn bundled_path(&self) -> Option<String> {
+        let main = || Some(format!("{}/{MAIN_FILE}", inside(self.folder()?)?));
+        inside(self.name().as_ref()).map(str::to_owned).or_else(main)
+    }
 }
 
 fn inside(path: &Path) -> Option<&str> {

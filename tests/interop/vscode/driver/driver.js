@@ -38,9 +38,10 @@ const heading = async () => (await run("vscode.executeCodeLensProvider", view().
 
 const STEPS = {
   async "a file that is named after a library is a script"() {
+    const others = [await open("[id]/notes.txt"), await open("[id]/desktop.menu")];
     const script = await open("[id]/my.menu");
     await eventually(() => assert.equal(script.languageId, "capy-script"));
-    assert.equal((await open("[id]/notes.txt")).languageId, "plaintext");
+    assert.deepEqual(others.map(({ languageId }) => languageId), ["plaintext", "xml"]);
   },
 
   async "completion, hover and symbols"() {
@@ -102,7 +103,10 @@ const STEPS = {
 
 exports.activate = async () => {
   const report = {};
-  for (const [name, step] of Object.entries(STEPS)) report[name] = await step().then(() => "ok", (error) => error.stack);
+  for (const [name, step] of Object.entries(STEPS)) {
+    report[name] = await step().then(() => "ok", (error) => error.stack);
+    if (report[name] !== "ok") break;
+  }
   writeFileSync(`${root.fsPath}/report`, JSON.stringify(report));
   renameSync(`${root.fsPath}/report`, `${root.fsPath}/report.json`);
 };

@@ -63,6 +63,7 @@ pub(super) fn api(server: Server, intake: Intake) -> Router {
     Router::new()
         .route("/api/open", post(|api: State<Api>, body| api.0.open(body)))
         .route("/api/run", post(|api: State<Api>, body| api.0.answer(body, trial::run)))
+        .route("/api/import", post(|api: State<Api>, body| api.0.answer(body, trial::import)))
         .route("/api/suggest", post(|api: State<Api>, body| api.0.answer(body, assist::suggest)))
         .route("/api/explain", post(|api: State<Api>, body| api.0.answer(body, assist::explain)))
         .with_state(Api { server, intake })

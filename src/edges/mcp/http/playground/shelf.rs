@@ -1,6 +1,8 @@
 //! The libraries that the page can open: their examples, the files that it may edit, and the library that edits make.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,9 +10,8 @@ use serde_json::{Value, json};
 use super::Answer;
 use crate::catalog::{self, Entry, Example, MAIN_FILE};
 use crate::edges::mcp::Server;
-use crate::edges::mcp::loaded::{Loaded, Origin};
 use crate::edges::mcp::progress::Pulse;
-use crate::{Code, Diagnostic, Error, Library, Source};
+use crate::{Code, Diagnostic, Error, Host, HostFile, Library, Refusal, Reply, Request, Source, SystemHost};
 
 /// The name of the library that a visitor starts their own from. No other has an empty one.
 const OWN: &str = "";
@@ -33,14 +34,15 @@ pub(super) fn open(server: &Server, Visit { library, known }: Visit) -> Answer {
     let Some(name) = library else { return Ok(answer) };
     let examples: Vec<_> =
         examples(server, &name, &names).into_iter().map(|it| json!({"name": it.name, "script": it.script})).collect();
-    let sources: Vec<_> = sources(server, &name).iter().map(shown).collect();
-    let mut library = json!({"name": name, "examples": examples, "sources": sources, "fault": fault(server, &name)});
+    let mut library = json!({"name": name, "examples": examples, "fault": fault(server, &name)});
 
     let config = server.config();
     let version = by_name(server, &name).map(|it| it.id().to_owned()).map_err(|error| error.to_string());
-    let stamp = blake3::hash(json!([library, version, config.limits, config.max_result]).to_string().as_bytes());
+    let settings = json!([is_locked(server), config.limits, config.max_result]);
+    let stamp = blake3::hash(json!([library, version, settings]).to_string().as_bytes());
     if known.as_deref() != Some(stamp.to_hex().as_str()) {
         library["stamp"] = stamp.to_hex().as_str().into();
+        library["sources"] = sources(server, &name).iter().map(shown).collect();
         answer["library"] = library;
     }
     Ok(answer)
@@ -53,6 +55,7 @@ pub(super) struct Work {
     /// The texts of the library's edited files, by their names.
     #[serde(default)]
     edits: BTreeMap<String, String>,
+    #[serde(default)]
     pub script: String,
 }
 
@@ -76,8 +79,28 @@ impl Work {
         }
         let refused = || Error::new(Code::Input, "this library cannot be edited here");
         let main = sources(server, &self.library).into_iter().next().ok_or_else(refused)?;
+        let folder = main.folder().map(Path::to_owned);
         let main = self.edits.get(main.name()).map_or(main.clone(), |text| Source::new(main.name(), text.clone()));
-        pulse.with_flag(|cancel| Loaded::new(main, Origin::Caller, server.config(), cancel)).library.clone()
+        let main = folder.into_iter().fold(main, Source::in_folder);
+        let host = Arc::new(Edited { disk: server.config().host(), edits: self.edits.clone() });
+        pulse.with_flag(|cancel| server.config().library_builder().host(host).cancel(cancel).load(main))
+    }
+}
+
+/// Gives the page's text in place of a bundled file's.
+struct Edited {
+    disk: SystemHost,
+    edits: BTreeMap<String, String>,
+}
+
+impl Host for Edited {
+    fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
+        Ok(match self.disk.answer(request)? {
+            Reply::File(file) if matches!(request, Request::Library { .. }) => {
+                Reply::File(HostFile { text: self.edits.get(&file.name).cloned().unwrap_or(file.text), ..file })
+            }
+            reply => reply,
+        })
     }
 }
 
@@ -116,11 +139,12 @@ fn sources(server: &Server, name: &str) -> Vec<Source<'static>> {
         return vec![Source::new(MAIN_FILE, STARTER)];
     }
     let bundled = catalog::find(name).filter(|entry| entry.path.is_none()).and_then(|_| server.library(name).ok());
-    bundled.map(|library| library.sources().to_vec()).unwrap_or_default()
+    bundled.iter().flat_map(Library::sources).filter(|source| source.bundled_path().is_some()).cloned().collect()
 }
 
 fn shown(source: &Source<'_>) -> Value {
-    json!({"name": source.name(), "path": MAIN_FILE, "text": source.text()})
+    let path = source.bundled_path().unwrap_or_else(|| format!("mine/{MAIN_FILE}"));
+    json!({"name": source.name(), "path": path, "text": source.text()})
 }
 
 /// Why the latest save is not served, without the lines of it that a terminal would show.

@@ -1,4 +1,4 @@
-//! One run of the playground's script, as the page shows it.
+//! One run of the playground's script, or one import, as the page shows it.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -7,7 +7,7 @@ use super::Answer;
 use super::shelf::Work;
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
-use crate::{Code, Diagnostic, Error, Library, Output};
+use crate::{Code, Diagnostic, Error, Library, Output, Source};
 
 #[derive(Deserialize)]
 pub(super) struct Trial {
@@ -32,6 +32,22 @@ pub(super) fn run(server: &Server, Trial { work, known }: Trial, pulse: &Pulse) 
     Ok(answer)
 }
 
+#[derive(Deserialize)]
+pub(super) struct Pasted {
+    #[serde(flatten)]
+    work: Work,
+    name: String,
+    data: String,
+}
+
+pub(super) fn import(server: &Server, Pasted { work, name, data }: Pasted, pulse: &Pulse) -> Answer {
+    let import = |library| pulse.attach(server.job(&library)).import([Source::new(name, data)]);
+    Ok(match work.library(server, pulse).and_then(import) {
+        Ok(import) => json!({"script": import.script, "diagnostics": import.warnings}),
+        Err(error) => json!({"diagnostics": error.diagnostics()}),
+    })
+}
+
 fn success(mut output: Output, library: &Library, limit: usize) -> Value {
     let warnings = std::mem::take(&mut output.warnings);
     let files = output.into_named_files(library.describe().extension.as_deref());
@@ -52,5 +68,5 @@ fn failure(error: &Error, at_fault: &str) -> Value {
 fn reference(library: &Library) -> Value {
     let described = library.describe();
     let keywords: Vec<_> = described.functions.iter().filter_map(|function| function.keyword.as_ref()).collect();
-    json!({"id": library.id(), "keywords": keywords, "brief": library.brief()})
+    json!({"id": library.id(), "keywords": keywords, "brief": library.brief(), "imports": library.can_import()})
 }

@@ -71,7 +71,7 @@ impl LibraryOutline {
         let others = self.others.get_or_init(|| {
             let own = &self.own.source;
             let is_own = |it: &Source<'_>| it.name() == own.name() || (it.path().is_some() && it.path() == own.path());
-            let sources = self.library.iter().flat_map(Library::sources).filter(|source| !is_own(source));
+            let sources = self.library.iter().flat_map(Library::sources).filter(|it| !is_own(it) && !is_schema(it));
             sources.cloned().map(tokens::read).collect()
         });
         std::iter::once(&self.own).chain(others)
@@ -141,6 +141,10 @@ fn helper_signature(helper: &Helper) -> String {
     });
     let result = helper.returns.map(|kind| format!(" -> {}", kind.name())).unwrap_or_default();
     format!("{}{}{result}", helper.name, params.collect::<String>())
+}
+
+fn is_schema(source: &Source<'_>) -> bool {
+    [".json", ".yaml", ".yml"].iter().any(|extension| source.name().ends_with(extension))
 }
 
 fn is_name_part(character: char) -> bool {

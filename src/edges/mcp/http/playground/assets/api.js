@@ -56,7 +56,10 @@ export const suggest = (place, signal) => ask("suggest", place, signal);
 /** @type {(place: Place, signal: AbortSignal) => Promise<Card | null>} */
 export const explain = (place, signal) => ask("explain", place, signal);
 
-/** @type {(work: Work & {data: string}, signal: AbortSignal) => Promise<{script?: string, diagnostics: Diagnostic[]}>} */
+/**
+ * @type {(work: Work & {name: string, data: string}, signal: AbortSignal) =>
+ *   Promise<{script?: string, diagnostics: Diagnostic[]}>}
+ */
 export const importData = (work, signal) => ask("import", work, signal);
 
 /** @type {string | null} */

@@ -6,6 +6,7 @@ import * as session from "./session.js";
 import { state } from "./session.js";
 import { problem } from "./verdict.js";
 
+const PASTED = "pasted.yaml";
 const [signIn, importing] = ["sign-in", "import"].map((id) => byId(id, HTMLDialogElement));
 const [openSignIn, openImport, convert] = ["open-sign-in", "open-import", "convert"].map((id) => {
   return byId(id, HTMLButtonElement);
@@ -13,6 +14,8 @@ const [openSignIn, openImport, convert] = ["open-sign-in", "open-import", "conve
 const [token, file] = ["token", "import-file"].map((id) => byId(id, HTMLInputElement));
 const data = byId("import-data", HTMLTextAreaElement);
 const refusals = byId("import-problems", HTMLElement);
+/** A library may name what it writes after the file. */
+let fileName = PASTED;
 let converting = new AbortController();
 
 openSignIn.onclick = askForToken;
@@ -23,13 +26,17 @@ signIn.addEventListener("submit", (event) => {
 });
 
 openImport.onclick = () => {
+  fileName = PASTED;
   fill(refusals, []);
   importing.showModal();
   data.select();
 };
 file.onchange = async () => {
-  const texts = await Promise.all([...(file.files ?? [])].map(decode)).catch(refuse);
-  if (texts) data.value = texts.join("\n---\n");
+  const picked = file.files?.[0];
+  const text = picked && (await decode(picked).catch(refuse));
+  if (picked && typeof text === "string") [fileName, data.value] = [picked.name, text];
+  // So that the same file can be picked again.
+  file.value = "";
 };
 convert.onclick = () => runImport().catch(refuse);
 importing.onclose = () => converting.abort();
@@ -57,7 +64,7 @@ async function runImport() {
   if (!inputs) return;
   const { signal } = (converting = new AbortController());
   convert.disabled = true;
-  const answer = await api.importData({ ...session.work(inputs), script: "", data: data.value }, signal).finally(() => {
+  const answer = await api.importData({ ...session.work(inputs), script: "", name: fileName, data: data.value }, signal).finally(() => {
     convert.disabled = false;
   });
   if (answer.script === undefined) return fill(refusals, answer.diagnostics.map(problem));

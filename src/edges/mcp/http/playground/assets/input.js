@@ -23,7 +23,6 @@ const libraryEditor = makeEditor("Library text", source);
 /** The name of the library's file that was picked last. */
 let sourceName = "";
 
-libraryEditor.colour(painterOf("lib.capy"));
 sourceChoice.onchange = () => {
   sourceName = sourceChoice.value;
   drawInput();
@@ -36,6 +35,7 @@ copyOnClick(copy, () => ({ text: shown()?.text ?? "", isOutdated: false }));
 const drawColours = onChange((/** @type {typeof state.reference} */ reference) => {
   scriptEditor.colour(scriptPainter(new Set(reference?.keywords)));
 });
+const drawLibraryColours = onChange((/** @type {ReturnType<typeof painterOf>} */ paint) => libraryEditor.colour(paint));
 const drawMarks = onChange((/** @type {typeof state.result} */ result, /** @type {string | undefined} */ file) => {
   const marks = (result?.trial.diagnostics ?? []).flatMap(({ labels, severity, message }) =>
     labels.map((label, index) => ({ label, severity, remark: index === 0 ? message : label.text })),
@@ -54,6 +54,7 @@ export function drawInput() {
   offer(sourceChoice, sources.map((it) => [isEdited(it) ? `${it.path} (edited)` : it.path, it.name]), source()?.name);
   scriptEditor.show(script);
   libraryEditor.show(source());
+  drawLibraryColours(painterOf(source()?.path ?? ""));
   drawColours(state.reference);
   drawMarks(state.result, source()?.name);
 

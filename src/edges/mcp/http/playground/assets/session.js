@@ -165,7 +165,7 @@ function gather(library, example) {
   /** @type {(key: string, name: string, path: string, original: string) => Sheet} */
   const sheet = (key, name, path, original) => ({ key, name, path, original, text: drafts.read(key) ?? original });
   const original = library.examples.find(({ name }) => name === example)?.script ?? "";
-  const path = `${example || "script"}.${folderOf(library)}`;
+  const path = `${example || "script"}.${library.name || "mine"}`;
   return {
     library,
     example,
@@ -175,9 +175,6 @@ function gather(library, example) {
     }),
   };
 }
-
-/** @param {api.Library} library */
-export const folderOf = (library) => library.name || "mine";
 
 /** @type {(inputs: Inputs, signal: AbortSignal) => Promise<void>} */
 async function run(inputs, signal) {

@@ -1,7 +1,7 @@
 // Copies and downloads. None of it needs the server, so work can be taken away while that is down.
 
 import { make } from "./dom.js";
-import { folderOf, isCurrent, state } from "./session.js";
+import { isCurrent, state } from "./session.js";
 import { zip } from "./zip.js";
 
 const NOTICE_MS = 2000;
@@ -23,15 +23,13 @@ export function download({ path, text }) {
   save(path.slice(path.lastIndexOf("/") + 1), [text]);
 }
 
-/** The script beside its library's folder, as `capy run` takes them, and the output. */
+/** The script beside its library's folders, as `CAPY_LIBS` has them, and the output. */
 export function downloadAll() {
   const { inputs, output } = state;
   if (!inputs) return;
-  /** @type {(folder: string, files: import("./api.js").TextFile[]) => import("./api.js").TextFile[]} */
-  const under = (folder, files) => files.map(({ path, text }) => ({ path: `${folder}/${path}`, text }));
-  const written = under(isCurrent(output) ? "output" : "outdated-output", output?.files ?? []);
-  const files = [inputs.script, ...under(folderOf(inputs.library), inputs.sources), ...written];
-  save(`${inputs.script.path}.zip`, zip(files));
+  const folder = isCurrent(output) ? "output" : "outdated-output";
+  const written = (output?.files ?? []).map(({ path, text }) => ({ path: `${folder}/${path}`, text }));
+  save(`${inputs.script.path}.zip`, zip([inputs.script, ...inputs.sources, ...written]));
 }
 
 /** @param {string} text */

@@ -77,6 +77,7 @@ impl ServerArgs {
         Config {
             libraries: self.libraries,
             classic: shared.classic,
+            allowed_risks: shared.allow_risk.clone(),
             limits: shared.limits(Limits::default()),
             grants: shared.grants(),
             workspace: self.workspace,

@@ -16,6 +16,8 @@ pub struct Config {
     pub libraries: Vec<PathBuf>,
     /// Whether libraries are read in the classic dialect.
     pub classic: bool,
+    /// The risks that scripts may take, by name, or `"all"`.
+    pub allowed_risks: Vec<String>,
     /// The budget of each call.
     pub limits: Limits,
     /// The host calls that libraries may make.
@@ -44,6 +46,7 @@ impl Default for Config {
         Self {
             libraries: Vec::new(),
             classic: false,
+            allowed_risks: Vec::new(),
             limits: Limits::default(),
             grants: SystemHost::default(),
             workspace: Vec::new(),
@@ -84,7 +87,8 @@ impl Config {
 
     /// The options with which every library is loaded.
     pub(super) fn library_builder(&self) -> Builder {
-        Library::builder().classic(self.classic).limits(self.limits)
+        let builder = self.allowed_risks.iter().fold(Library::builder(), Builder::allow_risk);
+        builder.classic(self.classic).limits(self.limits)
     }
 
     /// What a caller can reach: the grants, the workspace without its private files, and the scripts saved for it.

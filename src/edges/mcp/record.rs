@@ -39,6 +39,8 @@ pub(super) struct Record {
 pub(super) struct Recipe {
     pub id: Option<String>,
     pub classic: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allowed_risks: Vec<String>,
     pub source: Text,
     pub imports: Vec<Read>,
 }
@@ -103,6 +105,7 @@ impl Record {
         let library = call.map(|call| Recipe {
             id: call.library.id().map(Into::into),
             classic: config.classic,
+            allowed_risks: config.allowed_risks.clone(),
             source: (&call.library.source).into(),
             imports: call.library.imports.clone(),
         });

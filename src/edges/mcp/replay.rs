@@ -34,7 +34,7 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
         (Inputs::Refused(_), _) | (_, None) => return Err(nothing("the call was refused before it ran")),
     };
     let builder = Library::builder().classic(recipe.classic).limits(record.limits).host(Player::new(recipe.imports));
-    let library = builder.load(recipe.source);
+    let library = recipe.allowed_risks.into_iter().fold(builder, crate::Builder::allow_risk).load(recipe.source);
     let product = library.and_then(|library| task.perform(&library, &library.job().host(Player::new(record.reads))));
 
     let mut compared = BTreeMap::<_, [Option<String>; 2]>::new();

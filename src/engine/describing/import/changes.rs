@@ -1,7 +1,7 @@
 //! The fewest changes that turn one document into another.
 
 use super::anchors::{Anchor, Anchors};
-use crate::engine::ground::data::compare::fingerprint;
+use crate::engine::ground::data::compare::{fingerprint, hash};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::data::script::weight;
 use crate::engine::ground::diagnostic::Fallible;
@@ -65,7 +65,9 @@ impl<'v> Differ<'_, 'v> {
             _ => usize::MAX,
         };
         let has_path = !self.steps.is_empty();
-        if cost == usize::MAX || (cost > 0 && has_path && weight(wanted, cost) + STEP_COST < cost) {
+        // What statements make is changed where it is made, so that they stay in the script.
+        let is_local = || self.changes[first..].iter().all(|change| change.anchor == self.anchor);
+        if cost == usize::MAX || (cost > 0 && has_path && weight(wanted, cost) + STEP_COST < cost && is_local()) {
             self.changes.truncate(first);
             self.changes.push(Change {
                 anchor: self.anchor.filter(|_| has_path),
@@ -161,7 +163,6 @@ fn align(made: &[&Value<'_>], wanted: &[&Value<'_>], budget: &Budget<'_>) -> Fal
 
 /// What an item could share with another, by fingerprint, and what each such part weighs.
 fn parts(item: &Value<'_>, budget: &Budget<'_>) -> Fallible<foldhash::HashMap<(u64, u64), usize>> {
-    use crate::engine::ground::data::compare::hash;
     let Value::Map(map) = item else {
         return Ok([((0, fingerprint(item, budget)?), size(item))].into_iter().collect());
     };

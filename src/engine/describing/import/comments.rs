@@ -10,8 +10,9 @@ use crate::engine::ground::data::walk::find;
 use crate::engine::ground::diagnostic::{Code, Error, Fallible, Problem, Problems};
 use crate::engine::ground::lexical::lexer::{Lexer, leading_blanks};
 use crate::engine::ground::source::Sources;
-use crate::engine::ground::value::{Key, Origin, Value};
+use crate::engine::ground::value::{Origin, Value};
 use crate::engine::job::Job;
+use crate::engine::running::script::mention::mention;
 
 /// A comment is about a statement that makes its subject, or a map up to this many steps above it.
 const NEAR_STEPS: usize = 2;
@@ -97,34 +98,12 @@ fn line_of(trial: &Trial<'_>, document: &Value<'_>, steps: &[Step<'_>], lines: &
         inner.is_some()
     })?;
     let Some(line) = inner.or(origin).map(|origin| line_at(lines, origin.offset())) else { return Ok(None) };
-    if inner.is_some_and(|inner| Some(inner) != origin) || distance < NEAR_STEPS {
+    if inner.is_some_and(|inner| Some(inner) != origin) || distance == 0 {
         return Ok(Some(line));
     }
-    // A line of the statement's block may have given it the value, without emitting it.
-    let key = if let Some(Step::Key(key)) = steps.last() { Some(key.clone()) } else { None };
-    let scalar =
-        (!matches!(value, Value::List(_) | Value::Map(_) | Value::Nil)).then(|| Key::of(value, budget)).transpose()?;
-    let start = origin.map(Origin::offset);
-    let is_child = |(_, placed): &(&usize, &crate::engine::describing::trial::Placed)| placed.parent.is_some();
-    let block = trial
-        .statements
-        .range(lines[line].bytes.end..)
-        .take_while(is_child)
-        .filter(|(_, placed)| placed.parent == start);
-    let candidates: Vec<_> = std::iter::once(line).chain(block.map(|(&start, _)| line_at(lines, start))).collect();
-    budget.spend(candidates.len());
-    Ok([key, scalar].iter().flatten().find_map(|word| {
-        let mut naming = candidates.iter().filter(|&&line| names(&text[lines[line].bytes.clone()], word.as_str()));
-        naming.next().copied().filter(|_| naming.next().is_none())
-    }))
-}
-
-fn names(statement: &str, word: &str) -> bool {
-    let is_apart = |(at, _): (usize, &str)| {
-        !statement[..at].ends_with(char::is_alphanumeric)
-            && !statement[at + word.len()..].starts_with(char::is_alphanumeric)
-    };
-    statement.len() <= LONG_STATEMENT && statement.match_indices(word).any(is_apart)
+    let mentioned = mention(text, lines[line].bytes.start, (steps.last(), value), budget)?;
+    let mentioned = mentioned.map(|bytes| line_at(lines, bytes.start));
+    Ok(mentioned.filter(|&line| lines[line].bytes.len() <= LONG_STATEMENT).or((distance < NEAR_STEPS).then_some(line)))
 }
 
 fn add<'c>(

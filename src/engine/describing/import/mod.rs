@@ -126,7 +126,7 @@ impl Job<'_> {
         let mut failure = None;
         for manner in [Manner::Terse, Manner::Quoted, Manner::Outermost] {
             match self.complete(draft, wanted, manner) {
-                Err(error) if !draft::is_fatal(&error) => failure = Some(error),
+                Err(error) if !draft::is_fatal(&error) => failure = failure.or(Some(error)),
                 result => return result,
             }
         }
@@ -135,12 +135,17 @@ impl Job<'_> {
     }
 
     fn complete(&self, draft: &mut Draft<'_>, wanted: &Wanted<'_>, manner: Manner) -> Result<String, Error> {
+        let mut first_reason = None;
         let mut script = loop {
             match draft.mend(|trial| lines::complete(trial, &wanted.documents, manner))? {
                 Completion::Exact => return Ok(draft.text.clone()),
                 Completion::Longer(script) => break script,
-                Completion::Blocked(statements, _) if draft.remove(statements.iter().copied()) => {}
-                Completion::Blocked(_, reason) => return Err(out_of_reach(&reason)),
+                Completion::Blocked(statements, reason) => {
+                    let reason = first_reason.get_or_insert(reason);
+                    if !draft.remove(statements.into_iter()) {
+                        return Err(out_of_reach(reason));
+                    }
+                }
             }
         };
         // A parent may work on what its block gives it, so that an inner `set` does not arrive as it was.

@@ -4,6 +4,7 @@ use super::TokenKind;
 use super::suggest::{Suggestion, Suggestions};
 use crate::engine::describing::trial::Trial;
 use crate::engine::ground::data::path::{self, Step};
+use crate::engine::ground::data::script::is_bare;
 use crate::engine::ground::data::walk::find;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::source::Source;
@@ -73,7 +74,7 @@ fn offers(trial: &Trial<'_>) -> Fallible<Vec<Suggestion>> {
                 let choices = used.schema.choices(document, &steps, budget)?;
                 keys.extend(choices.keys.into_iter().filter(|_| map.is_some()));
                 let spelled = |value: serde_json::Value| match value.as_str() {
-                    Some(text) if crate::engine::ground::data::script::is_bare(text) => text.to_owned(),
+                    Some(text) if is_bare(text) => text.to_owned(),
                     _ => value.to_string(),
                 };
                 let values = choices.values.into_iter().filter(|_| map.is_none());
@@ -89,7 +90,7 @@ fn offers(trial: &Trial<'_>) -> Fallible<Vec<Suggestion>> {
             Suggestion::new(spelled, TokenKind::Property, "")
         }));
         let line = map.and_then(|map| map.field(PROBE.0)?.origin.get()).and_then(|origin| trial.statement(origin));
-        offers.extend(parts(trial, line.and_then(|line| line.parent))?);
+        offers.extend(line.map(|line| parts(trial, line.parent)).transpose()?.into_iter().flatten());
     }
     Ok(offers)
 }

@@ -7,6 +7,7 @@ use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::value::{Buffer, Key, Origin, Text, Value};
 use crate::engine::reading::check::ALL_RISKS;
 use crate::engine::reading::program::documents::{Risk, Watch};
+use crate::engine::running::script::mention::mention;
 
 #[derive(Default)]
 pub(super) struct Risks {
@@ -140,7 +141,8 @@ impl<'a> Expander<'a> {
             (None, _, Value::Text(_)) => self.origin(value),
             _ => None,
         };
-        match typed.or_else(|| self.line_from(origin?)) {
+        let mentioned = || mention(self.script.text, origin?.offset(), (steps.last(), value), self.budget).ok()?;
+        match typed.or_else(|| key.map_or_else(mentioned, |_| None)).or_else(|| self.line_from(origin?)) {
             Some(bytes) => problem.or_at(self.script.span(bytes)),
             None => problem,
         }

@@ -3,5 +3,6 @@
 //! Nothing here knows what a function is.
 
 pub(crate) mod expression;
+pub(crate) mod mention;
 pub(crate) mod piece;
 pub(crate) mod preprocess;

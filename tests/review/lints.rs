@@ -59,15 +59,15 @@ fn a_function_that_can_never_win() {
 fn a_capture_that_is_never_used() {
     let library = |lines: &str, rest: &str| format!("function f\n{lines}\n write \"a\"\nend\n{rest}");
     assert_eq!(lints(&library("arg capture x ident", "")), ["function `f`: the capture `x` is never used"]);
-    assert_eq!(lints(&library("arg flag x", "file_template\n write (len children)\nend")).len(), 1);
+    assert_eq!(lints(&library("arg flag x", "file_template\n write body\n write (len children)\nend")).len(), 1);
     let used = [
         ("arg capture _x ident", ""),
         ("arg capture x ident\n block_close_seq \"/\" x", ""),
         ("arg capture x name", "type name\n declares thing\nend"),
         ("arg capture x g", "function g\n set context.seen true\nend"),
         ("arg capture x ident\n block_dedent", "function g\n write parent.x\nend"),
-        ("arg capture x ident", "file_template\n write (len (sortBy \"x\" children))\nend"),
-        ("arg capture x ident", "file_template\n write (toJSON children)\nend"),
+        ("arg capture x ident", "file_template\n write body\n write (len (sortBy \"x\" children))\nend"),
+        ("arg capture x ident", "file_template\n write body\n write (toJSON children)\nend"),
         ("", "function skip\n arg capture rest tail\nend"),
     ];
     for (lines, rest) in used {

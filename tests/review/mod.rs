@@ -4,6 +4,7 @@ mod bounds;
 mod describe;
 mod lints;
 mod sealed;
+mod silent;
 
 use capy::Library;
 

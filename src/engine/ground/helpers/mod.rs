@@ -1,6 +1,7 @@
 //! The built-in helpers. `table.rs` lists them, with all that the rest of the crate knows of each.
 
 mod case;
+mod columns;
 mod documents;
 mod encode;
 mod host;

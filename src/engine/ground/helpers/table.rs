@@ -3,8 +3,8 @@
 use super::Param::{self, Any, Int, List, Map, Printed};
 use super::case::Start;
 use super::{
-    Action, Compute, Helper, Quirk, Render, case, documents, encode, host, inflect, lists, markdown, numbers, strings,
-    yaml,
+    Action, Compute, Helper, Quirk, Render, case, columns, documents, encode, host, inflect, lists, markdown, numbers,
+    strings, yaml,
 };
 use crate::engine::ground::data::merge::merged;
 use crate::engine::ground::host::Fact;
@@ -14,6 +14,7 @@ const TEXT: Param = Param::Text;
 
 pub(super) static ROWS: &[Helper] = &[
     render("indent", &[Int, TEXT], strings::indent),
+    render("columns", &[Printed], columns::align),
     render("upper", &[TEXT], case::upper),
     render("lower", &[TEXT], case::lower),
     render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Upper, out)),

@@ -11,12 +11,13 @@ use crate::engine::reading::program::{Builtin, Capture, Role};
 use crate::engine::reading::syntax::ast;
 
 /// Helpers of other template languages, and what does their job here.
-const FOREIGN: [(&str, &str); 5] = [
+const FOREIGN: [(&str, &str); 6] = [
+    ("if ternary iif", "a value is chosen as `CONDITION ? A : B`"),
     ("eq ne lt le gt ge", "compare with an operator: `a == b`"),
     ("index get", "take a step: `list[0]`, `map[key]`"),
     ("printf format sprintf", "use holes: \"${a} and ${b}\""),
     ("length count size", "did you mean `len`?"),
-    ("filter map select", "lists have `where`, `having`, `lacking` and `pluck`"),
+    ("filter map select", "make the list with a loop: `[for x in xs if x.key: x.name]`"),
 ];
 
 impl<'c> Checker<'c> {

@@ -19,6 +19,7 @@ pub(super) fn merge(files: Vec<File>, classic: bool, problems: &mut Problems) ->
         for pair in file.file_templates.windows(2) {
             duplicate("block", "file_template", pair[0].span, pair[1].span);
         }
+        merged.doubts.extend(file.doubts);
         merged.file_templates.extend(file.file_templates);
         merged.schemas.extend(file.schemas);
         merged.risks.extend(file.risks);

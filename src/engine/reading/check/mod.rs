@@ -42,6 +42,7 @@ pub(crate) fn compile(
     problems: &mut Problems,
 ) -> Fallible<Program> {
     let mut library = merge::merge(files, classic, problems);
+    types::supply_literal(&mut library);
     documents::add_statements(&mut library);
     let mut checker = Checker {
         library: &library,
@@ -58,6 +59,7 @@ pub(crate) fn compile(
         owner: ("", ""),
         scope: Scope::default(),
         reads_host: false,
+        doubts: library.doubts.clone(),
         pattern_bytes: 0,
     };
     let (types, name_kinds) = checker.types()?;
@@ -83,6 +85,7 @@ pub(crate) fn compile(
         comments: Comments::new(texts(&settings.comment_markers)),
         include_directives: texts(&settings.include_directives),
         reads_host: checker.reads_host,
+        doubts: std::mem::take(&mut checker.doubts),
         pattern_bytes: checker.pattern_bytes,
         is_classic: classic,
         settings,
@@ -151,6 +154,7 @@ struct Checker<'c> {
     owner: (&'static str, &'c str),
     scope: Scope<'c>,
     reads_host: bool,
+    doubts: Vec<Problem>,
     pattern_bytes: usize,
 }
 

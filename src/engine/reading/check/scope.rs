@@ -72,8 +72,7 @@ impl<'c> Scope<'c> {
 
     /// The variables declared since `block` that hide no other name.
     pub fn fresh_variables(&self, block: usize) -> HashMap<&'c str, (usize, Span)> {
-        let is_given = |name: &str| self.given.iter().any(|(given, _)| *given == name);
-        let fresh = self.declared[block..].iter().filter(|(name, hidden)| hidden.is_none() && !is_given(name));
+        let fresh = self.declared[block..].iter().filter(|(name, hidden)| hidden.is_none() && !self.is_given(name));
         let variable = |&(name, _): &(&'c str, _)| match self.bindings.get(name)? {
             &(Binding::Variable(slot), span) => Some((name, (slot, span))),
             _ => None,
@@ -101,6 +100,14 @@ impl<'c> Scope<'c> {
 
     pub fn can_emit(&self) -> bool {
         self.given.len() > IN_MACRO.len()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.bindings.contains_key(name) || self.is_given(name)
+    }
+
+    fn is_given(&self, name: &str) -> bool {
+        self.given.iter().any(|(given, _)| *given == name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -1,8 +1,8 @@
 //! Checks and lowers the statements of a body.
 
-use super::Checker;
 use super::exprs::{Place, hole};
 use super::scope::Binding;
+use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use crate::engine::ground::value::Kind;
 use crate::engine::reading::program::Capture;
@@ -42,6 +42,14 @@ impl<'c> Checker<'c> {
             let span = arm.condition.as_ref().map_or(statement.span, |condition| condition.span);
             let condition =
                 arm.condition.as_ref().map_or(Expr::Bool(true), |condition| self.value(condition, captures));
+            if let Some(ast::Statement { kind: ast::StatementKind::Let(name, _), .. }) = arm.body.last()
+                && self.scope.has(&name.text)
+            {
+                let problem =
+                    Problem::new(Code::Lint, format!("this `let` hides `{}` only until its arm ends", name.text));
+                let help = "a name never changes: choose the value with `? :`, or bind a new name in every arm";
+                self.doubts.push(owned(self.owner, problem.at(name.span).help(help)));
+            }
             let block = self.scope.enter();
             let body = self.in_open_block(&arm.body, captures);
             if !matches!(body.last().map(|last| &last.kind), Some(StatementKind::Error(..) | StatementKind::Return(_)))

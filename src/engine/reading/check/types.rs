@@ -12,6 +12,23 @@ use crate::engine::reading::program::{Builtin, Declares, KindId, Reach, Refers, 
 use crate::engine::reading::syntax::MAX_NESTING;
 use crate::engine::reading::syntax::ast::{self, Word};
 
+const LITERAL: &str = "literal";
+
+/// Declares the type `literal` for a library that uses it and has none of its own.
+pub(super) fn supply_literal(library: &mut ast::File) {
+    let captures = library.functions.iter().flat_map(|function| &function.args).flat_map(|arg| match arg {
+        ast::Arg::Capture(capture) => capture.types.as_slice(),
+        ast::Arg::Literal(_) => &[],
+    });
+    let bases = library.types.iter().flat_map(|declared| &declared.base);
+    let first_use = captures.chain(bases).find(|word| word.text == LITERAL).cloned();
+    let mut own_names = library.types.iter().map(|it| &it.name).chain(library.functions.iter().map(|it| &it.name));
+    if let Some(name) = first_use.filter(|_| own_names.all(|own| own.text != LITERAL)) {
+        let description = "a number, true, false, one word, \"text\", [list] or {key: value}".into();
+        library.types.push(ast::Type { name, description, is_literal: true, ..ast::Type::default() });
+    }
+}
+
 impl<'c> Checker<'c> {
     /// The types, and the kinds of name that they declare.
     pub(super) fn types(&mut self) -> Fallible<(Vec<Type>, Vec<CompactString>)> {
@@ -45,6 +62,7 @@ impl<'c> Checker<'c> {
         for id in walk.order {
             if let Some(base) = types[id].base {
                 types[id].take = types[base].take.clone();
+                types[id].is_literal = types[base].is_literal;
                 types[id].variables = types[id].variables.take().or_else(|| types[base].variables.clone());
             }
             self.owner = ("type", &written[id].name.text);
@@ -63,6 +81,8 @@ impl<'c> Checker<'c> {
             name: written.name.text.clone(),
             span: written.name.span,
             description: written.description.clone(),
+            is_literal: written.is_literal,
+            take: if written.is_literal { Take::Builtin(Builtin::Any) } else { Take::Atom },
             option_set: options.iter().cloned().collect(),
             options,
             min: bound(&written.min),
@@ -109,7 +129,7 @@ impl<'c> Checker<'c> {
 
     pub(super) fn unknown_type(&mut self, word: &Word, subject: &str, may_be_function: bool) {
         self.problems.report(word.span, || {
-            let builtins = Builtin::NAMED.iter().map(|(name, _)| *name);
+            let builtins = Builtin::NAMED.iter().map(|(name, _)| *name).chain([LITERAL]);
             let functions = self.function_ids.keys().filter(|_| may_be_function);
             let names = self.type_ids.keys().chain(functions).copied().chain(builtins.clone());
             let problem = Problem::new(Code::UnknownName, format!("{subject} `{}` is an unknown type", word.text));

@@ -19,6 +19,7 @@ pub(crate) use dispatch::{Candidates, Dispatch};
 pub(crate) use escaping::{Escaping, Output};
 pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
 
+use crate::engine::ground::diagnostic::Problem;
 use crate::engine::ground::lexical::lexer::Comments;
 use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::ground::output::FileMarks;
@@ -51,6 +52,8 @@ pub(crate) struct Program {
     pub required: Vec<FunctionId>,
     pub escaping: Escaping,
     pub reads_host: bool,
+    /// What reading found to be allowed but probably a mistake. Only a review of the library shows these.
+    pub doubts: Vec<Problem>,
     /// About the memory that its regular expressions hold once they have been used.
     #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only a server's cache weighs a library"))]
     pub pattern_bytes: usize,
@@ -185,6 +188,8 @@ pub(crate) struct Type {
     pub description: String,
     pub take: Take,
     pub base: Option<TypeId>,
+    /// Whether it is `literal`, or based on it, and so refuses what would be computed.
+    pub is_literal: bool,
     pub pattern: Option<Regex>,
     /// Whether its pattern lets a script put no quote or blank where it likes.
     pub is_narrow: bool,

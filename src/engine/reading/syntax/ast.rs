@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use crate::engine::ground::diagnostic::Problem;
 use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::{Source, Span};
 use crate::engine::ground::value::Operator;
@@ -27,6 +28,8 @@ pub(crate) struct File {
     pub is_define: bool,
     /// Whether reading stopped before its end, so that names which it declares may be missing.
     pub is_cut_short: bool,
+    /// What is allowed but looks like a mistake.
+    pub doubts: Vec<Problem>,
     pub imports: Vec<Word>,
     pub settings: Settings,
     pub context: Vec<(Word, Expr)>,
@@ -67,6 +70,8 @@ pub(crate) struct Type {
     pub name: Word,
     pub description: String,
     pub base: Option<Word>,
+    /// Whether it is the built-in type `literal`.
+    pub is_literal: bool,
     pub pattern: Option<Word>,
     pub options: Vec<Word>,
     pub group_open: Option<Word>,

@@ -19,6 +19,11 @@ impl Margin {
         Self { width: fewest(blanks, lines.filter(|line| !(keeps_tabs && line.starts_with('\t')))), blanks }
     }
 
+    /// Whether the margin of `line` looks like indent and then a tab that belongs to the text.
+    pub fn takes_a_tab_after_a_space(self, line: &str) -> bool {
+        line[..line.len() - self.strip(line).len()].contains(" \t")
+    }
+
     pub fn strip(self, line: &str) -> &str {
         &line[self.width.min(line.len() - line.trim_start_matches(self.blanks).len())..]
     }

@@ -197,6 +197,12 @@ impl<'a> Visit<'_, 'a> {
             .map(|rule| (None, Broken::Kind(rule)));
         // The rules of a base come first, so the last one found is the one to report.
         for declared in self.script.program.lineage(capture.declared().filter(|_| broken.is_none())) {
+            if declared.is_literal
+                && matches!(arg.form, Form::Compound(index) if !self.tree.expression(index).is_literal())
+            {
+                broken = Some((Some(declared), Broken::Kind("hold no operator or parentheses; put text in quotes")));
+                continue;
+            }
             broken = self.broken_rule(declared, subject)?.map(|rule| (Some(declared), rule)).or(broken);
         }
         let Some((declared, broken)) = broken else {

@@ -1,6 +1,8 @@
 //! Warnings about what is allowed but is probably a mistake.
 
+mod lost;
 mod shadowed;
+mod swallowed;
 
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
@@ -24,6 +26,7 @@ const MOST_LINTS: usize = 1000;
 pub(super) fn all(program: &Program) -> Vec<Problem> {
     let (reads, kinds) = (Reads::of(program), probe::kinds(program));
     let mut lints = shadowed::functions(program);
+    lints.extend(swallowed::statements(program).into_iter().chain(lost::all(program)).chain(program.doubts.clone()));
     for owner in Owner::all(program) {
         if let Some(function) = owner.function {
             lints.extend(unused_captures(program, owner, function, &reads));

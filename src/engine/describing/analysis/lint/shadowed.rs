@@ -9,11 +9,11 @@ use crate::engine::reading::program::{
 };
 
 /// How many earlier functions of each group one is compared with, which keeps the work linear.
-const RIVALS: usize = 32;
+pub(super) const RIVALS: usize = 32;
 
 /// One token of a literal, or a capture.
 #[derive(Clone, Copy)]
-enum Token<'p> {
+pub(super) enum Token<'p> {
     Fixed(&'p str),
     Capture(&'p Capture),
 }
@@ -64,7 +64,7 @@ fn warning(loser: &Function, winner: &Function) -> Problem {
         ))
 }
 
-fn tokens(function: &Function) -> Vec<Token<'_>> {
+pub(super) fn tokens(function: &Function) -> Vec<Token<'_>> {
     let each = function.pattern.iter().flat_map(|element| match element {
         Element::Literal(literal) => literal.tokens().iter().map(|token| Token::Fixed(token)).collect(),
         Element::Capture(index) => vec![Token::Capture(&function.captures[*index])],

@@ -1,5 +1,6 @@
 //! Pairs each line that opens a block with its `end`, and hands every other line to the block that it stands in.
 
+mod doubts;
 mod recovery;
 mod statements;
 mod templates;
@@ -46,6 +47,7 @@ fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Ass
         comment: (String::new(), 0),
         is_lost: false,
         unknown_lines: 0,
+        template_lines_tried: 0,
     };
     for line in lines {
         if line.as_rule() == Rule::abandoned || assembler.unknown_lines > MAX_UNKNOWN_LINES {
@@ -76,6 +78,7 @@ struct Assembler<'r, 't> {
     /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
     is_lost: bool,
     unknown_lines: usize,
+    template_lines_tried: usize,
 }
 
 #[expect(clippy::large_enum_variant, reason = "only one exists at a time")]

@@ -21,6 +21,7 @@ impl Assembler<'_, '_> {
     pub(super) fn read_template(&mut self, span: Span, pair: &Pair<'_>) {
         let template =
             &mut Template { span, margin: Margin::of(pair), outer_blocks: self.nested.len(), parts: Vec::new() };
+        self.doubt_template(pair, template.margin);
         for line in template_lines(pair) {
             if let Err(problem) = self.read_template_line(line, template) {
                 self.reader.report(problem);

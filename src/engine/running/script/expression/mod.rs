@@ -37,6 +37,19 @@ pub(crate) enum Step {
     Index(Expression),
 }
 
+impl Expression {
+    /// Whether nothing in it is computed.
+    pub fn is_literal(&self) -> bool {
+        let Self::Compound(compound) = self else { return true };
+        match &**compound {
+            Compound::Path(..) => true,
+            Compound::List(items) => items.iter().all(Self::is_literal),
+            Compound::Object(entries) => entries.iter().all(|(_, value)| value.is_literal()),
+            Compound::Parens(_) | Compound::Call(_) | Compound::Prefix(..) | Compound::Infix(..) => false,
+        }
+    }
+}
+
 impl From<Compound> for Expression {
     fn from(compound: Compound) -> Self {
         Self::Compound(Rc::new(compound))

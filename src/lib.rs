@@ -10,15 +10,17 @@
 //! and `expand`. None of these does any IO: files and the environment arrive through a [`Host`]. The command line, the
 //! MCP servers and the language server are edges over [`Library`] and [`Job`].
 
+// WebAssembly has no disk, and so no edges.
+#[cfg(not(target_family = "wasm"))]
 mod edges;
 mod engine;
 
 #[cfg(feature = "cli")]
 pub use edges::cli;
-pub use edges::host::SystemHost;
 #[cfg(feature = "mcp")]
 pub use edges::{adapter, mcp};
-pub use edges::{catalog, disk};
+#[cfg(not(target_family = "wasm"))]
+pub use edges::{catalog, disk, host::SystemHost};
 pub use engine::describing::analysis::OpenHole;
 pub use engine::describing::describe::{
     Description, FunctionInfo, InputInfo, InputKind, Report, RiskInfo, Role, TypeInfo,

@@ -152,10 +152,7 @@ impl Entry {
     pub fn source(&self, limits: &Limits) -> Result<Source<'static>, Error> {
         match &self.path {
             Some(path) => Source::read(path, limits.library_bytes),
-            None => {
-                let main = bundled::find(None, &self.name).ok_or_else(|| unknown(&self.name))?;
-                Ok(Source::new(format!("{}.capy", self.name), main.text).in_folder(bundled::folder_of(&self.name)))
-            }
+            None => Source::bundled(&self.name),
         }
     }
 

@@ -120,14 +120,19 @@ impl Library {
         Builder::default()
     }
 
-    /// Runs a script and gives the main output. For a library that writes several files, use [`job`](Self::job).
+    /// Runs a script and gives the main output. For a library that writes several files, use [`generate`](Self::generate).
     pub fn run<'s>(&self, script: impl Into<Source<'s>>) -> Result<String, Error> {
         if self.writes_files() {
             let diagnostic =
                 Diagnostic::error(Code::Usage, "this library writes several files, and `run` gives one text");
-            return Err(diagnostic.with_help("`library.job().run(script)` gives them all").into());
+            return Err(diagnostic.with_help("`generate` gives them all").into());
         }
         Ok(self.job().run(script)?.main.unwrap_or_default())
+    }
+
+    /// Runs a script and gives all its files and warnings. Nothing is written.
+    pub fn generate<'s>(&self, script: impl Into<Source<'s>>) -> Result<crate::Output, Error> {
+        self.job().run(script)
     }
 
     /// Starts a run that has arguments, can be cancelled, gives several files or only checks.

@@ -19,6 +19,7 @@ const LARGEST_TEXT: usize = 1 << 31;
 
 /// Bounds on a library and on each of its runs. The default suits a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The size of a library with its imports.
     pub library_bytes: usize,

@@ -11,6 +11,7 @@ pub use info::{Description, FunctionInfo, InputInfo, InputKind, Role, TypeInfo};
 use crate::Library;
 use crate::engine::describing::analysis::OpenHole;
 use crate::engine::ground::diagnostic::Diagnostic;
+use crate::engine::ground::host::bundled;
 
 /// What `capy check --json` and the `capy_check` tool say of a library that loads.
 #[derive(Clone, Debug, Serialize)]
@@ -63,7 +64,7 @@ impl Library {
     /// The full reference, in Markdown.
     pub fn markdown(&self) -> String {
         let main_file = self.sources().first().map(|source| source.path().unwrap_or(source.name().as_ref()));
-        let name = main_file.map(|path| crate::edges::catalog::Entry::at(path).name).filter(|name| !name.is_empty());
+        let name = main_file.and_then(bundled::name_of).map(|name| name.to_string_lossy());
         markdown::write(self.program(), name.as_deref().unwrap_or("Library"))
     }
 

@@ -40,6 +40,15 @@ pub enum GrammarFormat {
     Gbnf,
 }
 
+impl std::str::FromStr for GrammarFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let unknown = || Error::new(crate::Code::Usage, "the format of a grammar is `lark` or `gbnf`");
+        Self::ALL.iter().copied().find(|format| format.name() == name).ok_or_else(unknown)
+    }
+}
+
 impl GrammarFormat {
     /// Every format.
     pub const ALL: &[Self] = &[Self::Lark, Self::Gbnf];

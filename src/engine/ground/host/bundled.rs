@@ -1,7 +1,9 @@
 //! The files of the libraries that come with Capy, and the paths that reach them.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, listed, quoted};
 use crate::engine::ground::host::HostFile;
 use crate::engine::ground::source::Source;
 
@@ -74,4 +76,26 @@ fn at(path: &str) -> Option<HostFile> {
     let (_, text) = FILES.iter().find(|(known, _)| *known == path)?;
     let name = format!("{PREFIX}{path}");
     Some(HostFile { path: name.clone().into(), name, text: (*text).to_owned() })
+}
+
+impl Source<'static> {
+    /// The main file of a library that comes with Capy.
+    ///
+    /// ```
+    /// let postgres = capy::Library::new(capy::Source::bundled("postgres")?)?;
+    /// # Ok::<(), capy::Error>(())
+    /// ```
+    pub fn bundled(name: &str) -> Result<Self, Error> {
+        let unknown = || {
+            let error = Diagnostic::error(Code::Io, format!("there is no bundled library {}", quoted(name)));
+            error.with_help(format!("they are {}", listed(names().map(quoted), "and")))
+        };
+        let main = names().find(|&known| known == name).and_then(|name| find(None, name)).ok_or_else(unknown)?;
+        Ok(Self::new(format!("{name}.capy"), main.text).in_folder(folder_of(name)))
+    }
+}
+
+/// What the library in a file is called: as the file is or, for `lib.capy`, as its folder is.
+pub(crate) fn name_of(file: &Path) -> Option<&OsStr> {
+    if file.ends_with(MAIN_FILE) { file.parent()?.file_name() } else { file.file_stem() }
 }

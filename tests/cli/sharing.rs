@@ -144,3 +144,26 @@ fn a_script_finds_the_library_in_the_folder_that_its_extension_names() {
     let sandbox = Sandbox::new().with("site/menu/lib.capy", SAY).with("site/my.menu", "say hi\n");
     assert_eq!(sandbox.run("run site/my.menu").succeeds(), "hi\n");
 }
+
+#[test]
+fn a_library_states_the_oldest_capy_that_it_needs() {
+    let load = |text: String| capy::Library::new(text).map(drop);
+    for version in ["0", "0.1", "\"0.1.0\"", "0.0.99", env!("CARGO_PKG_VERSION")] {
+        load(format!("requires_capy {version}\n{SAY}")).unwrap();
+    }
+    for (text, message) in [
+        ("# A note.\n\nrequires_capy 90.1 # why\nsyntax of the future\n(\n", "needs Capy 90.1 or later"),
+        ("name late\nrequires_capy \"99.0.1\"\n", "needs Capy 99.0.1 or later"),
+        ("requires_capy >=0.1\n", "is not a version"),
+        ("requires_capy 0.0.0.1\n", "is not a version"),
+    ] {
+        let error = load(text.into()).unwrap_err();
+        assert!(error.diagnostics().len() == 1 && error.to_string().contains(message), "{error}");
+    }
+    let sandbox = Sandbox::new().with("lib.capy", "import new.capy\n").with("new.capy", "requires_capy 99\nunknown\n");
+    let error = sandbox.run("check lib.capy --message-format short").fails();
+    assert!(
+        error.starts_with("new.capy:1:1: error: this library needs Capy 99") && error.lines().count() == 1,
+        "{error}"
+    );
+}

@@ -68,6 +68,7 @@ impl Importer<'_> {
         self.files.push(None);
         self.sources.check_line_ends(id)?;
         let text = self.sources.get(id).text();
+        syntax::version::check_first_line(id, text)?;
         let mut file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
 
         self.is_whole &= !file.is_cut_short;

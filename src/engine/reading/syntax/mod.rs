@@ -11,6 +11,7 @@ mod expr;
 mod headers;
 mod indent;
 mod text;
+pub(crate) mod version;
 mod words;
 
 use std::ops::Range;

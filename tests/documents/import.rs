@@ -64,7 +64,7 @@ app web nginx:1.27
   # One for each zone.
   scale 3
   port 80
-  set container imagePullPolicy=Always args=[\"--quiet\"] # no stale tags
+  set container imagePullPolicy=Always args=[--quiet] # no stale tags
   set container.ports[+0] {containerPort:99999}
   unset Service
 document {apiVersion:v1 kind:ServiceAccount metadata:{name:web}}
@@ -101,7 +101,6 @@ fn what_cannot_be_exact_fails() {
     let message = |library: &Library, file: &str| {
         library.job().import([Source::new("a.yaml", file)]).unwrap_err().diagnostics()[0].message.clone()
     };
-    assert_eq!(message(&apps(), "a: 1\na: 2"), "the key `a` is given twice");
     assert_eq!(message(&apps(), "a: !Ref b"), "the tag `!Ref` has no place in plain data");
     assert_eq!(message(&apps(), "# nothing"), "`a.yaml` holds no data");
     assert!(message(&apps(), &WEB.replace("Always", "Often")).contains("cannot be the string `Often`"));
@@ -117,6 +116,25 @@ fn risks_lost_comments_and_old_bools_are_warnings() {
     let import = plain("yaml").job().import(["# lost\nmode: 0644\nkeep: yes\nbig: 18446744073709551615.0"]).unwrap();
     assert_eq!(import.script, "document {mode:420 keep:yes big:18446744073709551615.0}\n");
     assert_eq!(import.warnings.iter().map(|warning| warning.labels[0].position.line).collect::<Vec<_>>(), [1, 3]);
+}
+
+#[test]
+fn of_a_repeated_key_the_later_counts() {
+    let import = plain("yaml").job().import(["a: 1\na: 2"]).unwrap();
+    assert_eq!((&*import.script, &*import.warnings[0].message), ("document {a:2}\n", "the key `a` is given twice"));
+}
+
+#[test]
+fn a_value_reads_back_as_it_is_spelled() {
+    let (speller, json) = (Library::new("function it value:any\n  write toScript value\nend").unwrap(), plain("json"));
+    for_all(data(true), |data| {
+        let spelled = speller.run(format!("it {data}")).unwrap();
+        assert_eq!(
+            serde_json::from_str(&json.run(format!("document {spelled}")).unwrap()).ok(),
+            Some(data),
+            "{spelled}"
+        );
+    });
 }
 
 #[test]

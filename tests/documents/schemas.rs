@@ -19,6 +19,7 @@ fn a_violation_points_at_its_cause_and_offers_what_is_near() {
     let cases = [
         ("set container.imagePulPolicy x", "script:3:17:", "did you mean `imagePullPolicy`?"),
         ("set Service.spec.type Nodeport", "script:3:25:", "did you mean `NodePort`?"),
+        ("set spec.replicas 010", "script:3:3:", "give the number in decimal"),
         ("env A 1", "script:3:3:", "put it in quotes"),
         ("set kind Deploymnet", "script:3:12:", "did you mean `Deployment`?"),
     ];

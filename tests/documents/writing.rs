@@ -90,7 +90,12 @@ pub(super) fn data(has_null: bool) -> impl Strategy<Value = Value> {
 
 pub(super) fn for_all<S: Strategy>(strategy: S, test: impl Fn(S::Value)) {
     let config = Config { cases: 300, rng_seed: RngSeed::Fixed(16), failure_persistence: None, ..Config::default() };
-    TestRunner::new(config).run(&strategy, |value| Ok(test(value))).unwrap();
+    TestRunner::new(config)
+        .run(&strategy, |value| {
+            test(value);
+            Ok(())
+        })
+        .unwrap();
 }
 
 /// YAML or JSON as JSON, by way of the reader.

@@ -104,7 +104,8 @@ fn examples(entry: &Entry) -> Result<Vec<PathBuf>, Diagnostic> {
 }
 
 fn unused_functions(library: &Library, used: &HashSet<String>) -> String {
-    let names = library.describe().functions.into_iter().map(|function| function.name);
+    let names =
+        library.describe().functions.into_iter().filter(|function| !function.is_given).map(|function| function.name);
     let unused: Vec<String> = names.filter(|name| !used.contains(name)).collect();
     if unused.is_empty() { String::new() } else { format!("no example uses: {}\n", paint(PLACE, unused.join(", "))) }
 }

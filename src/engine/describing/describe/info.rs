@@ -40,6 +40,9 @@ pub struct FunctionInfo {
     pub keyword: Option<String>,
     /// Whether it is marked `export`.
     pub is_exported: bool,
+    /// Whether a directive such as `allow set` has added it.
+    #[serde(skip)]
+    pub is_given: bool,
     /// False for a fragment and for a closer.
     pub is_statement: bool,
     /// The positional captures in order, then the options and flags.
@@ -168,6 +171,7 @@ impl FunctionInfo {
             signature: signature(program, id),
             keyword: function.keyword().map(|keyword| keyword.text().to_string()),
             is_exported: function.is_exported,
+            is_given: function.is_given,
             is_statement: rules::is_statement(function),
             inputs: function.captures.iter().map(|capture| InputInfo::new(program, capture)).collect(),
             has_body: function.block.is_some(),

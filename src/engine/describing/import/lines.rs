@@ -8,14 +8,14 @@ use super::changes::{Action, Change, Differ};
 use super::pairing;
 use crate::engine::describing::trial::Trial;
 use crate::engine::ground::data::path::{self, Step};
-use crate::engine::ground::data::script::{KEYWORDS, Spelling};
+use crate::engine::ground::data::script::Spelling;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Lexer, leading_blanks};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{Buffer, Value};
 
 /// A line takes no more fields once it is this long.
-const FULL_LINE: usize = 120;
+const FULL_LINE: usize = 160;
 
 /// What one more line costs, in bytes of path.
 const LINE_COST: usize = 12;
@@ -246,10 +246,7 @@ fn group(settings: &[Setting], shared: usize, lines: &mut Vec<String>) {
         let fits = |(index, setting): &(usize, &&Setting)| {
             let path = joined(&setting.steps[shared..]);
             length += path.len() + setting.value.len();
-            // After a value, these would be read as more of it.
-            let may_follow = !path.starts_with(['[', '/'])
-                && !KEYWORDS.iter().any(|word| path.split(['.', '[']).next() == Some(word));
-            *index == 0 || (may_follow && length < FULL_LINE && !setting.value.contains('\n'))
+            *index == 0 || (length < FULL_LINE && !setting.value.contains('\n'))
         };
         let line;
         (line, rest) = rest.split_at(rest.iter().enumerate().take_while(fits).count());

@@ -221,6 +221,9 @@ impl<'a> Wanted<'a> {
         for (file, source) in (0..).zip(sources.own()) {
             sources.check_line_ends(file)?;
             let stream = data::read_file(source.text(), file, budget)?;
+            for problem in stream.repeated_keys {
+                problems.push(problem.warning().help("the later value is taken"));
+            }
             for span in stream.old_bools {
                 let message =
                     format!("{} is read as text, though some tools take it for a bool", quoted(sources.text(span)));

@@ -19,6 +19,8 @@ pub(crate) struct Stream<'a> {
     pub comments: Vec<Comment<'a>>,
     /// Bare words such as `yes`, which are text here and bools in YAML 1.1.
     pub old_bools: Vec<Span>,
+    /// Where a file gives a key again. The later value counts, as in most tools.
+    pub repeated_keys: Vec<Problem>,
 }
 
 pub(crate) struct Comment<'a> {
@@ -211,10 +213,14 @@ impl<'t, 'a> Reader<'t, 'a> {
             (Due::Key, Value::List(_) | Value::Map(_)) => Err(self.fault(start, "a key is a list or a map")),
             (Due::Key, _) => {
                 let key = Key::of(&value, self.budget)?;
-                if map.get(key.as_str()).is_some() && !brought.remove(key.as_str()) {
-                    return Err(self.fault(start, format!("the key {} is given twice", quoted(key.as_str()))));
-                }
                 *due = Due::Value(key.clone());
+                if map.get(key.as_str()).is_some() && !brought.remove(key.as_str()) {
+                    let problem = self.fault(start, format!("the key {} is given twice", quoted(key.as_str())));
+                    if self.file.is_none() {
+                        return Err(problem);
+                    }
+                    self.stream.repeated_keys.push(problem);
+                }
                 self.note(Step::Key(key), start);
                 Ok(())
             }

@@ -6,7 +6,7 @@ use crate::engine::ground::limits::descend;
 use crate::engine::ground::value::{Buffer, Value};
 
 /// Words that an expression does not take for text.
-pub(crate) const KEYWORDS: [&str; 7] = ["true", "false", "null", "not", "and", "or", "in"];
+const KEYWORDS: [&str; 7] = ["true", "false", "null", "not", "and", "or", "in"];
 
 /// How a value is spelled.
 #[derive(Clone, Copy)]
@@ -33,21 +33,24 @@ impl Spelling {
         out.push_output(open)?;
         for (index, (key, item)) in entries.into_iter().enumerate() {
             out.budget().step()?;
-            // After a word or a number, these would go on with it.
-            let is_joining = key.is_none() && (matches!(item, Value::List(_)) || item.number().is_some());
-            out.push_output(if index > 0 && (is_joining || !self.is_terse) { "," } else { "" })?;
+            out.push_output(if index > 0 && !self.is_terse { "," } else { "" })?;
             match indent {
                 _ if index == 0 => {}
                 Some(indent) => out.push_output("\n").and_then(|()| out.push_spaces(indent))?,
                 None => out.push_output(" ")?,
             }
             if let Some(key) = key {
-                let is_word = is_bare(key) && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-                let is_word = is_word && !key.starts_with(|first: char| first.is_ascii_digit());
+                let is_word = key.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_made_of(key, b"_-./");
                 if self.is_terse && is_word { out.push_output(key) } else { write_quoted(key, out) }?;
                 out.push_output(":")?;
             }
-            descend(usize::MAX, || Self { indent: indent.or(self.indent), ..self }.write(item, out))?;
+            match item {
+                // Outside brackets, `set` would take `a=b` for a key and a value.
+                Value::Text(text) if self.is_terse && is_bare(&text.as_str().replace('=', ":")) => {
+                    out.push_output(text.as_str())
+                }
+                _ => descend(usize::MAX, || Self { indent: indent.or(self.indent), ..self }.write(item, out)),
+            }?;
         }
         out.push_output(close)
     }
@@ -71,13 +74,17 @@ impl Spelling {
 pub(crate) fn is_bare(text: &str) -> bool {
     let starts_well = match text.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => !KEYWORDS.contains(&text),
-        [b'/', second, ..] => second.is_ascii_alphabetic(),
+        [b'.', b'/', next, ..] | [b'-', b'-', next, ..] | [b'/' | b'-', next, ..] => next.is_ascii_alphabetic(),
         [b'0'..=b'9', ..] => text.parse::<f64>().is_err() && !text.starts_with("0x") && !text.starts_with("0o"),
         _ => false,
     };
-    starts_well
-        && text.ends_with(|last: char| last.is_ascii_alphanumeric())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:@".contains(&byte))
+    starts_well && is_made_of(text, b"_-./:@")
+}
+
+/// Whether it has only letters, digits and `others`, and does not end in one of those others.
+fn is_made_of(text: &str, others: &[u8]) -> bool {
+    text.ends_with(|last: char| last.is_ascii_alphanumeric())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
 }
 
 /// About how many bytes it takes to spell. Counting stops soon after `limit`.

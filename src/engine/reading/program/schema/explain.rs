@@ -48,6 +48,9 @@ pub(super) fn explain<'s, 'a>(
             let wanted = TYPES.iter().enumerate().filter(|(place, _)| bits & (1 << place) != 0);
             let is_scalar = matches!(value, Value::Bool(_)) || value.number().is_some();
             violation.help = (bits & 1 != 0 && is_scalar).then(|| "put it in quotes".to_owned());
+            if matches!(value, Value::Numeral(numeral) if !numeral.is_portable()) {
+                violation.help = Some("with a leading zero it is written as text; give the number in decimal".into());
+            }
             format!("{subject} must be {}, but is {found}", listed(wanted.map(|(_, (_, name))| name.to_string()), "or"))
         }
         (Fault::Breaks(Rule::Values(own)), _) => {

@@ -223,6 +223,8 @@ impl Failure<'_, '_> {
 fn types_of(value: &Value<'_>) -> u8 {
     match value.kind() {
         Kind::Text => 1,
+        // `0644` is written in quotes, since readers disagree on its value.
+        _ if matches!(value, Value::Numeral(numeral) if !numeral.is_portable()) => 1,
         Kind::Int => 2 | 4,
         Kind::Float if Measure::Number.of(value).is_some_and(|number| number.fract() == 0.0) => 2 | 4,
         Kind::Float => 4,

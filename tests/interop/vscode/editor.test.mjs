@@ -18,6 +18,11 @@ test("the packaged extension in a real editor", { timeout: 400_000 }, async (con
   writeFileSync(`${project}/[id]/desktop.menu`, "<Menu></Menu>\n");
   writeFileSync(`${project}/[id]/notes.txt`, "Not a script.\n");
 
+  // The editor takes its PATH from a login shell, which may set its own.
+  const program = execFileSync("which", ["capy"], { encoding: "utf8" }).trim();
+  mkdirSync(`${project}/.vscode`);
+  writeFileSync(`${project}/.vscode/settings.json`, JSON.stringify({ "capy.path": program }));
+
   // With no gallery, the editor asks no other machine for anything.
   const env = { ...process.env, XDG_CONFIG_HOME: resolve("config"), XDG_DATA_HOME: resolve("data"), EXTENSIONS_GALLERY: "{}" };
   const folder = ["--extensions-dir", resolve("extensions")];

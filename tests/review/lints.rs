@@ -57,7 +57,7 @@ fn a_function_that_can_never_win() {
 
 #[test]
 fn a_capture_that_is_never_used() {
-    let library = |lines: &str, rest: &str| format!("function f\n{lines}\n write \"a\"\nend\n{rest}");
+    let library = |lines: &str, rest: &str| format!("function f\n{lines}\n write body\nend\n{rest}");
     assert_eq!(lints(&library("arg capture x ident", "")), ["function `f`: the capture `x` is never used"]);
     assert_eq!(lints(&library("arg flag x", "file_template\n write body\n write (len children)\nend")).len(), 1);
     let used = [

@@ -144,7 +144,12 @@ impl Reply {
     /// The next message of an event stream, or `None` at its end. The server sends each event in one chunk.
     pub fn event(&mut self) -> Option<Value> {
         let mut lines = self.body.by_ref().lines().map_while(Result::ok).take_while(|line| line != "0");
-        lines.find_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok())
+        // Comments keep an idle stream alive, so the socket's timeout would never end the wait.
+        let start = std::time::Instant::now();
+        lines
+            .by_ref()
+            .inspect(|_| assert!(start.elapsed().as_secs() < 120, "no event came"))
+            .find_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok())
     }
 
     /// Asserts a refusal whose message holds `part`.

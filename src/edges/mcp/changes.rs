@@ -1,6 +1,7 @@
 //! Tells clients of both protocol eras that the tools, and the resources beside them, have changed.
 
 use std::pin::pin;
+use std::sync::{Arc, Mutex};
 
 use futures_util::{Stream, StreamExt, stream};
 use rmcp::model::SubscriptionFilter;
@@ -9,6 +10,8 @@ use rmcp::{ErrorData, Peer, RoleServer};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::lock;
+
 /// A signal that the lists have changed. Clones share it, and changes that a slow client has not yet heard of merge.
 ///
 /// A handler forwards `accepted_subscription_filter` and `listen` to it for modern clients;
@@ -16,6 +19,8 @@ use tokio_util::sync::CancellationToken;
 #[derive(Clone, Debug, Default)]
 pub struct ListChanges {
     signal: watch::Sender<()>,
+    /// The changes since the latest subscription was asked for. rmcp acknowledges one before it calls `listen`.
+    since_asked: Arc<Mutex<Option<watch::Receiver<()>>>>,
     ended: CancellationToken,
 }
 
@@ -32,18 +37,24 @@ impl ListChanges {
 
     /// The changes from now on.
     pub(super) fn stream(&self) -> impl Stream<Item = ()> + use<> {
+        self.stream_of(self.signal.subscribe())
+    }
+
+    fn stream_of(&self, changes: watch::Receiver<()>) -> impl Stream<Item = ()> + use<> {
         let next = |mut changes: watch::Receiver<()>| async move { Some((changes.changed().await.ok()?, changes)) };
-        stream::unfold(self.signal.subscribe(), next).take_until(self.ended.clone().cancelled_owned())
+        stream::unfold(changes, next).take_until(self.ended.clone().cancelled_owned())
     }
 
     /// The answer to `ServerHandler::accepted_subscription_filter`; rmcp narrows it to the server's capabilities.
     pub fn filter(&self) -> Option<SubscriptionFilter> {
+        *lock(&self.since_asked) = Some(self.signal.subscribe());
         Some(SubscriptionFilter::builder().tools_list_changed().resources_list_changed().build())
     }
 
     /// The body of `ServerHandler::listen`: passes on each change until the subscription ends.
     pub async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut changes = pin!(self.stream());
+        let since_asked = lock(&self.since_asked).clone().unwrap_or_else(|| self.signal.subscribe());
+        let mut changes = pin!(self.stream_of(since_asked));
         let forward = async {
             while changes.next().await.is_some() {
                 // The sink refuses a kind that the client did not ask for.

@@ -12,6 +12,7 @@ mod documents;
 #[cfg(unix)]
 mod editing;
 mod engine;
+mod escaping;
 #[cfg(unix)]
 mod http;
 mod mcp;

@@ -55,7 +55,8 @@ pub(crate) fn is_plain_yaml(text: &str, is_in_flow: bool) -> bool {
         }
         b'0'..=b'9' | b'+' | b'.' | b'_' => !may_be_number(text) && !text.starts_with("..."),
         b'-' => !may_be_number(text) && !text.starts_with("- ") && !text.starts_with("---"),
-        b'/' | b'$' | b'(' | b'^' | b'\\' | 0x80.. => true,
+        b'<' | b'=' | b'~' => !matches!(text, "<<" | "=" | "~"),
+        b'/' | b'$' | b')' | b';' | b'(' | b'^' | b'\\' | 0x80.. => true,
         _ => false,
     };
     let is_harmless = |(at, &byte): (usize, &u8)| match byte {
@@ -71,7 +72,7 @@ pub(crate) fn is_plain_yaml(text: &str, is_in_flow: bool) -> bool {
     starts_well && !matches!(last, b' ' | b':') && bytes.iter().enumerate().all(is_harmless)
 }
 
-/// Errs on the safe side: YAML 1.1 also has `1_000`, `22:22`, `1.0.0` and dates.
+/// Errs on the safe side: YAML 1.1 also has `1_000`, `22:22` and dates.
 fn may_be_number(text: &str) -> bool {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let bytes = unsigned.as_bytes();
@@ -80,8 +81,15 @@ fn may_be_number(text: &str) -> bool {
     is_date
         || matches!(bytes, [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', ..])
         || [".inf", ".nan"].iter().any(|word| unsigned.eq_ignore_ascii_case(word))
-        || (!matches!(bytes, [b'e' | b'E' | b'-', ..] | [b'.'] | [b'.', b'.'])
-            && bytes.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b':' | b'_' | b'-' | b'+' | b'e' | b'E')))
+        || match unsigned.replace('_', "").split_once(':') {
+            Some((hours, rest)) => {
+                let is_sixtieth = |part: &str| part.len() <= 2 && part.parse::<u8>().is_ok_and(|part| part < 60);
+                let whole = rest.split_once('.').map_or(rest, |(whole, _)| whole);
+                hours.bytes().all(|byte| byte.is_ascii_digit()) && whole.split(':').all(is_sixtieth)
+            }
+            None if unsigned.bytes().all(|byte| b"._".contains(&byte)) => !matches!(bytes, [b'.'] | [b'.', b'.']),
+            None => unsigned.replace('_', "").parse::<f64>().is_ok(),
+        }
 }
 
 /// What some reader takes for a line break, or refuses.

@@ -27,6 +27,10 @@ pub(super) struct Quoting {
     pub numeric: Numeric,
     /// Whether the indent that a library gave to later lines is layout, not a part of the value.
     pub keeps_indent: bool,
+    /// Whether a line break right after the opening quote is no part of the value.
+    pub drops_first_break: bool,
+    /// Whether blanks at the start of a line are no part of the value.
+    pub trims_lines: bool,
 }
 
 /// How a character is written that has no other escape.
@@ -70,6 +74,8 @@ impl Quoting {
         doubled: "",
         numeric: Numeric::Never,
         keeps_indent: false,
+        drops_first_break: false,
+        trims_lines: false,
     };
 
     /// What JSON and most programming languages share.
@@ -78,14 +84,24 @@ impl Quoting {
 
     /// `value` as the content of a string, or the character that no such string can hold.
     pub fn write<'v>(&self, value: &'v str, around: Around<'_>) -> Result<Cow<'v, str>, char> {
-        if is_inert(value) {
+        if is_inert(value) && !self.banned.contains(' ') {
             return Ok(value.into());
         }
         let (tangled, mut out) = (self.tangled(value, around)?, String::new());
         let mut previous = around.before.chars().next_back();
         for (at, character) in value.char_indices() {
-            let is_tangled = tangled.get(at) == Some(&true);
+            let is_dropped = match character {
+                '\n' => self.drops_first_break && previous.is_none(),
+                ' ' => {
+                    self.trims_lines
+                        && at == 0
+                        && tail(around.before, 512).trim_end_matches([' ', '\t']).ends_with('\n')
+                }
+                _ => false,
+            };
+            let is_tangled = is_dropped || tangled.get(at) == Some(&true);
             match self.swaps.iter().find(|(swapped, _)| *swapped == character) {
+                _ if !is_tangled && character.is_ascii_alphanumeric() => out.push(character),
                 Some((_, spelling)) => out.push_str(spelling),
                 None if !is_tangled && self.lets_stand(character) => out.push(character),
                 // In HCL `$${` is an escape, so a `$` before it would be read into it.
@@ -155,6 +171,7 @@ impl Quoting {
         let mut bytes = character.encode_utf8(&mut utf8).bytes();
         let written = match self.numeric {
             Numeric::Never | Numeric::Needless => return None,
+            Numeric::Octal if !character.is_ascii() => return None,
             Numeric::Entity if character == '\0' => return None,
             Numeric::XmlEntity if matches!(code, 0..9 | 11 | 12 | 14..32 | 0xfffe | 0xffff) => return None,
             Numeric::Unicode => write!(out, "\\u{code:04x}"),
@@ -172,6 +189,10 @@ impl Quoting {
         let mut tangled = Vec::new();
         let sequences = self.sequences.iter().chain(around.outer).chain([&around.close]);
         for Occurrence { sequence, inside, .. } in occurrences(sequences, value, around) {
+            // The blanks around an empty value are the library's own.
+            if inside.is_empty() && sequence.contains(' ') {
+                continue;
+            }
             let first = value[inside.clone()].chars().next().ok_or(sequence.chars().next().unwrap_or_default())?;
             tangled.resize(value.len(), false);
             let mut short = value[inside.clone()].match_indices(|it| self.backslashed(it).is_some()).peekable();

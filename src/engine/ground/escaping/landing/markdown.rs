@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::super::piece::Piece;
-use super::super::scanner::{first_line, last_line};
+use super::super::scanner::{first_line, head, last_line};
 use super::super::syntax::markdown::starts_block;
 use super::markup::would_be_entity;
 use super::{Refusal, Spot, Verdict};
@@ -63,15 +63,20 @@ impl Spot<'_, '_, '_> {
                 '.' | ')' => is_at_start && (digits > 0 || previous.is_ascii_digit()) && next.is_whitespace(),
                 _ => false,
             };
-            let is_edge = |it: char| it == '\n' || "*_~|".contains(it);
+            let is_edge = |it: char| it == '\n' || "*_~|#".contains(it);
             let needs_entity = match character {
                 '\0' => {
                     return Err(Refusal::of(character, "Markdown has no way to write that character: leave it out"));
                 }
-                '\n' => !(is_alone || (is_prose && next != '\n' && previous != '\n' && !rest.is_empty())),
+                '\n' => !(is_alone || (is_prose && at > 0 && next != '\n' && previous != '\n' && !rest.is_empty())),
                 ' ' | '\t' => {
-                    is_marker || next == '\n' || (at == 0 && is_edge(previous)) || (rest.is_empty() && is_edge(next))
+                    is_marker
+                        || next == '\n'
+                        || (at == 0 && line.trim_end().ends_with(is_edge))
+                        || (rest.is_empty() && head(self.after, 16).trim_start_matches(' ').starts_with(is_edge))
                 }
+                // A string must not number a list.
+                '0'..='9' => is_at_start && rest.is_empty() && piece.mark == Mark::Script && ".)".contains(next),
                 _ => character.is_ascii_control(),
             };
             match (needs_entity, needs_backslash) {

@@ -80,10 +80,14 @@ impl Landing {
     /// Whether the piece is plain words that are fine here as they are, which is the common case.
     #[inline]
     pub fn takes_words(&self, scanner: &Scanner, piece: &Piece<'_>) -> bool {
-        matches!(self, Self::Markup { .. } | Self::Quoted(_) | Self::Comment(_))
-            && !(scanner.is_escaping || scanner.is_lost || piece.is_code())
+        let is_printable = || piece.laid_out.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+        !(scanner.is_escaping || scanner.is_lost || piece.is_code())
             && scanner.fences().len() == 0
-            && is_inert(&piece.laid_out)
+            && match self {
+                Self::Markup { .. } if piece.has_entities => is_printable() && !piece.laid_out.starts_with('#'),
+                Self::Markup { .. } | Self::Quoted(_) | Self::Comment(_) => is_inert(&piece.laid_out),
+                _ => false,
+            }
     }
 }
 
@@ -261,6 +265,10 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
                 Form::Line(..) => fence
                     .find(&window, before.len() - last_line(before).len())
                     .is_some_and(|found| found.start <= before.len() + text.len()),
+                // The quote of `r#"` does not start a closer, but a fourth one after `"""` changes the opener.
+                Form::Exact if self.content().is_empty() && !fence.closer.ends_with(&fence.closer[..1]) => {
+                    fence.find(&window, before.len()).is_some_and(|found| found.start < before.len() + text.len())
+                }
                 Form::Exact | Form::Tag => fence
                     .find(&window, before.len().saturating_sub(fence.closer.len() - 1))
                     .is_some_and(|found| found.start < before.len() + text.len()),

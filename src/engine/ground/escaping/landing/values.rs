@@ -50,8 +50,14 @@ impl<'t> Spot<'_, 't, '_> {
             return Ok(Edit::Code(piece.laid_out.to_string().into()));
         }
         let own = self.draft.since_last_piece();
-        let start = own.len() - own.trim_end_matches(|it| !format.is_separator(it)).len();
-        let token = self.draft.token(piece, start, |text, _| text.find(|it| format.is_separator(it)));
+        // In nginx the brace of `${name}` opens no block.
+        let is_separator = |text: &str, (at, it): (usize, char)| {
+            format.is_separator(it) && !(format == Format::Nginx && it == '{' && text[..at].ends_with('$'))
+        };
+        let separator = own.char_indices().rfind(|&it| is_separator(own, it));
+        let start = own.len() - separator.map_or(0, |(at, it)| at + it.len_utf8());
+        let token =
+            self.draft.token(piece, start, |text, _| Some(text.char_indices().find(|&it| is_separator(text, it))?.0));
         let (before, after) = (&self.before[..self.before.len() - start], &self.draft.source()[token.bytes.end..]);
         let mut values = Values::new(format, Some(self));
         values.is_key = format == Format::TomlKey || (format == Format::Json && after.trim_start().starts_with(':'));
@@ -192,7 +198,7 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
             Format::Nginx => {
                 refuse_variables(text, self.spot.map_or("", |spot| spot.before), self.is_vetted)?;
                 !(text.is_empty() || text.starts_with(['#', '"', '\'', '}']) || text.ends_with('\\'))
-                    && !text.contains(|it| " ;{".contains(it) || needs_escape(it))
+                    && !text.replace("${", "$").contains(|it| " ;{".contains(it) || needs_escape(it))
                     && !["\\\\", "\\\"", "\\'", "\\n", "\\r", "\\t"].iter().any(|escape| text.contains(escape))
             }
         };

@@ -15,11 +15,11 @@ pub static JSON: Region =
 
 static TOML_STRING: Region = short_string(Quoting::BACKSLASH);
 static TOML_LINES: Region =
-    string(Quoting { controls: "\t\n", sequences: &["\"\"\"\n"], ..Quoting::BACKSLASH }, &[BACKSLASH]);
+    string(Quoting { controls: "\t\n", drops_first_break: true, ..Quoting::BACKSLASH }, &[BACKSLASH]);
 static TOML_LITERAL: Region =
     region("single quotes", Landing::Quoted(Quoting { controls: "\t", ..Quoting::RAW }), &[ENDS_WITH_LINE]);
 static TOML_LITERAL_LINES: Region =
-    region("single quotes", Landing::Quoted(Quoting { sequences: &["'''\n"], ..Quoting::RAW }), &[]);
+    region("single quotes", Landing::Quoted(Quoting { drops_first_break: true, ..Quoting::RAW }), &[]);
 
 macro_rules! toml_rules {
     ($($rule:expr),*) => {

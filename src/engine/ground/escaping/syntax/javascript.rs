@@ -57,7 +57,13 @@ fn element(scanner: &mut Scanner, _: &str) {
 }
 
 /// JSX drops the blanks around a line break, and resolves entities after that.
-const JSX: Quoting = Quoting { controls: "", numeric: Numeric::XmlEntity, sequences: &[" \n", "\n "], ..Quoting::RAW };
+const JSX: Quoting = Quoting {
+    controls: "",
+    numeric: Numeric::XmlEntity,
+    sequences: &[" \n", "\n "],
+    trims_lines: true,
+    ..Quoting::RAW
+};
 const JSX_SWAPS: &[(char, &str)] = &[('<', "&lt;"), ('>', "&gt;")];
 
 static TAG: Region = region(

@@ -7,12 +7,12 @@ use super::javascript::JAVASCRIPT;
 use super::{BACKSLASH, SLASH_STAR, comment, short_string};
 
 pub const COMMENT: Rule = open("<!--", &MARKUP_COMMENT, "-->");
-pub const START_TAG: Rule = open("<", &TAG, "").when(|_, after| {
+const START_TAG: Rule = open("<", &TAG, "").when(|_, after| {
     after.bytes().next().is_none_or(|next| next.is_ascii_alphabetic() || b"/!?_".contains(&next) || next > 127)
 });
 
 const IN_TEXT: &[Rule] = &[
-    START_TAG.when(|_, after| after.bytes().next().is_some_and(|next| next.is_ascii_alphabetic() || next == b'/')),
+    on("<", Then::Call(pass_tags)).when(|_, after| starts_name(after.as_bytes())),
     COMMENT,
     open("<![CDATA[", &CDATA, "]]>"),
     START_TAG,
@@ -86,14 +86,49 @@ fn attribute(scanner: &mut Scanner, text: &str) {
     }
 }
 
+fn starts_name(tag: &[u8]) -> bool {
+    tag.first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'/')
+}
+
+/// Whether a tag starts like `script`, `style`, `pre` or `textarea`.
+#[inline]
+fn may_have_own_content(tag: &[u8]) -> bool {
+    tag.first_chunk().is_some_and(|start: &[u8; 2]| matches!(&start.map(|it| it | 0x20), b"sc" | b"st" | b"pr" | b"te"))
+}
+
+/// Passes over the tags that hold no script text and change nothing, which are most, and enters the first other one.
+fn pass_tags(scanner: &mut Scanner, text: &str) {
+    let bytes = text.as_bytes();
+    loop {
+        let tag = &bytes[scanner.at..];
+        let Some(after) = after_tag(tag).filter(|_| !may_have_own_content(tag)) else { return scanner.open(&TAG, "") };
+        scanner.at = bytes.len() - after.len() + after.iter().position(|byte| *byte == b'<').unwrap_or(after.len());
+        if !bytes.get(scanner.at + 1..).is_some_and(starts_name) {
+            return;
+        }
+        scanner.at += 1;
+    }
+}
+
+#[inline]
+fn after_tag(tag: &[u8]) -> Option<&[u8]> {
+    let mut bytes = tag.iter();
+    loop {
+        // Letters come after all three.
+        match *bytes.find(|byte| **byte <= b'>')? {
+            b'>' => return Some(bytes.as_slice()),
+            quote @ (b'"' | b'\'') => _ = bytes.find(|byte| **byte == quote)?,
+            _ => {}
+        }
+    }
+}
+
 /// At the end of a tag.
 fn content(scanner: &mut Scanner, text: &str) {
     let tag = &text[scanner.frame.start..scanner.at];
     scanner.close();
-    if !matches!(
-        tag.as_bytes(),
-        [b's' | b'S', b'c' | b'C' | b't' | b'T', ..] | [b'p' | b'P', b'r' | b'R', ..] | [b't' | b'T', b'e' | b'E', ..]
-    ) || !scanner.kind.runs_in_browser
+    if !may_have_own_content(tag.as_bytes())
+        || !scanner.kind.runs_in_browser
         || (scanner.kind.is_xml && tag.ends_with("/>"))
     {
         return;

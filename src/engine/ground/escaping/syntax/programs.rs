@@ -176,7 +176,14 @@ pub static CSHARP: Region = code(
 static JAVA_FORMAT: Region = short_string(Quoting { swaps: PERCENT, ..PYTHON_TEXT });
 /// It drops the blanks at both ends of a line, even those that are spelled `\u0020`.
 static TEXT_BLOCK: Region = string(
-    Quoting { controls: "", sequences: &[" \n", "\n ", " \"\"\""], numeric: Numeric::Octal, ..PYTHON_TEXT },
+    Quoting {
+        controls: "",
+        banned: "\\\u{2028}\u{2029}",
+        sequences: &[" \n", " \"\"\""],
+        trims_lines: true,
+        numeric: Numeric::Octal,
+        ..PYTHON_TEXT
+    },
     &[BACKSLASH],
 );
 /// `\u000a` is a line break even here.
@@ -222,8 +229,11 @@ const RUST_TEXT: Quoting =
 static RUST_STRING: Region = string(RUST_TEXT, &[BACKSLASH]);
 static RUST_FORMAT: Region = string(Quoting { swaps: BRACES, ..RUST_TEXT }, &[BACKSLASH]);
 static RUST_CHARACTER: Region = short_string(Quoting { controls: "", ..RUST_TEXT });
-static RUST_RAW_FORMAT: Region =
-    region("a raw string", Landing::Quoted(Quoting { swaps: BRACES, ..Quoting::RAW }), &[]);
+/// The compiler refuses what reorders code in an editor.
+const RUST_RAW: Quoting =
+    Quoting { banned: "\u{202a}\u{202b}\u{202c}\u{202d}\u{202e}\u{2066}\u{2067}\u{2068}\u{2069}", ..Quoting::RAW };
+static RUST_RAW_STRING: Region = region("a raw string", Landing::Quoted(RUST_RAW), &[]);
+static RUST_RAW_FORMAT: Region = region("a raw string", Landing::Quoted(Quoting { swaps: BRACES, ..RUST_RAW }), &[]);
 
 fn is_rust_format(before: &str, _: &str) -> bool {
     is_format(before, |name, place| match name.strip_suffix('!').unwrap_or_default() {
@@ -239,7 +249,7 @@ fn rust_raw_string(scanner: &mut Scanner, text: &str) {
     let hashes = &rest[..rest.len() - rest.trim_start_matches('#').len()];
     if rest[hashes.len()..].starts_with('"') && ["", "b", "c"].contains(&last_word(before)) {
         scanner.at += hashes.len() + 1;
-        let region = if is_rust_format(before, "") { &RUST_RAW_FORMAT } else { &RAW_STRING };
+        let region = if is_rust_format(before, "") { &RUST_RAW_FORMAT } else { &RUST_RAW_STRING };
         scanner.fence(region, Fence::new(format!("\"{hashes}"), Form::Exact));
     }
 }

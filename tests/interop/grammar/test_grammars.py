@@ -36,6 +36,11 @@ def examples_of(library):
 NOT_SCRIPTS = {".expected", ".error", ".flags", ".args"}
 
 
+def laid_out(script):
+    """With one comment line and one empty line where it has several."""
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^( *#.*\n)(?:\n* *#.*\n)+", r"\1", script))
+
+
 def faults(library, scripts):
     """Each error of matching or checking, with the script that has it."""
     with tempfile.TemporaryDirectory() as folder:
@@ -76,7 +81,7 @@ class Grammars(unittest.TestCase):
             self.assertTrue(examples, library)
             for example in examples:
                 with self.subTest(example=f"{library.name}/{example.name}", format=kind.format):
-                    refused = refused_at(decoder, example.read_text())
+                    refused = refused_at(decoder, laid_out(example.read_text()))
                     self.assertIsNone(refused and refused[-120:])
 
     def test_every_sampled_script_matches(self):

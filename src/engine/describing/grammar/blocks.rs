@@ -37,7 +37,7 @@ impl Writer<'_> {
         scripts.collect::<Fallible<Vec<_>>>().map(Expr::choice)
     }
 
-    /// One statement of a block, with the empty line and the comments above it.
+    /// One statement of a block, with the empty line and the comment above it.
     fn statement_in(&mut self, parent: Option<FunctionId>, margin: Margin) -> Fallible<Expr> {
         if margin.depth > MAX_DEPTH {
             return Ok(Expr::never());
@@ -52,8 +52,9 @@ impl Writer<'_> {
         }
         let statements = key.0.iter().map(|&group| self.group_at(group, margin)).collect::<Fallible<Vec<_>>>()?;
         let empty_line = Expr::text("\n").optional();
-        let comments = Expr::sequence([margin.text(), self.comment_line.clone(), empty_line.clone()]).any_number();
-        let statement = Expr::sequence([empty_line, comments, margin.text(), Expr::choice(statements)]);
+        // A model that may write comments without end does so, and never gets to a statement.
+        let comment = Expr::sequence([margin.text(), self.comment_line.clone(), empty_line.clone()]).optional();
+        let statement = Expr::sequence([empty_line, comment, margin.text(), Expr::choice(statements)]);
         let name = parent.map_or("top level".to_owned(), |id| format!("in {}", self.program.functions[id].name));
         let statement = statement.named(name, Level::Rule);
         self.bodies.insert(key, statement.clone());

@@ -30,6 +30,9 @@ use values::Setting;
 /// About what one element or statement adds to the graph.
 const BYTES_PER_PART: usize = 256;
 
+/// The most characters in a comment.
+const MAX_COMMENT: u32 = 160;
+
 /// A notation for grammars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -128,14 +131,15 @@ impl<'p> Writer<'p> {
             places.iter().for_each(|&place| groups_in.entry(place).or_default().push(index));
         }
         let (marker, blank) = (Expr::choice(program.comments.markers.iter().map(Expr::text)), Expr::text(" "));
-        let rest = Expr::one_of(&tokens::line_chars()).any_number();
-        let remark = Expr::sequence([blank.repeat(1, Some(40)), marker.clone(), blank, rest.clone()]);
+        let rest = Expr::one_of(&tokens::line_chars()).repeat(0, Some(MAX_COMMENT));
+        let comment = Expr::sequence([marker, blank.clone(), rest]).named("comment", Level::Token);
+        let remark = blank.repeat(1, Some(40)).then(&comment);
         let (unheld, values, headers, lines, statements, bodies) = Default::default();
         Self {
             anywhere: groups.iter().position(|(places, _)| places.is_empty()),
             lease: Lease::new(budget),
             tokens: Tokens::new(),
-            comment_line: Expr::sequence([marker, rest, Expr::text("\n")]).named("comment", Level::Token),
+            comment_line: comment.then(&Expr::text("\n")).named("comment line", Level::Token),
             line_end: remark.optional().then(&Expr::text("\n")).named("line end", Level::Token),
             program,
             budget,

@@ -88,11 +88,11 @@ impl Builder {
     pub fn load<'s>(mut self, source: impl Into<Source<'s>>) -> Result<Library, Error> {
         let (mut sources, mut problems) = (Sources::default(), Problems::new(self.limits.errors));
         let (main, cancel) = (source.into().or_named("library").into_owned(), self.cancel.take());
-        let files =
-            check::read_with_imports(main, (&*self.host, &self.limits, self.classic), &mut sources, &mut problems);
+        let budget = Budget::new(self.limits, cancel.as_ref(), None).for_loading();
+        let files = check::read_with_imports(main, (&*self.host, &budget, self.classic), &mut sources, &mut problems);
         let loaded = files.and_then(|files| {
             let (order, files): (Vec<_>, _) = files.into_iter().unzip();
-            let program = compile(files, self.classic, &Budget::new(self.limits, cancel.as_ref(), None), &mut problems);
+            let program = compile(files, self.classic, &budget, &mut problems);
             Some((problems.accept(program)?, order))
         });
         let warnings = problems.finish(&sources)?;
@@ -103,6 +103,9 @@ impl Builder {
 
 fn compile(files: Vec<ast::File>, classic: bool, budget: &Budget<'_>, problems: &mut Problems) -> Fallible<Program> {
     let program = check::compile(files, classic, budget, problems)?;
+    if !problems.has_errors() {
+        budget.keep(program.repeated_bytes())?;
+    }
     if program.settings.sealed.is_some() && !problems.has_errors() {
         crate::engine::describing::analysis::check_sealed(&program, problems);
     }
@@ -199,18 +202,19 @@ impl Library {
         budget: &Budget<'_>,
         problems: &mut Problems,
     ) -> Fallible<Program> {
-        let classic = self.is_classic();
+        let (classic, budget) = (self.is_classic(), &budget.for_loading());
         let parse = |span: Span, unit, problems: &mut _| {
-            syntax::parse(span.file, sources.get(span.file).text(), span.bytes(), unit, classic, problems)
+            syntax::parse(span.file, sources.get(span.file).text(), span.bytes(), unit, classic, budget, problems)
         };
         let whole = |&file: &FileId| Span::new(file, 0..sources.get(file).text().len());
         let own: Vec<_> = self.0.order.iter().map(whole).collect();
         budget.limits().check_library(own.iter().chain(blocks).map(|span| span.bytes().len()).sum())?;
 
-        let mut files: Vec<_> = own.into_iter().map(|span| parse(span, Unit::Library, &mut Problems::new(1))).collect();
+        let own = own.into_iter().map(|span| parse(span, Unit::Library, &mut Problems::new(1)));
+        let mut files = own.collect::<Fallible<Vec<_>>>()?;
         let mut written = foldhash::HashMap::default();
         for &block in blocks {
-            let file = parse(block, Unit::Define, problems);
+            let file = parse(block, Unit::Define, problems)?;
             for ast::Function { name, .. } in &file.functions {
                 let place = sources.trace(name.span);
                 if let Some(earlier) =

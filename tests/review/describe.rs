@@ -110,7 +110,7 @@ fn inputs_have_the_rules_of_their_types() {
     assert!(!end.is_statement && table.is_exported && table.has_body);
     assert_eq!((&table.within, &table.sections), (&vec!["top".to_owned()], &vec!["seed".to_owned()]));
     assert_eq!(table.inputs[0].patterns, ["^[a-z_]+$"]);
-    assert_eq!(column.inputs[1].options, ["text", "integer", "double precision"]);
+    assert_eq!(*column.inputs[1].options, ["text", "integer", "double precision"]);
     let size = &column.inputs[2];
     assert_eq!(
         (size.role, size.kind, size.is_required, size.key.as_str()),

@@ -6,7 +6,7 @@ use rmcp::model::JsonObject;
 use serde_json::json;
 
 use super::loaded::Loaded;
-use crate::{Error, Job, Library, Output, Source};
+use crate::{Error, Job, Output, Source};
 
 /// The input by which a caller has the output written.
 pub(super) const OUT: &str = "out";
@@ -39,9 +39,9 @@ pub(super) enum Product {
 }
 
 impl Task<'_> {
-    pub fn perform(&self, library: &Library, job: &Job<'_>) -> Result<Product, Error> {
+    pub fn perform(&self, job: &Job<'_>) -> Result<Product, Error> {
         match self {
-            Self::Check => Ok(Product::Report(json!(library.report()).to_string())),
+            Self::Check => Ok(Product::Report(json!(job.report()?).to_string())),
             Self::Help(script) => Ok(Product::Report(job.help(script.clone()))),
             Self::Script(script) => job.run(script.clone()).map(Box::new).map(Product::Output),
             Self::Function { name, arguments } => job.call(name, arguments).map(Box::new).map(Product::Output),

@@ -39,7 +39,7 @@ impl Dispatcher {
 
         let product = call.as_ref().map_err(Error::clone).and_then(|call| {
             let library = call.library.library()?;
-            call.task.perform(library, &pulse.attach(library.job().host(host)))
+            call.task.perform(&pulse.attach(library.job().host(host)))
         });
         let record = recording.map(|(folder, recorder)| {
             (folder, Record::new(name, call.as_ref().map_err(|_| arguments), recorder.finish(), &product, &self.config))

@@ -30,7 +30,7 @@ impl Pulse {
     pub fn attach<'a>(&self, job: Job<'a>) -> Job<'a> {
         let (cancel, stop, steps) = (Cancel::default(), self.stop.clone(), self.steps.clone());
         job.cancel(cancel.clone()).progress(move |so_far| {
-            steps.store(so_far, Ordering::Relaxed);
+            steps.fetch_max(so_far, Ordering::Relaxed);
             if stop.is_cancelled() {
                 cancel.cancel();
             }

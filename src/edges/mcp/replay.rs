@@ -35,7 +35,7 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
     };
     let builder = Library::builder().classic(recipe.classic).limits(record.limits).host(Player::new(recipe.imports));
     let library = recipe.allowed_risks.into_iter().fold(builder, crate::Builder::allow_risk).load(recipe.source);
-    let product = library.and_then(|library| task.perform(&library, &library.job().host(Player::new(record.reads))));
+    let product = library.and_then(|library| task.perform(&library.job().host(Player::new(record.reads))));
 
     let mut compared = BTreeMap::<_, [Option<String>; 2]>::new();
     for (side, outcome) in [record.outcome, Outcome::from(&product)].into_iter().enumerate() {

@@ -87,8 +87,9 @@ impl Cancel {
     }
 }
 
-/// The meter of one run.
+/// The meter of one run, or of the loading of one library.
 pub(crate) struct Budget<'a> {
+    is_loading: bool,
     limits: Limits,
     cancel: Option<&'a Cancel>,
     progress: Option<&'a dyn Fn(u64)>,
@@ -118,6 +119,7 @@ impl<'a> Budget<'a> {
     pub fn new(limits: Limits, cancel: Option<&'a Cancel>, progress: Option<&'a dyn Fn(u64)>) -> Self {
         let (steps, next_review, tracking, script, origin) = Default::default();
         Self {
+            is_loading: false,
             limits,
             cancel,
             progress,
@@ -146,6 +148,14 @@ impl<'a> Budget<'a> {
         offset < length
     }
 
+    /// A fresh meter that stops when this one does. Limits that were lowered to hold scripts short refuse no library.
+    pub fn for_loading(&self) -> Self {
+        let (own, least) = (self.limits, Limits::default());
+        let limits =
+            Limits { steps: own.steps.max(least.steps), memory_bytes: own.memory_bytes.max(least.memory_bytes), ..own };
+        Self { is_loading: true, ..Self::new(limits, self.cancel, self.progress) }
+    }
+
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
@@ -171,13 +181,13 @@ impl<'a> Budget<'a> {
     fn review(&self) -> Fallible<()> {
         let (steps, limit) = (self.steps.get(), self.limits.steps);
         if steps > limit {
-            return Err(passed(format!("the run needs more than the limit of {limit} steps"), "--max-steps"));
-        }
-        if self.cancel.is_some_and(Cancel::is_cancelled) {
-            return Err(Problem::new(Code::Cancelled, "the run was cancelled"));
+            return Err(self.out_of_steps());
         }
         if let Some(progress) = self.progress {
             progress(steps);
+        }
+        if self.cancel.is_some_and(Cancel::is_cancelled) {
+            return Err(Problem::new(Code::Cancelled, format!("{} was cancelled", self.work())));
         }
         self.next_review.set(limit.min(steps + STEPS_PER_SLICE));
         Ok(())
@@ -187,10 +197,34 @@ impl<'a> Budget<'a> {
         self.bytes_left.get()
     }
 
+    /// Takes bytes that are held for as long as the meter runs.
+    pub fn keep(&self, bytes: usize) -> Fallible<()> {
+        self.bytes_left.set(self.bytes_left().checked_sub(bytes).ok_or_else(|| self.out_of_memory())?);
+        Ok(())
+    }
+
+    /// Refuses work at once if it is sure to pass a limit. It takes nothing.
+    pub fn foresee(&self, steps: u64, bytes: usize) -> Fallible<()> {
+        match () {
+            () if self.steps.get().saturating_add(steps) > self.limits.steps => Err(self.out_of_steps()),
+            () if bytes > self.bytes_left() => Err(self.out_of_memory()),
+            () => Ok(()),
+        }
+    }
+
+    fn work(&self) -> &'static str {
+        if self.is_loading { "loading the library" } else { "the run" }
+    }
+
+    #[cold]
+    fn out_of_steps(&self) -> Problem {
+        passed(format!("{} needs more than the limit of {} steps", self.work(), self.limits.steps), "--max-steps")
+    }
+
     #[cold]
     fn out_of_memory(&self) -> Problem {
-        let limit = self.limits.memory_bytes;
-        passed(format!("output and values need more than the limit of {limit} bytes"), "--max-memory")
+        let holder = if self.is_loading { "the library and its description" } else { "output and values" };
+        passed(format!("{holder} need more than the limit of {} bytes", self.limits.memory_bytes), "--max-memory")
     }
 }
 

@@ -1,6 +1,8 @@
 //! A library's vocabulary as plain data, for tool schemas, editors and embedders.
 
-use serde::Serialize;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
 
 use crate::engine::ground::diagnostic::Position;
 use crate::engine::ground::source::Sources;
@@ -85,8 +87,9 @@ pub struct InputInfo {
     pub is_required: bool,
     /// Its default, without quotes.
     pub default: Option<String>,
-    /// The only values that it accepts, if its type lists them.
-    pub options: Vec<String>,
+    /// The only values that it accepts, if its type lists them. All inputs of one type share the list.
+    #[serde(serialize_with = "as_list")]
+    pub options: Arc<[String]>,
     /// Regular expressions that it must all match.
     pub patterns: Vec<String>,
     /// The least number that it accepts.
@@ -150,19 +153,24 @@ pub struct TypeInfo {
 impl Description {
     pub(crate) fn new(program: &Program, sources: &Sources<'_>) -> Self {
         let settings = &program.settings;
+        let types: Vec<_> = (0..program.types.len()).map(|id| TypeInfo::new(program, sources, id)).collect();
+        let options: Vec<_> = types.iter().map(|declared| declared.options.as_slice().into()).collect();
         Self {
             name: settings.name.clone(),
             version: settings.version.clone(),
             description: settings.description.clone(),
             extension: settings.extension.as_ref().map(|word| word.text.to_string()),
-            functions: (0..program.functions.len()).map(|id| FunctionInfo::new(program, sources, id)).collect(),
-            types: (0..program.types.len()).map(|id| TypeInfo::new(program, sources, id)).collect(),
+            functions: (0..program.functions.len())
+                .map(|id| FunctionInfo::new(program, sources, &options, id))
+                .collect(),
+            types,
         }
     }
 }
 
 impl FunctionInfo {
-    fn new(program: &Program, sources: &Sources<'_>, id: FunctionId) -> Self {
+    /// `options` holds those of each type.
+    fn new(program: &Program, sources: &Sources<'_>, options: &[Arc<[String]>], id: FunctionId) -> Self {
         let function = &program.functions[id];
         let place = |parent: &Option<FunctionId>| parent.map_or("top", |id| program.functions[id].name.as_str()).into();
         Self {
@@ -173,7 +181,7 @@ impl FunctionInfo {
             is_exported: function.is_exported,
             is_given: function.is_given,
             is_statement: rules::is_statement(function),
-            inputs: function.captures.iter().map(|capture| InputInfo::new(program, capture)).collect(),
+            inputs: function.captures.iter().map(|capture| InputInfo::new(program, options, capture)).collect(),
             has_body: function.block.is_some(),
             is_verbatim: matches!(function.block.as_deref(), Some(Block::Verbatim { .. })),
             sections: function.sections().iter().map(|section| section.text.to_string()).collect(),
@@ -186,7 +194,7 @@ impl FunctionInfo {
 }
 
 impl InputInfo {
-    fn new(program: &Program, capture: &Capture) -> Self {
+    fn new(program: &Program, options: &[Arc<[String]>], capture: &Capture) -> Self {
         let rules = Rules::of(program, capture.declared());
         let role = match capture.role {
             program::Role::Positional => Role::Positional,
@@ -212,7 +220,7 @@ impl InputInfo {
             is_list: capture.is_list(),
             is_required: rules::must_be_given(capture),
             default: capture.default.as_ref().map(|preset| preset.value.to_string()),
-            options: owned(&rules.options),
+            options: capture.declared().map(|id| options[id].clone()).unwrap_or_default(),
             patterns: owned(&rules.patterns),
             min: rules.min.map(str::to_owned),
             max: rules.max.map(str::to_owned),
@@ -227,13 +235,17 @@ impl TypeInfo {
             name: declared.name.to_string(),
             description: declared.description.clone(),
             summary: rules.clauses(program, &declared.take, true).join("; "),
-            options: owned(&rules.options),
+            options: rules.options.iter().map(ToString::to_string).collect(),
             patterns: owned(&rules.patterns),
             min: rules.min.map(str::to_owned),
             max: rules.max.map(str::to_owned),
             position: sources.position(declared.span),
         }
     }
+}
+
+fn as_list<S: Serializer>(texts: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    texts.serialize(serializer)
 }
 
 fn owned(texts: &[&str]) -> Vec<String> {

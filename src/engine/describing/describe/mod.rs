@@ -4,14 +4,16 @@ mod brief;
 mod info;
 pub(crate) mod markdown;
 
+use std::convert::Infallible;
+
 use serde::Serialize;
 
 pub use info::{Description, FunctionInfo, InputInfo, InputKind, Role, TypeInfo};
 
-use crate::Library;
 use crate::engine::describing::analysis::OpenHole;
 use crate::engine::ground::diagnostic::Diagnostic;
 use crate::engine::ground::host::bundled;
+use crate::{Error, Job, Library};
 
 /// What `capy check --json` and the `capy_check` tool say of a library that loads.
 #[derive(Clone, Debug, Serialize)]
@@ -76,18 +78,37 @@ impl Library {
 
     /// The vocabulary, the open holes and the warnings together.
     pub fn report(&self) -> Report {
+        let Ok(report) = self.report_while(|| Ok::<_, Infallible>(()));
+        report
+    }
+
+    /// Asks `may_go_on` before each part that reads the whole library.
+    fn report_while<E>(&self, may_go_on: impl Fn() -> Result<(), E>) -> Result<Report, E> {
         let program = self.program();
-        Report {
+        Ok(Report {
             valid: true,
             functions: program.functions.iter().map(|function| function.name.to_string()).collect(),
             types: program.types.iter().map(|declared| declared.name.to_string()).collect(),
             extension: program.settings.extension.as_ref().map(|word| word.text.to_string()),
             id: self.id().to_owned(),
-            reference: self.brief(),
-            open_holes: self.open_holes(),
+            reference: may_go_on().map(|()| self.brief())?,
+            open_holes: may_go_on().map(|()| self.open_holes())?,
             risks: self.risks(),
-            unescaped: self.unescaped(),
-            warnings: self.warnings(),
-        }
+            unescaped: may_go_on().map(|()| self.unescaped())?,
+            warnings: may_go_on().map(|()| self.warnings())?,
+        })
+    }
+}
+
+impl Job<'_> {
+    /// As [`Library::report`], but it tells its progress and can be cancelled.
+    pub fn report(&self) -> Result<Report, Error> {
+        let (library, budget) = (self.library, self.budget());
+        let (budget, bytes) = (budget.for_loading(), library.sources().iter().map(|it| it.text().len()).sum());
+        let pay = || {
+            budget.spend(bytes);
+            budget.step()
+        };
+        library.report_while(pay).map_err(|problem| problem.resolve(library.source_map()).into())
     }
 }

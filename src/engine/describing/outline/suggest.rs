@@ -204,10 +204,12 @@ impl Offers<'_, '_> {
         let accepted = rules::Rules::of(program, *declared);
         let truths = if capture.builtin() == Some(Builtin::Bool) { &["true", "false"][..] } else { &[] };
         let built_in = accepted.refers.iter().flat_map(|refers| &refers.built_in).map(|word| word.as_str());
-        self.found.extend(accepted.options.iter().chain(truths).copied().chain(built_in).map(|value| {
-            Suggestion::new(rules::spelled(take, value), TokenKind::Choice, capture.type_name.as_str())
-                .described(accepted.description)
-        }));
+        self.found.extend(
+            accepted.options.iter().map(|it| it.as_str()).chain(truths.iter().copied()).chain(built_in).map(|value| {
+                Suggestion::new(rules::spelled(take, value), TokenKind::Choice, capture.type_name.as_str())
+                    .described(accepted.description)
+            }),
+        );
 
         let variables = program.lineage(*declared).find_map(|it| it.variables.as_ref());
         let Some(refers) = accepted.refers.or(variables) else { return };

@@ -33,6 +33,7 @@ impl Format {
 
     /// Writes one document, and ends its last line.
     pub fn write(self, document: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()> {
+        document.check_writable(out.budget())?;
         match self {
             Self::Yaml => yaml::write(document, out),
             Self::Json => json::write(document, out),

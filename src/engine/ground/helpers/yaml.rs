@@ -7,6 +7,7 @@ use crate::engine::ground::value::{Buffer, Mark, Notation, Value};
 const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 
 pub(super) fn write(value: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()> {
+    value.check_writable(out.budget())?;
     match value {
         Value::Text(text) if is_plain(text.as_str()) => out.push(text.as_str(), Mark::Script),
         _ => write_data(value, value.mark_as(Mark::Data, out.budget())?, out),

@@ -1,6 +1,7 @@
 //! The values that bodies compute with. Each is cheap to clone, and pays its run's budget for what it holds.
 
 mod collections;
+mod extent;
 mod map;
 mod marks;
 mod numeral;

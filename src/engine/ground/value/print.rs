@@ -29,6 +29,7 @@ impl Value<'_> {
     }
 
     pub fn write(&self, notation: Notation, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
+        self.check_writable(out.budget())?;
         Writer { notation, mark: self.mark_as(mark, out.budget())?, out }.value(self, 0)
     }
 

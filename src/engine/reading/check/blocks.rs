@@ -77,6 +77,8 @@ impl Checker<'_> {
             return Some(Segment::Literal(self.literal(word, "the segment")));
         }
         self.budget.spend(captures.len());
+        // The next look at the budget reports that it is spent.
+        self.budget.step().ok()?;
         let index = captures.iter().position(|capture| capture.name == word.text);
         if index.is_none() {
             let problem = Problem::new(

@@ -14,11 +14,18 @@ use crate::engine::reading::program::{
 };
 use crate::engine::reading::syntax::ast::{self, Arg, Word};
 
+/// Parsing has paid for each function's size. This only lets loading notice that it is cancelled.
+const STEPS_PER_FUNCTION: usize = 32;
+
 impl<'c> Checker<'c> {
     /// The functions, and those of them that the top level requires.
     pub(super) fn functions(&mut self, types: &[Type]) -> Fallible<(Vec<Function>, Vec<FunctionId>)> {
-        let mut functions: Vec<_> =
-            self.library.functions.iter().map(|written| self.function(written, types)).collect();
+        let mut functions = Vec::with_capacity(self.library.functions.len());
+        for written in &self.library.functions {
+            self.budget.spend(STEPS_PER_FUNCTION);
+            self.budget.step()?;
+            functions.push(self.function(written, types));
+        }
         let mut required = Vec::new();
         for id in 0..functions.len() {
             if let Some(closer) = functions[id].closer() {
@@ -125,6 +132,7 @@ impl<'c> Checker<'c> {
         let ends_in_tail =
             matches!(pattern.last(), Some(Element::Capture(last)) if captures[*last].builtin() == Some(Builtin::Tail));
         let mut keys = HashSet::default();
+        let mut names: HashSet<_> = captures.iter().map(|capture| capture.name.clone()).collect();
         for arg in &written.args {
             let Arg::Capture(option) = arg else { continue };
             if option.role == Role::Positional {
@@ -132,11 +140,10 @@ impl<'c> Checker<'c> {
             }
             let (name, spelled) = (&option.name.text, option.key.as_ref().unwrap_or(&option.name));
             let key = self.literal(spelled, "the key");
+            let is_new_name = names.insert(name.clone());
             let fault = match () {
                 () if ends_in_tail => "can never be given, since the `tail` before it takes the rest of the line",
-                () if !keys.insert(key.tokens().to_vec()) && captures.iter().all(|earlier| earlier.name != name) => {
-                    "has the key of an earlier one"
-                }
+                () if !keys.insert(key.tokens().to_vec()) && is_new_name => "has the key of an earlier one",
                 () if option.is_required && option.default.is_some() => {
                     "is `required`, so its `default` would never be used"
                 }

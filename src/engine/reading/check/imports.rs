@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
 use crate::engine::ground::host::{Host, read_source};
-use crate::engine::ground::limits::Limits;
+use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::{FileId, Source, Sources};
 use crate::engine::reading::syntax::{self, MAX_NESTING, Unit, ast};
 
@@ -15,13 +15,13 @@ use crate::engine::reading::syntax::{self, MAX_NESTING, Unit, ast};
 /// `None` if a file could not be read whole, since checking the rest would report all that the missing part declares.
 pub(crate) fn read_with_imports(
     main: Source<'static>,
-    (host, limits, classic): (&dyn Host, &Limits, bool),
+    (host, budget, classic): (&dyn Host, &Budget<'_>, bool),
     sources: &mut Sources<'static>,
     problems: &mut Problems,
 ) -> Option<Vec<(FileId, ast::File)>> {
     let mut importer = Importer {
         host,
-        limits,
+        budget,
         classic,
         sources,
         problems,
@@ -45,9 +45,9 @@ pub(crate) fn read_with_imports(
     Some(order)
 }
 
-struct Importer<'i> {
+struct Importer<'i, 'b> {
     host: &'i dyn Host,
-    limits: &'i Limits,
+    budget: &'i Budget<'b>,
     classic: bool,
     sources: &'i mut Sources<'static>,
     problems: &'i mut Problems,
@@ -59,7 +59,7 @@ struct Importer<'i> {
     is_whole: bool,
 }
 
-impl Importer<'_> {
+impl Importer<'_, '_> {
     fn read(&mut self, source: Source<'static>) -> Fallible<FileId> {
         self.charge(&source)?;
         let path = source.path().map(PathBuf::from);
@@ -69,12 +69,13 @@ impl Importer<'_> {
         self.sources.check_line_ends(id)?;
         let text = self.sources.get(id).text();
         syntax::version::check_first_line(id, text)?;
-        let mut file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.problems);
+        let mut file = syntax::parse(id, text, 0..text.len(), Unit::Library, self.classic, self.budget, self.problems)?;
 
         self.is_whole &= !file.is_cut_short;
 
         for schema in &mut file.schemas {
-            let source = read_source(self.host, self.sources.get(id), &schema.path.text, self.limits.library_bytes);
+            let source =
+                read_source(self.host, self.sources.get(id), &schema.path.text, self.budget.limits().library_bytes);
             let source = source.and_then(|source| self.charge(&source).map(|()| source));
             schema.source = self.problems.accept(source.map_err(|problem| problem.or_at(schema.path.span)));
         }
@@ -97,7 +98,7 @@ impl Importer<'_> {
     }
 
     fn import(&mut self, from: FileId, path: &str) -> Fallible<FileId> {
-        let source = read_source(self.host, self.sources.get(from), path, self.limits.library_bytes)?;
+        let source = read_source(self.host, self.sources.get(from), path, self.budget.limits().library_bytes)?;
         match source.path().and_then(|resolved| self.by_path.get(resolved)).copied() {
             Some(id) if self.open.contains(&id) => {
                 let cycle = self.open.iter().skip_while(|&&open| open != id).chain([&id]);
@@ -114,6 +115,6 @@ impl Importer<'_> {
 
     fn charge(&mut self, source: &Source<'_>) -> Fallible<()> {
         self.bytes += source.text().len();
-        self.limits.check_library(self.bytes)
+        self.budget.limits().check_library(self.bytes)
     }
 }

@@ -62,6 +62,18 @@ impl<'c> Checker<'c> {
         for id in walk.order {
             if let Some(base) = types[id].base {
                 types[id].take = types[base].take.clone();
+                // An option that a base refuses is offered nowhere.
+                let mut options = std::mem::take(&mut types[id].options);
+                let bases =
+                    std::iter::successors(Some(&types[base]), |declared| declared.base.map(|base| &types[base]));
+                let is_allowed =
+                    |option: &_| bases.clone().all(|base| base.options.is_empty() || base.option_set.contains(option));
+                if options.iter().any(is_allowed) {
+                    options.retain(is_allowed);
+                }
+                types[id].options = options;
+                self.budget
+                    .keep(types[base].variables.as_ref().map_or(0, |variables| size_of_val(&*variables.path)))?;
                 types[id].is_literal = types[base].is_literal;
                 types[id].variables = types[id].variables.take().or_else(|| types[base].variables.clone());
             }

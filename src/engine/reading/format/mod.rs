@@ -7,6 +7,7 @@ mod statement;
 use pest::Parser;
 
 use crate::engine::ground::diagnostic::Problems;
+use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::Sources;
 use crate::engine::reading::syntax::{self, Grammar, Margin, Pair, Rule, Unit};
 use crate::{Code, Error, Limits, Source};
@@ -31,7 +32,9 @@ pub fn format<'a>(library: impl Into<Source<'a>>) -> Result<String, Error> {
     let file = sources.add(library.into().or_named("library"));
     let text = sources.get(file).text();
     let mut problems = Problems::new(Limits::default().errors);
-    syntax::parse(file, text, 0..text.len(), Unit::Library, false, &mut problems);
+    let budget = Budget::new(Limits::COMMAND_LINE, None, None).for_loading();
+    let parsed = syntax::parse(file, text, 0..text.len(), Unit::Library, false, &budget, &mut problems);
+    problems.accept(parsed);
     problems.finish(&sources)?;
 
     let lines =

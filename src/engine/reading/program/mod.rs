@@ -9,6 +9,7 @@ mod pattern;
 mod regex;
 pub(crate) mod rules;
 pub(crate) mod schema;
+mod weight;
 
 use compact_str::CompactString;
 

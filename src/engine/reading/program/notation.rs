@@ -17,7 +17,14 @@ pub(crate) fn signature(program: &Program, id: FunctionId) -> String {
 }
 
 pub(crate) fn short_choice(program: &Program, id: TypeId) -> Option<String> {
-    let choice = Rules::of(program, Some(id)).choice(&program.types[id].take);
+    let rules = Rules::of(program, Some(id));
+    // Asked at each use of the type, so a long choice is not spelled out only to be measured.
+    if rules.options.iter().take(INLINE_CHOICE_BYTES).map(|option| option.len() + 1).sum::<usize>()
+        > INLINE_CHOICE_BYTES + 1
+    {
+        return None;
+    }
+    let choice = rules.choice(&program.types[id].take);
     (1..=INLINE_CHOICE_BYTES).contains(&choice.len()).then_some(choice)
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use compact_str::CompactString;
 
 use crate::engine::ground::lexical::lexer::{is_number, is_word};
 use crate::engine::reading::program::{
@@ -13,7 +13,7 @@ use crate::engine::reading::program::{
 #[derive(Default)]
 pub(crate) struct Rules<'p> {
     pub description: &'p str,
-    pub options: Vec<&'p str>,
+    pub options: &'p [CompactString],
     pub patterns: Vec<&'p str>,
     pub min: Option<&'p str>,
     pub max: Option<&'p str>,
@@ -31,10 +31,7 @@ impl<'p> Rules<'p> {
                 rules.description = &declared.description;
             }
             if rules.options.is_empty() {
-                rules.options = declared.options.iter().map(|option| option.as_str()).collect();
-            } else if !declared.options.is_empty() {
-                let inherited: HashSet<&str> = declared.options.iter().map(|option| option.as_str()).collect();
-                rules.options.retain(|option| inherited.contains(option));
+                rules.options = &declared.options;
             }
             rules.patterns.extend(declared.pattern.iter().map(|pattern| pattern.source.as_str()));
             let mins = rules.min.into_iter().chain(declared.min.iter().map(|(_, text)| text.as_str()));

@@ -133,6 +133,11 @@ fn closes_a_bracket(text: &str) -> bool {
     lines.flat_map(str::chars).try_fold(0, deepen).is_none()
 }
 
+/// Whether the statement at the start of `text` is sound for so long that only the end of `text` may have broken it.
+pub(super) fn reads_to_the_end(text: &str) -> bool {
+    failure(Rule::lone_statement, text.trim_start_matches([' ', '\t'])) > text.len() / 2
+}
+
 /// The offset of the first token that `rule` cannot get past.
 fn failure(rule: Rule, text: &str) -> usize {
     let at = match Grammar::parse(rule, text).map_err(|error| error.location) {

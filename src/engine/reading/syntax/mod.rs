@@ -10,6 +10,7 @@ mod explain;
 mod expr;
 mod headers;
 mod indent;
+mod lines;
 mod text;
 pub(crate) mod version;
 mod words;
@@ -25,7 +26,8 @@ pub(crate) use {
     directives::DIRECTIVES, directives::TYPE_LINES, explain::STATEMENTS, headers::HEADER_LINES, words::Form,
 };
 
-use crate::engine::ground::diagnostic::{Code, Problem, Problems};
+use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
+use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::source::{FileId, Span};
 
 /// How deep brackets and statement blocks may nest.
@@ -47,31 +49,26 @@ pub(crate) enum Unit {
     Define,
 }
 
-/// Parses `text[bytes]`. The result holds whatever could be read, also when there are errors.
+/// Parses `text[bytes]`. The result holds whatever could be read, also when there are errors. Only
+/// the budget fails it.
 pub(crate) fn parse(
     file: FileId,
     text: &str,
     bytes: Range<usize>,
     unit: Unit,
     classic: bool,
+    budget: &Budget<'_>,
     problems: &mut Problems,
-) -> ast::File {
+) -> Fallible<ast::File> {
     let mut reader = Reader { file, offset: bytes.start, text: &text[bytes], unit, classic, owner: None, problems };
-    match Grammar::parse(Rule::library, reader.text) {
-        Ok(lines) => ast::File { is_define: unit == Unit::Define, ..blocks::assemble(&mut reader, lines) },
-        // Every line has a rule, so only pest's own guard on the stack can end a parse.
-        Err(_) => {
-            reader.report(Problem::new(Code::Nesting, "brackets are nested too deeply").at(reader.span_of(0..0)));
-            ast::File::default()
-        }
-    }
+    Ok(ast::File { is_define: unit == Unit::Define, ..blocks::assemble(&mut reader, budget)? })
 }
 
 /// The lines that may come after `text`, which is the start of a library.
 pub(crate) fn forms_after(text: &str) -> Vec<Form> {
     let problems = &mut Problems::new(1);
     let mut reader = Reader { file: 0, offset: 0, text, unit: Unit::Library, classic: false, owner: None, problems };
-    Grammar::parse(Rule::library, text).map(|lines| blocks::forms_after(&mut reader, lines)).unwrap_or_default()
+    blocks::forms_after(&mut reader, &Budget::new(Limits::COMMAND_LINE, None, None)).unwrap_or_default()
 }
 
 /// The length of the `define` block at the start of `text`, through its `end`.
@@ -82,6 +79,7 @@ pub(crate) fn define_length(text: &str) -> Option<usize> {
 
 struct Reader<'t> {
     file: FileId,
+    /// Where `text` starts in the file. Both move on with each line.
     offset: usize,
     text: &'t str,
     unit: Unit,

@@ -5,38 +5,47 @@ mod recovery;
 mod statements;
 mod templates;
 
-use pest::iterators::Pairs;
-
 use super::ast::{self, Statement, Word};
 use super::directives::{self, DIRECTIVES, TYPE_LINES};
 use super::explain;
 use super::headers::{self, HEADER_LINES};
+use super::lines::Lines;
 use super::words::{Form, Words};
 use super::{Margin, Pair, Reader, Rule, Unit, syntax_error, template_lines};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
+use crate::engine::ground::limits::Budget;
 use crate::engine::ground::output::FileMarks;
 use crate::engine::ground::source::Span;
 
 /// Past this many the text is no library, and looking for what each line meant would only take time.
 const MAX_UNKNOWN_LINES: usize = 500;
+/// An open bracket can make a broken line read far ahead, so only so many are passed over.
+const MAX_BROKEN_LINES: usize = 24;
 
-pub(super) fn assemble(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> ast::File {
-    let mut assembler = read_lines(reader, lines);
+pub(super) fn assemble(reader: &mut Reader<'_>, budget: &Budget<'_>) -> Fallible<ast::File> {
+    let mut assembler = read_lines(reader, budget)?;
     assembler.abandon_declaration();
-    assembler.file
+    Ok(assembler.file)
 }
 
-/// The lines that may come after `lines`.
-pub(super) fn forms_after(reader: &mut Reader<'_>, lines: Pairs<'_, Rule>) -> Vec<Form> {
-    let assembler = read_lines(reader, lines);
+/// The lines that may come after the reader's text.
+pub(super) fn forms_after(reader: &mut Reader<'_>, budget: &Budget<'_>) -> Fallible<Vec<Form>> {
+    let assembler = read_lines(reader, budget)?;
     let is_in_body = assembler.takes_statements() && assembler.has_statements;
     let words = if is_in_body { &[] } else { assembler.forms() };
     let statements = if assembler.takes_statements() { explain::STATEMENTS } else { &[] };
-    words.iter().chain(statements).copied().chain(assembler.declaration.is_some().then_some(("end", "end"))).collect()
+    Ok(words
+        .iter()
+        .chain(statements)
+        .copied()
+        .chain(assembler.declaration.is_some().then_some(("end", "end")))
+        .collect())
 }
 
-fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Assembler<'r, 't> {
+fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, budget: &Budget<'_>) -> Fallible<Assembler<'r, 't>> {
+    let mut lines = Lines::new(reader, budget);
     let mut assembler = Assembler {
+        first_offset: reader.offset,
         reader,
         file: ast::File::default(),
         declaration: None,
@@ -47,22 +56,31 @@ fn read_lines<'r, 't>(reader: &'r mut Reader<'t>, lines: Pairs<'_, Rule>) -> Ass
         comment: (String::new(), 0),
         is_lost: false,
         unknown_lines: 0,
+        broken_lines: 0,
         template_lines_tried: 0,
     };
-    for line in lines {
-        if line.as_rule() == Rule::abandoned || assembler.unknown_lines > MAX_UNKNOWN_LINES {
-            assembler.give_up(&line);
-            break;
-        }
-        if let Err(problem) = assembler.read_line(line) {
-            assembler.reader.report(problem);
+    while let Some(parts) = lines.next(assembler.reader)? {
+        for line in parts {
+            let may_read_far = matches!(line.as_rule(), Rule::broken | Rule::context);
+            if (may_read_far && assembler.broken_lines >= MAX_BROKEN_LINES)
+                || assembler.unknown_lines > MAX_UNKNOWN_LINES
+            {
+                assembler.give_up(&line);
+                return Ok(assembler);
+            }
+            assembler.broken_lines += usize::from(line.as_rule() == Rule::broken);
+            if let Err(problem) = assembler.read_line(line) {
+                assembler.reader.report(problem);
+            }
         }
     }
-    assembler
+    Ok(assembler)
 }
 
 struct Assembler<'r, 't> {
     reader: &'r mut Reader<'t>,
+    /// Where the first line starts in the file.
+    first_offset: usize,
     file: ast::File,
     /// The top-level block that is open, and its first line.
     declaration: Option<(Span, Declaration)>,
@@ -73,11 +91,12 @@ struct Assembler<'r, 't> {
     has_statements: bool,
     /// The first line of the latest block that a `:` and one statement made.
     short_block: Option<Span>,
-    /// The latest run of comment lines, and where its last line ends.
+    /// The latest run of comment lines, and where the line after it starts in the file.
     comment: (String, usize),
     /// Whether the last line was not understood. What cannot be read after it is likely the same mistake.
     is_lost: bool,
     unknown_lines: usize,
+    broken_lines: usize,
     template_lines_tried: usize,
 }
 
@@ -97,13 +116,15 @@ impl Assembler<'_, '_> {
     fn read_line(&mut self, line: Pair<'_>) -> Fallible<()> {
         let span = self.reader.span(&line);
         match line.as_rule() {
-            Rule::EOI => Ok(()),
             Rule::comment => {
                 self.note_comment(&line);
                 Ok(())
             }
             // Otherwise an indented `end` would let a script go on with directives, such as `file` or `escape none`.
-            _ if self.reader.unit == Unit::Define && self.declaration.is_none() && line.as_span().start() > 0 => {
+            _ if self.reader.unit == Unit::Define
+                && self.declaration.is_none()
+                && !self.is_first(line.as_span().start()) =>
+            {
                 let problem = syntax_error(span, "this line stands after the `end` that closes its `define` block");
                 self.lose(problem.help("a `define` block holds one function, and only its last `end` is unindented"))
             }
@@ -133,6 +154,11 @@ impl Assembler<'_, '_> {
         }
     }
 
+    /// Whether `start`, in the line being read, is the very first byte.
+    fn is_first(&self, start: usize) -> bool {
+        self.reader.offset + start == self.first_offset
+    }
+
     fn takes_statements(&self) -> bool {
         use Declaration::{File, FileTemplate, Function, Macro, Risk};
         matches!(self.declaration, Some((_, Function(_) | Macro(_) | Risk(_) | FileTemplate | File(_))))
@@ -154,20 +180,19 @@ impl Assembler<'_, '_> {
         let (start, text) = (comment.as_span().start(), comment.as_str());
         let before = self.reader.text[..start].trim_end_matches([' ', '\t']);
         let is_alone = before.is_empty() || before.ends_with('\n');
-        if self.declaration.is_none() && is_alone && !(start == 0 && text.starts_with("#!")) {
-            let mut run = self.comment_above(start);
+        if self.declaration.is_none() && is_alone && !(self.is_first(start) && text.starts_with("#!")) {
+            let mut run = self.comment_above();
             if !run.is_empty() {
                 run.push(' ');
             }
             run.push_str(text[1..].trim_matches([' ', '\t']));
-            self.comment = (run, comment.as_span().end());
+            self.comment = (run, self.reader.offset + comment.as_span().end() + 1);
         }
     }
 
-    fn comment_above(&mut self, line_start: usize) -> String {
-        let (run, end) = std::mem::take(&mut self.comment);
-        let is_adjacent = !run.is_empty() && self.reader.text[end..line_start].trim_matches([' ', '\t']) == "\n";
-        if is_adjacent { run } else { String::new() }
+    fn comment_above(&mut self) -> String {
+        let (run, next_line) = std::mem::take(&mut self.comment);
+        if next_line == self.reader.offset { run } else { String::new() }
     }
 
     fn read_words(&mut self, start: usize, mut words: Words) -> Fallible<()> {
@@ -183,14 +208,14 @@ impl Assembler<'_, '_> {
             return self.read_risk(words);
         }
         let forms = self.forms();
-        if self.reader.unit == Unit::Define && start == 0 {
+        if self.reader.unit == Unit::Define && self.is_first(start) {
             words.keyword.text = "function".into();
         }
         let Some(keyword) = words.choose(forms) else {
             return self.read_unknown(start, words, forms, was_lost);
         };
         match &mut self.declaration {
-            None => self.read_directive(keyword, start, &mut words),
+            None => self.read_directive(keyword, &mut words),
             Some((_, Declaration::Function(function))) => {
                 headers::read(keyword, &mut words, function)?;
                 let late = || syntax_error(words.span, format!("the header line `{keyword}` stands after a statement"));
@@ -211,7 +236,7 @@ impl Assembler<'_, '_> {
         }
     }
 
-    fn read_directive(&mut self, keyword: &'static str, start: usize, words: &mut Words) -> Fallible<()> {
+    fn read_directive(&mut self, keyword: &'static str, words: &mut Words) -> Fallible<()> {
         let is_exported = keyword == "export";
         let keyword = if is_exported {
             ["function", "type"][usize::from(words.peek(0).is_some_and(|word| word.is("type")))]
@@ -225,7 +250,7 @@ impl Assembler<'_, '_> {
             result = result.and(word.map(|word| name = word));
         }
         let owner = (keyword, name.text.clone());
-        let description = self.comment_above(start).trim_end().to_owned();
+        let description = self.comment_above().trim_end().to_owned();
         let declaration = match keyword {
             "function" => {
                 let mut function = ast::Function { name, description, is_exported, ..Default::default() };
@@ -302,6 +327,7 @@ impl Assembler<'_, '_> {
                     }
                 }
                 Rule::broken => {
+                    self.broken_lines += 1;
                     let problem = self.reader.explain_line(part, Some("KEY VALUE"));
                     self.reader.report(problem.within("in `context`"));
                 }

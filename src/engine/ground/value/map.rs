@@ -260,8 +260,9 @@ impl<'a> Map<'a> {
         if let Entries::Few(entries) = &mut self.entries
             && entries.len() == FEW_ENTRIES
         {
-            let fields = entries.drain(..).enumerate().map(|(rank, (key, field))| (key, (rank, field))).collect();
-            self.entries = Entries::Many(Box::new(Tree { fields, next_rank: FEW_ENTRIES }));
+            let fields = entries.drain(..).enumerate().map(|(rank, (key, field))| (key, (rank, field)));
+            let tree = Tree { fields: fields.collect(), next_rank: FEW_ENTRIES };
+            self.entries = Entries::Many(Box::new(tree));
         }
         self.lease.cover(Self::footprint(self.len() + 1))
     }

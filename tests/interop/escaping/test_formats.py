@@ -27,7 +27,12 @@ def leaf(item):
 
 
 def test_json(tmp_path):
-    places = [Place('"§",'), Place("§,", (*AS_VALUE, *AS_STRING)), Place("{§: 0},", AS_VALUE), Place("a§,", (ANY,), "a§")]
+    places = [
+        Place('"§",'),
+        Place("§,", (*AS_VALUE, *AS_STRING)),
+        Place("{§: 0},", AS_VALUE),
+        Place("a§,", (ANY,), "a§"),
+    ]
     output, sent = generate(tmp_path, "json", places, "[\n§0]", indent=2)
     compare([leaf(item) for item in json.loads(output)[:-1]], sent)
 
@@ -81,12 +86,24 @@ def reading(element):
     return next(iter(element.attrib.values()), element.text or "")
 
 
-MARKUP = [Place("<p>§</p>", (ANY, VALUE)), Place('<p title="§"></p>'), Place("<p title='§'></p>"), Place("<p title=§></p>", (ANY, TEXT))]
+MARKUP = [
+    Place("<p>§</p>", (ANY, VALUE)),
+    Place('<p title="§"></p>'),
+    Place("<p title='§'></p>"),
+    Place("<p title=§></p>", (ANY, TEXT)),
+]
 
 
 def test_xml(tmp_path):
-    places = [*MARKUP[:-1], Place("<p><![CDATA[§]]></p>", (ANY,)), comment("<!-- § --><p>ok</p>"), comment("<!--§--><p>ok</p>")]
-    output, sent = generate(tmp_path, "xml", [place._replace(hard="\x1b") for place in places], "<all>\n§</all>", indent=2)
+    places = [
+        *MARKUP[:-1],
+        Place("<p><![CDATA[§]]></p>", (ANY,)),
+        comment("<!-- § --><p>ok</p>"),
+        comment("<!--§--><p>ok</p>"),
+    ]
+    output, sent = generate(
+        tmp_path, "xml", [place._replace(hard="\x1b") for place in places], "<all>\n§</all>", indent=2
+    )
     compare([reading(element) for element in ElementTree.fromstring(output)], sent)
 
 
@@ -99,12 +116,21 @@ def test_html(tmp_path):
         Place("<p onclick=\"show('§')\"></p>"),
         Place('<p onclick="show(§)"></p>', (*AS_STRING, ("any", "escapeHtml (toJSON v)"))),
     ]
-    places = [*MARKUP, Place("<pre>.§</pre>", (ANY,), ".§"), Place("<p>§</p>", (("any", "escapeHtml v"),)), comment("<!--§--><p>ok</p>")]
+    places = [
+        *MARKUP,
+        Place("<pre>.§</pre>", (ANY,), ".§"),
+        Place("<p>§</p>", (("any", "escapeHtml v"),)),
+        comment("<!--§--><p>ok</p>"),
+    ]
     output, sent = generate(tmp_path, "html", places + scripts, "<!doctype html><body>\n§")
     body = html5lib.parse(output, namespaceHTMLElements=False).find("body")
     found = [reading(element) for element in body if isinstance(element.tag, str)]
     plain = sum(place in places for _, place, _ in sent)
-    program = "const all = [], show = (it) => all.push(it);\n" + ";\n".join(found[plain:]) + ";\nconsole.log(JSON.stringify(all))"
+    program = (
+        "const all = [], show = (it) => all.push(it);\n"
+        + ";\n".join(found[plain:])
+        + ";\nconsole.log(JSON.stringify(all))"
+    )
     compare(found[:plain] + json.loads(succeed("node", "-", folder=tmp_path, text=program.encode())), sent)
 
 
@@ -126,7 +152,13 @@ def test_markdown(tmp_path):
     found = []
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(output):
         if token.type == "inline":
-            kinds = {part.type for part in token.children} - {"text", "softbreak", "code_inline", "link_open", "link_close"}
+            kinds = {part.type for part in token.children} - {
+                "text",
+                "softbreak",
+                "code_inline",
+                "link_open",
+                "link_close",
+            }
             assert not kinds, token.content
             found.append("".join("\n" if part.type == "softbreak" else part.content for part in token.children))
         elif token.type == "fence":
@@ -167,7 +199,8 @@ def test_nginx(tmp_path):
         comment("location = /№ { return 200 ok; } # §"),
     ]
     folders = "".join(f"{name}_temp_path .;" for name in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
-    frame = f"daemon off; master_process off; pid pid;\nevents {{}}\nhttp {{ access_log off; {folders}\nserver {{ listen unix:socket;\n§}} }}\n"
+    frame = "daemon off; master_process off; pid pid;\nevents {}\n"
+    frame += f"http {{ access_log off; {folders}\nserver {{ listen unix:socket;\n§}} }}\n"
     output, sent = generate(tmp_path, "conf", places, frame, indent=2)
     (tmp_path / "site.conf").write_bytes(output.encode())
     command = ["nginx", "-p", tmp_path, "-e", "stderr", "-c", "site.conf"]

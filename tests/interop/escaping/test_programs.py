@@ -45,7 +45,12 @@ PROGRAMS = {
         "g++ -std=c++17 -o main main.cpp && ./main",
     ),
     "cs": (
-        [*C_LIKE, Place('show(@"§");'), Place('show($"{1}§");', reads="1§"), Place('show($@"{1}§");', reads="1§", skip="\r")],
+        [
+            *C_LIKE,
+            Place('show(@"§");'),
+            Place('show($"{1}§");', reads="1§"),
+            Place('show($@"{1}§");', reads="1§", skip="\r"),
+        ],
         "class P {\nstatic void show(string text) { System.Console.WriteLine(System.BitConverter.ToString("
         'System.Text.Encoding.UTF8.GetBytes(text)).Replace("-", "")); }\nstatic void Main() {\n§}\n}\n',
         "mcs -codepage:utf8 main.cs && mono main.exe",
@@ -119,9 +124,9 @@ def test_shell(tmp_path, shell):
         Place("show §", (*AS_VALUE, *AS_STRING, ("any", "shellQuote v"))),
         Place('show "§"'),
         Place("show '§'"),
-        Place("v=§; show --set=§#\"$v\"", (ANY,), "--set=§#§"),
+        Place('v=§; show --set=§#"$v"', (ANY,), "--set=§#§"),
         Place('show "$(printf %s. §)"', (ANY,), "§."),
-        Place("show \"$(cat <<EOF\n§.\nEOF\n)\"", (ANY,), "§.", hard="EOF"),
+        Place('show "$(cat <<EOF\n§.\nEOF\n)"', (ANY,), "§.", hard="EOF"),
         Place("cat <<'EOF'\n§\nEOF\nprintf '\\0'", (ANY,), "§\n", hard="EOF"),
         comment("show ok # §"),
     ]
@@ -135,7 +140,7 @@ def test_sql(tmp_path):
     places = [
         Place("insert into t values ('§');"),
         Place("insert into t values (§);", (TEXT, ("any", "sqlString v"))),
-        Place("insert into t select \"§.\" from (select 'ok' as \"§.\");", (ANY,), "ok"),
+        Place('insert into t select "§." from (select \'ok\' as "§.");', (ANY,), "ok"),
         comment("-- §\ninsert into t values ('ok');"),
         comment("/*§*/ insert into t values ('ok');"),
     ]
@@ -170,12 +175,18 @@ def test_swift(tmp_path):
     assert not root.has_error, [child.text for child in root.children if child.has_error][:3]
 
     def resolve(escape):
-        return chr(int(escape[1][2:-1], 16)) if len(escape[1]) > 1 else {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1])
+        return (
+            chr(int(escape[1][2:-1], 16))
+            if len(escape[1]) > 1
+            else {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1])
+        )
 
     found = []
     for call in (child for child in root.named_children if not child.type.endswith("comment")):
         [string] = call.named_children[1].named_children[0].named_children[0].named_children
-        assert all(part.type in {"line_str_text", "multi_line_str_text", "str_escaped_char"} for part in string.named_children)
+        assert all(
+            part.type in {"line_str_text", "multi_line_str_text", "str_escaped_char"} for part in string.named_children
+        )
         quotes = 3 if string.type.startswith("multi") else 1
         found.append(re.sub(r"\\(u\{\w+\}|[nrt\\\"'])", resolve, string.text.decode()[quotes:-quotes]))
     compare(found, sent)

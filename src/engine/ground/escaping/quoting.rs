@@ -129,7 +129,8 @@ impl Quoting {
             };
             let code = escape.get(1..5).and_then(|digits| u32::from_str_radix(digits, 16).ok());
             // Java resolves these before it looks for the end of the string.
-            let is_harmless = |it: char| !"\n\r\"\\{}%$".contains(it) && !escape[1..].starts_with('+');
+            let is_harmless =
+                |it: char| !"\n\r\"\\{}%$".contains(it) && !self.banned.contains(it) && !escape[1..].starts_with('+');
             if letter == 'u' && !code.and_then(char::from_u32).is_some_and(is_harmless) {
                 return false;
             }

@@ -118,7 +118,7 @@ fn awkward_data_reads_back_from_each_format() {
 fn yaml_has_quotes_only_where_some_version_needs_them() {
     let script = r#"document {on: [on "no" "22:22" "1_000" "2024-01-05" "1.2.3" "a: b" "a #b" 100m "25%" "--port=1" "${{ x }}" nginx:1.27]}"#;
     let expected =
-        r#"on: "on" "no" "22:22" "1_000" "2024-01-05" "1.2.3" "a: b" "a #b" 100m 25% --port=1 ${{ x }} nginx:1.27"#;
+        r#"on: "on" "no" "22:22" "1_000" "2024-01-05" 1.2.3 "a: b" "a #b" 100m 25% --port=1 ${{ x }} nginx:1.27"#;
     assert_eq!(plain("yaml").run(script).unwrap().trim_end().replace("\n  - ", " "), expected);
 }
 

@@ -28,13 +28,14 @@ pub use engine::describing::describe::{
 pub use engine::describing::grammar::GrammarFormat;
 pub use engine::describing::import::Import;
 pub use engine::describing::outline;
-pub use engine::ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style};
+pub use engine::ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style, wording};
 pub use engine::ground::host::{Fact, Host, HostFile, Refusal, Reply, Request};
 pub use engine::ground::limits::{Cancel, Limits};
 pub use engine::ground::output::{FileMarks, Output, OutputFile, OutputPath};
 pub use engine::ground::source::Source;
 pub use engine::job::Job;
 pub use engine::library::{Builder, Library};
+pub use engine::procedure;
 pub use engine::reading::format::format;
 
 #[cfg(doctest)]

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use capy::Code;
 use capy::adapter::{CancellationToken, Server};
-use capy::{Code, Source};
 use serde_json::json;
 
 use crate::support::{CAPY_MCP, Ran, Sandbox};
@@ -44,31 +44,7 @@ fn a_failure_names_its_line_and_the_calls_that_had_run() {
 #[test]
 fn help_shows_one_tool() {
     let help = Sandbox::new().run_with_input("call - -- capy-mcp", "help capy_run_file").succeeds();
-    assert!(help.contains("\nfunction capy_run_file(args: {\n") && help.contains("script_path: string;"), "{help}");
-}
-
-#[test]
-fn a_configuration_gives_the_command_name_and_description() {
-    let config = json!({"mcpServers": {"own": {"command": "capy", "args": ["mcp"], "description": "Our own."}}});
-    let sandbox = Sandbox::new().with("client.json", format!("\u{feff}{config:#}").replace('\n', "\r\n"));
-    let declarations = sandbox.run("wrap --emit ts --config client.json").succeeds();
-    assert!(declarations.starts_with("/** Our own. */\ndeclare namespace own {"), "{declarations}");
-}
-
-#[test]
-fn a_faulty_configuration_is_explained_without_its_values() {
-    for (config, name, reason) in [
-        (r#"{"mcpServers": {"a": {"env": {"K": "hunter2"},}}}"#, None, "not valid JSON"),
-        (r#"{"servers": "hunter2"}"#, None, "no `mcpServers`"),
-        (r#"{"mcpServers": {"a": {}, "b": {}}}"#, None, "one of: a, b"),
-        (r#"{"mcpServers": {"a": {}}}"#, Some("b"), "no server `b`"),
-        (r#"{"mcpServers": {"a": {"url": "hunter2"}}}"#, None, "only stdio servers"),
-        (r#"{"mcpServers": {"a": {"command": "x", "args": "hunter2"}}}"#, None, "`args` must be a list"),
-        (r#"{"mcpServers": {"a": {"command": "x", "env": {"K": ["hunter2"]}}}}"#, None, "`env.K` must be a string"),
-    ] {
-        let error = Server::from_config(&Source::new("client.json", config), name).err().unwrap().to_string();
-        assert!(error.contains(reason) && !error.contains("hunter2"), "{error}");
-    }
+    assert!(help.starts_with("capy_run_file <") && help.contains("\n  script_path: string"), "{help}");
 }
 
 #[test]
@@ -81,6 +57,9 @@ fn wrong_usage_exits_with_2() {
         "mcp --wrap lib.capy -- capy-mcp",
         "wrap --config client.json -- capy-mcp",
         "wrap --server a -- capy-mcp",
+        "mcp --allow-tool all",
+        "wrap --url http://127.0.0.1 --header hunter2",
+        "wrap --emit ts-module -- capy-mcp --allow-env hunter2",
         "wrap --timeout 0 -- capy-mcp",
         "wrap --env =hunter2 -- capy-mcp",
         "wrap --env CAPY_LIBS -- capy-mcp",

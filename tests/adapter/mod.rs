@@ -1,7 +1,9 @@
 //! Wrapping servers, as far as it needs no other program. `tests/interop/wrap` has real servers and faulty ones.
 
 mod commands;
+mod configs;
 mod plans;
+mod scripts;
 mod sources;
 
 use capy::adapter::Toolset;

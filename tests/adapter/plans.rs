@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use capy::adapter::Toolset;
+
 use super::awkward;
 
 fn plan(script: &str) -> Vec<Value> {
@@ -50,6 +52,90 @@ fn a_check_that_depends_on_a_result_waits_for_it() {
     }
 }
 
+fn one_tool(properties: Value, more: Value) -> Toolset {
+    let mut tool = json!({"name": "t", "inputSchema": {"type": "object", "properties": properties}});
+    tool["inputSchema"].as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    Toolset::from_tools("one", "", serde_json::from_value(json!([tool])).unwrap()).unwrap()
+}
+
+fn arguments(toolset: &Toolset, script: &str) -> Value {
+    serde_json::from_str::<Value>(toolset.plan(script).unwrap().json_lines()).unwrap()["arguments"].take()
+}
+
+#[test]
+fn required_parameters_are_filled_first_but_in_the_order_of_the_schema() {
+    let click = one_tool(json!({"element": {}, "ref": {}, "button": {}}), json!({"required": ["ref"]}));
+    assert_eq!(arguments(&click, "t 5"), json!({"ref": 5}));
+    assert_eq!(arguments(&click, "t 5 element=1"), json!({"ref": 5, "element": 1}));
+    assert_eq!(arguments(&click, "t 1, 5 button = 2"), json!({"element": 1, "ref": 5, "button": 2}));
+    assert!(click.plan("t 1 5 element=2").is_err());
+}
+
+#[test]
+fn a_word_of_an_enum_needs_no_quotes_at_any_depth() {
+    let words = json!({"enum": ["open", "read-only", "image/png", "v1.beta"]});
+    let toolset = one_tool(json!({"a": words, "b": words, "c": words, "d": {"items": {"anyOf": [words]}}}), json!({}));
+    let expected = json!({"a": "read-only", "b": "image/png", "c": "v1.beta", "d": ["open"]});
+    assert_eq!(arguments(&toolset, "t read-only b=image/png c=v1.beta d=[open]"), expected);
+}
+
+#[test]
+fn what_a_server_may_take_is_left_to_it() {
+    let draft = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
+    for (schema, taken, refused) in [
+        (json!({"type": "string", "format": "uri"}), "\"https://example.com/Zürich\"", "1"),
+        (json!({"type": "string", "pattern": "^[\\w-.]+$"}), "\"a-b.c\"", "1"),
+        (json!({"type": "string", "pattern": "^\\w+$"}), "\"José\"", "\"a b\""),
+        (json!({"type": "number", "minimum": 0, "exclusiveMinimum": true}), "0.5", "0"),
+        (json!({"type": "array", "items": [{"type": "string"}, {"type": "integer"}]}), "[\"a\", 1]", "[1, 1]"),
+        (json!({"type": "string", "nullable": true}), "null", "1"),
+        (json!({"type": "number", "multipleOf": 0.01}), "0.07", "true"),
+    ] {
+        for more in [json!({}), draft.clone()] {
+            let toolset = one_tool(json!({"a": schema}), more);
+            assert!(toolset.plan(format!("t {taken}")).is_ok(), "{schema}");
+            assert!(toolset.plan(format!("t {refused}")).is_err(), "{schema}");
+        }
+    }
+    assert_eq!(plan("remote 1").len(), 1);
+}
+
+#[test]
+fn fields_are_checked_against_the_output_schema_wherever_they_go() {
+    let order = json!({"type": "object", "properties": {"id": {}, "total": {}, "tags": {"type": "object"}}});
+    let tool = |name, properties| json!({"name": name, "inputSchema": {}, "outputSchema": {"properties": properties}});
+    let rows = json!({"type": "array", "items": order});
+    let tools = json!([
+        tool("list", json!({"rows": rows, "count": {"type": "integer"}})),
+        tool("wrapped", json!({"result": rows})),
+        tool("read", json!({"content": {"type": "string"}})),
+    ]);
+    let toolset = Toolset::from_tools("shop", "", serde_json::from_value(tools).unwrap()).unwrap();
+    let check = |script: &str| toolset.plan(format!("a = list\nb = wrapped\nc = read\n{script}")).map(drop);
+    for script in [
+        "print a.rows[0].FIELD",
+        "for row in b: print \"${row.FIELD}\"",
+        "for row in b.result if row.FIELD: print 1",
+        "let top = a.rows | sortBy \"id\" | last\nprint top.FIELD",
+        "print (pluck \"FIELD\" a.rows)",
+        "print [for row in (where \"id\" 1 a.rows): row.FIELD]",
+    ] {
+        check(&script.replace("FIELD", "total")).unwrap();
+        assert!(check(&script.replace("FIELD", "totl")).unwrap_err().to_string().contains("mean `total`"), "{script}");
+    }
+    check("print [c.any.thing, a.rows[0].tags.own, a[\"unlisted\"]]\nif a.count: a = wrapped\nprint a.rows").unwrap();
+}
+
+#[test]
+fn a_tool_named_like_a_word_of_the_language_is_called() {
+    let words = ["print", "if", "for", "let", "else", "end", "try", "stop", "error", "help"];
+    let tools = words.map(|name| json!({"name": name, "inputSchema": {"properties": {"a": {}}}}));
+    let toolset = Toolset::from_tools("words", "", serde_json::from_value(json!(tools)).unwrap()).unwrap();
+    for word in words {
+        assert_eq!(arguments(&toolset, &format!("for_ x in [1]\n  if_ x\n    {word} 7\n  end\nend_")), json!({"a": 7}));
+    }
+}
+
 #[test]
 fn refusals() {
     let scripts = [
@@ -69,15 +155,24 @@ fn refusals() {
         "tree {label: \"a\", children: [{lable: \"b\"}]}",
         "anything {a: \"1\"}",
         "anything null",
-        "remote 1",
         "end hello",
         "end x\nx = get",
         "x = end x",
-        "x = get\nx = get",
         "null = get",
-        "x = get\nget x",
+        "x = get\nget \"${x}\"",
         "x = get\ntree {label: x, size: x.size}",
-        "help tre",
+        "help zebra",
+        "string mode=ab",
+        "end \"\\d\"",
+        "x = get\nend \"${x y z\"",
+        "end \"open",
+        "if true\nget",
+        "end_",
+        "print (env \"HOME\")",
+        "print (get 1)",
+        "for x in [1]: x = 2",
+        "print 1 && 2",
+        "x = db.query.v2 \"q\"\nget\nprint x.rwos",
     ];
     let toolset = awkward();
     let report = scripts.map(|script| {

@@ -30,7 +30,7 @@ fn the_brief_has_the_opening_sentences_of_a_long_description() {
     let description = format!("Sends mail. It cannot be undone. {}. The last word.", "Very ".repeat(40));
     let tools = json!([{"name": "send", "description": description, "inputSchema": {"type": "object"}}]);
     let toolset = Toolset::from_tools("mail", "", serde_json::from_value(tools).unwrap()).unwrap();
-    assert!(toolset.library().unwrap().brief().contains("Sends mail. It cannot be undone\n"));
+    assert!(toolset.library().unwrap().brief().contains("Sends mail. It cannot be undone …\n"));
     assert!(toolset.manifest().library.contains("last word."));
 }
 

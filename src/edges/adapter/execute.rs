@@ -1,130 +1,132 @@
-//! Carries out a plan: one call after another, until the first failure.
+//! Carries out a plan. The engine runs the script on a thread of its own, and waits there for each call.
 
-use std::collections::HashMap;
-
-use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::plan::{Call, Step};
-use super::reference::Reference;
-use super::reply::json_bytes;
-use super::secrets::Secrets;
-use super::{Connection, Plan, Reply, typescript};
-use crate::engine::ground::diagnostic::{Fallible, Problem, count, listed, quoted};
-use crate::engine::ground::limits::passed;
-use crate::{Code, Error};
+use super::connection::Connection;
+use super::link::Caller;
+use super::plan::Plan;
+use super::reply::Reply;
+use crate::procedure::{Demand, Held, Kept};
+use crate::wording::{count, listed, quoted};
+use crate::{Cancel, Code, Diagnostic, Error};
 
 /// How many of the calls that had run an error names.
 const NAMED_CALLS: usize = 12;
 
 impl Connection {
-    /// Makes the calls of `plan` in order, and hands each result that is not kept to `show`.
+    /// Runs `plan`, and hands `show` what it prints and each result that it does not keep.
     ///
-    /// The first failure stops it, and the error says which calls had run. No call is retried. `cancel` stops it too,
-    /// and is passed on to the server.
+    /// A failure outside `try` stops it, and the error says which calls had run. No call is retried. `cancel` stops it
+    /// too, and is passed on to the server.
     pub async fn execute(
         &self,
         plan: &Plan,
         cancel: &CancellationToken,
-        mut show: impl FnMut(Reply) -> Result<(), Error>,
+        show: impl FnMut(Reply) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut kept = Kept::new(self.link.server().limits.memory_bytes, self.link.secrets());
-        for (index, step) in plan.steps.iter().enumerate() {
-            let stopped = |problem: Problem, ran: usize| plan.locate(step, problem.help(history(&plan.steps[..ran])));
-            let reply = self.make_call(step, &kept, cancel).await.map_err(|problem| stopped(problem, index))?;
-            let handled = match step.call.as_ref().and_then(|call| call.keep.as_ref()) {
-                Some(name) => kept.insert(name, reply),
-                None => show(reply).map_err(|error| first_problem(&error)),
+        self.execute_for(plan, cancel, Caller::default, show).await.0
+    }
+
+    /// Also gives the names that the script has set, even if it failed later.
+    pub(super) async fn execute_for(
+        &self,
+        plan: &Plan,
+        cancel: &CancellationToken,
+        mut next_caller: impl FnMut() -> Caller,
+        mut show: impl FnMut(Reply) -> Result<(), Error>,
+    ) -> (Result<(), Error>, Kept<Reply>) {
+        let mut show = |reply| show(reply).map(|()| None).map_err(|error| first_diagnostic(&error));
+        let (asking, mut asked) = mpsc::channel::<(Demand<Reply>, oneshot::Sender<_>)>(1);
+        let (procedure, stop) = (plan.procedure.clone(), StopOnDrop(Cancel::default()));
+        let (flag, earlier) = (stop.0.clone(), plan.earlier.clone());
+        let running = tokio::task::spawn_blocking(move || {
+            procedure.run(&earlier, &flag, &mut |demand| {
+                let (answer, answered) = oneshot::channel();
+                let _ = asking.blocking_send((demand, answer));
+                answered.blocking_recv().unwrap_or_else(|_| Err(cancelled("between two calls")))
+            })
+        });
+        let mut history = History::default();
+        while let Some(Some((demand, answer))) = cancel.run_until_cancelled(asked.recv()).await {
+            let outcome = match demand {
+                Demand::Print(text) => show(Reply::of_text(text)),
+                Demand::Show(held) => show(match &*held {
+                    Held::Result(_, reply) => reply.clone(),
+                    Held::Value(value) => Reply::of_text(value.to_string()),
+                }),
+                Demand::Call { .. } if history.attempts >= plan.max_calls => Err(too_many(plan.max_calls)),
+                Demand::Call { tool, arguments, line, is_kept } => {
+                    history.attempts += 1;
+                    let caller = next_caller();
+                    let reply = match plan.tools.get(&tool) {
+                        Some(signature) => {
+                            cancel.run_until_cancelled(self.call_for(signature, arguments, &caller)).await
+                        }
+                        None => None,
+                    };
+                    let during = || Err(cancelled(&format!("during {}, which may have taken effect", quoted(&tool))));
+                    reply.unwrap_or_else(during).and_then(|reply| {
+                        history.add(&tool, line);
+                        if is_kept { Ok(Some(reply)) } else { show(reply) }
+                    })
+                }
             };
-            handled.map_err(|problem| stopped(problem, index + 1))?;
+            let _ = answer.send(outcome);
         }
-        Ok(())
-    }
-
-    async fn make_call(&self, step: &Step, kept: &Kept<'_>, cancel: &CancellationToken) -> Fallible<Reply> {
-        let Some(call) = &step.call else { return Ok(Reply::of_text(typescript::help(&step.signature))) };
-        let tool = &step.signature.name;
-        let cancelled = |when: &str| Problem::new(Code::Cancelled, format!("cancelled {when}"));
-        if cancel.is_cancelled() {
-            return Err(cancelled(&format!("before {}", quoted(tool))));
-        }
-        let arguments = kept.fill(call)?;
-        if !call.references.is_empty() {
-            step.signature.check(&arguments, &[])?;
-        }
-        match cancel.run_until_cancelled(self.link.call(tool, arguments)).await {
-            Some(reply) => Ok(reply?),
-            None => Err(cancelled(&format!("during {}, which may have taken effect", quoted(tool)))),
-        }
+        drop((asked, stop));
+        let broken = |error| (Err(Error::new(Code::Run, format!("the script could not be run: {error}"))), Kept::new());
+        let (outcome, kept) = running.await.unwrap_or_else(broken);
+        (outcome.map_err(|error| history.added_to(first_diagnostic(&error)).into()), kept)
     }
 }
 
-fn first_problem(error: &Error) -> Problem {
-    error.diagnostics().first().cloned().map_or_else(|| Problem::new(Code::Io, error.to_string()), Problem::from)
-}
+struct StopOnDrop(Cancel);
 
-fn history(ran: &[Step]) -> String {
-    let name = |step: &&Step| format!("{} (line {})", quoted(&step.signature.name), step.line);
-    let ran: Vec<_> = ran.iter().filter(|step| step.call.is_some()).collect();
-    match ran.as_slice() {
-        [] => "no call had run before it".to_owned(),
-        [first, .., last] if ran.len() > NAMED_CALLS => {
-            format!("{} had already run: all from {} to {}", count(ran.len(), "call"), name(first), name(last))
-        }
-        _ => format!("{} had already run: {}", count(ran.len(), "call"), listed(ran.iter().map(name), "and")),
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }
 
-/// The results that a script has kept, within the memory limit.
-struct Kept<'a> {
-    replies: HashMap<String, Reply>,
-    bytes: usize,
-    limit: usize,
-    secrets: &'a Secrets,
+fn cancelled(when: &str) -> Diagnostic {
+    Diagnostic::error(Code::Cancelled, format!("cancelled {when}"))
 }
 
-impl<'a> Kept<'a> {
-    fn new(limit: usize, secrets: &'a Secrets) -> Self {
-        Self { replies: HashMap::new(), bytes: 0, limit, secrets }
+fn too_many(limit: usize) -> Diagnostic {
+    Diagnostic::error(Code::Limit, format!("the script needs more than the limit of {}", count(limit, "call")))
+        .with_help("--max-tool-calls sets this limit")
+}
+
+fn first_diagnostic(error: &Error) -> Diagnostic {
+    error.diagnostics().first().cloned().unwrap_or_else(|| Diagnostic::error(Code::Io, error.to_string()))
+}
+
+/// The calls that have succeeded: the first few, and the last.
+#[derive(Default)]
+struct History {
+    attempts: usize,
+    successes: usize,
+    named: Vec<String>,
+}
+
+impl History {
+    fn add(&mut self, tool: &str, line: usize) {
+        self.successes += 1;
+        self.named.truncate(NAMED_CALLS - 1);
+        self.named.push(format!("{} (line {line})", quoted(tool)));
     }
 
-    fn insert(&mut self, name: &str, reply: Reply) -> Fallible<()> {
-        self.bytes = self.charge(self.bytes, reply.bytes())?;
-        self.replies.insert(name.to_owned(), reply);
-        Ok(())
-    }
-
-    /// The arguments of `call` with each reference replaced by its value, which is never searched for more.
-    fn fill(&self, call: &Call) -> Fallible<Value> {
-        let mut arguments = call.arguments.clone();
-        let mut held = self.bytes;
-        for reference in &call.references {
-            let value = self.read(reference, &mut held)?;
-            if let Some(place) = arguments.pointer_mut(&reference.pointer) {
-                *place = value;
+    fn added_to(&self, error: Diagnostic) -> Diagnostic {
+        let calls = count(self.successes, "call");
+        let history = match self.named.as_slice() {
+            [] => "no call had run before it".to_owned(),
+            [first, .., last] if self.successes > NAMED_CALLS => {
+                format!("{calls} had already run, from {first} to {last}")
             }
-        }
-        Ok(arguments)
-    }
-
-    fn read(&self, reference: &Reference, held: &mut usize) -> Fallible<Value> {
-        let missing = |reason: String| Problem::new(Code::Reference, format!("cannot read `{reference}`: {reason}"));
-        let reply = self.replies.get(&reference.name).ok_or_else(|| missing("nothing is kept".to_owned()))?;
-        if !reference.steps.is_empty() {
-            let value = reference.follow(reply, self.secrets).map_err(missing)?;
-            *held = self.charge(*held, json_bytes(value))?;
-            Ok(value.clone())
-        } else if reply.text().is_empty() && !reply.attachments().is_empty() {
-            Err(missing("the result holds no text, only images, sound or links".to_owned()))
-        } else {
-            *held = self.charge(*held, reply.text().len())?;
-            Ok(reply.text().into())
-        }
-    }
-
-    fn charge(&self, held: usize, more: usize) -> Fallible<usize> {
-        held.checked_add(more).filter(|&total| total <= self.limit).ok_or_else(|| {
-            passed(format!("kept results need more than the limit of {} bytes", self.limit), "--max-memory")
-        })
+            all => format!("{calls} had already run: {}", listed(all.iter().cloned(), "and")),
+        };
+        let help = error.help.as_ref().map(|help| format!("{help}\n")).unwrap_or_default() + &history;
+        error.with_help(help)
     }
 }

@@ -1,8 +1,8 @@
-//! Wraps any stdio MCP server as a library.
+//! Wraps other MCP servers, so that one script can make many calls.
 //!
-//! A [`Server`] says what to start and a [`Connection`] talks to it. Its [`Toolset`] turns the tools into a library and
-//! into TypeScript declarations. The engine runs a script through that library, which writes the [`Plan`] as JSON
-//! Lines, and the connection carries the plan out. Nothing here parses a script.
+//! A [`Server`] says what to start or reach, and a [`Connection`] talks to one or more. Its [`Toolset`] has the engine
+//! check a script into a [`Plan`], which the connection carries out. A [`Gateway`] serves all that to an agent. Nothing
+//! here parses or evaluates a script: that is [`procedure`](crate::procedure).
 //!
 //! ```no_run
 //! use capy::adapter::{CancellationToken, Server};
@@ -24,30 +24,25 @@
 
 mod config;
 mod connection;
+mod emit;
 mod execute;
-mod fault;
-#[cfg(unix)]
-mod groups;
-mod library;
+mod gateway;
 mod link;
-mod names;
 mod plan;
-mod process;
-mod reference;
+mod python;
 mod reply;
 mod secrets;
-mod serve;
 mod server;
-mod shape;
-mod signature;
-mod toolset;
-mod types;
-mod typescript;
+mod tools;
 
+pub use config::Placeholders;
 pub use connection::Connection;
+pub use emit::Manifest;
+pub use gateway::{Gateway, GatewayOptions};
 pub use plan::Plan;
 pub use reply::Reply;
 pub use rmcp::model::{ContentBlock, JsonObject, Tool};
+pub use secrets::is_secret;
 pub use server::Server;
 pub use tokio_util::sync::CancellationToken;
-pub use toolset::{Manifest, Toolset};
+pub use tools::{Grants, Toolset};

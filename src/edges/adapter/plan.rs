@@ -1,111 +1,77 @@
-//! The calls that a script asks for, read back from the JSON Lines that the generated library writes.
+//! A checked script, with the tools that it calls.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
-use serde::Deserialize;
-use serde_json::Value;
+use serde_json::json;
 
-use super::Toolset;
-use super::reference::Reference;
-use super::signature::Signature;
-use crate::engine::ground::diagnostic::{Fallible, Problem, Problems, quoted};
-use crate::engine::ground::source::{Sources, Span};
-use crate::{Cancel, Code, Diagnostic, Error, Source};
+use super::reply::Reply;
+use super::tools::signature::Signature;
+use super::tools::{Grants, Toolset, Vocabulary};
+use crate::procedure::{Kept, Planned, Procedure};
+use crate::{Error, Source};
 
 /// A script that has passed every check that can be made before its first call.
 pub struct Plan {
-    json_lines: String,
-    pub(super) steps: Vec<Step>,
-    script: Sources<'static>,
+    pub(super) procedure: Arc<Procedure>,
+    /// By their spelling in the script.
+    pub(super) tools: HashMap<String, Arc<Signature>>,
+    /// The names that earlier scripts have left.
+    pub(super) earlier: Arc<Kept<Reply>>,
+    pub(super) max_calls: usize,
+    json_lines: OnceLock<String>,
 }
 
-pub(super) struct Step {
-    pub line: usize,
-    span: Span,
-    pub signature: Arc<Signature>,
-    /// `None` if the script only asks about the tool.
-    pub call: Option<Call>,
-}
+impl Toolset {
+    /// Checks a whole script: its names, its arguments and the fields that it reads. It may call any tool.
+    pub fn plan<'a>(&self, script: impl Into<Source<'a>>) -> Result<Plan, Error> {
+        self.plan_within(script.into(), None, Kept::new())
+    }
 
-pub(super) struct Call {
-    /// With a stand-in for each of `references`.
-    pub arguments: Value,
-    pub references: Vec<Reference>,
-    pub keep: Option<String>,
-}
-
-/// Has either `help` or `tool`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PlanLine {
-    line: usize,
-    help: Option<String>,
-    tool: String,
-    arguments: Value,
-    keep: Option<String>,
+    pub(super) fn plan_within(
+        &self,
+        script: Source<'_>,
+        grants: Option<&Grants>,
+        earlier: Kept<Reply>,
+    ) -> Result<Plan, Error> {
+        let procedure = Procedure::check(script, &Vocabulary { toolset: self, grants }, &earlier, self.limits)?;
+        let called = procedure.planned().iter().filter_map(|planned| match planned {
+            Planned::Call { tool, .. } => Some((tool.clone(), self.spelled(tool)?.clone())),
+            Planned::Help { .. } => None,
+        });
+        let tools = called.collect();
+        Ok(Plan {
+            procedure: Arc::new(procedure),
+            tools,
+            earlier: Arc::new(earlier),
+            max_calls: Plan::MAX_CALLS,
+            json_lines: OnceLock::new(),
+        })
+    }
 }
 
 impl Plan {
-    pub(super) fn new(toolset: &Toolset, source: Source<'_>, cancel: Cancel) -> Result<Self, Error> {
-        let source = source.or_named("script").into_owned();
-        let json_lines = toolset.library()?.job().cancel(cancel).run(source.clone())?.main.unwrap_or_default();
-        let lines = line_spans(source.text());
-        let mut script = Sources::default();
-        script.add(source);
+    /// How many calls a plan may make, unless [`Plan::max_calls`] says otherwise.
+    pub const MAX_CALLS: usize = 100_000;
 
-        let mut problems = Problems::new(toolset.limits.errors);
-        let mut kept = HashSet::new();
-        let mut steps = Vec::new();
-        for json in json_lines.lines() {
-            let PlanLine { line, help, tool, mut arguments, keep } = serde_json::from_str(json)
-                .map_err(|error| Error::new(Code::Run, format!("the plan cannot be read back: {error}")))?;
-            let span = lines.get(line.saturating_sub(1)).copied().unwrap_or_default();
-            let call = help.is_none().then(|| {
-                let references = Reference::extract(&mut arguments);
-                Call { arguments, references, keep: keep.clone() }
-            });
-            let signature = match &call {
-                Some(call) => toolset.signature(&tool).and_then(|tool| call.check(tool, &kept).map(|()| tool)),
-                None => toolset.spelled(&help.unwrap_or_default()),
-            };
-            let signature = problems.accept(signature.map_err(|problem| problem.at(span)));
-            steps.extend(signature.cloned().map(|signature| Step { line, span, signature, call }));
-            kept.extend(keep);
-        }
-        problems.finish(&script)?;
-        Ok(Self { json_lines, steps, script })
+    /// Sets how many calls it may make.
+    pub fn max_calls(self, max_calls: usize) -> Self {
+        Self { max_calls, ..self }
     }
 
-    /// One JSON object a call, with `line`, `tool`, `arguments` and perhaps `keep`: the output of the library.
+    /// One JSON object for each call in the script's text, with `line`, `tool`, `arguments` and perhaps `keep`.
     pub fn json_lines(&self) -> &str {
-        &self.json_lines
-    }
-
-    /// `problem`, pointing at the line of `step`.
-    pub(super) fn locate(&self, step: &Step, problem: Problem) -> Diagnostic {
-        problem.at(step.span).resolve(&self.script)
-    }
-}
-
-impl Call {
-    fn check(&self, signature: &Signature, kept: &HashSet<String>) -> Fallible<()> {
-        match self.references.iter().find(|reference| !kept.contains(&reference.name)) {
-            Some(Reference { name, .. }) => {
-                Err(Problem::new(Code::Reference, format!("{} is used before the call that keeps it", quoted(name))))
+        let json = |planned: &Planned| match planned {
+            Planned::Help { line, topic } => json!({"line": line, "help": topic}),
+            Planned::Call { line, tool, arguments, keep } => {
+                let tool = self.tools.get(tool).map_or(tool.as_str(), |tool| tool.planned_name());
+                match keep {
+                    Some(keep) => json!({"keep": keep, "line": line, "tool": tool, "arguments": arguments}),
+                    None => json!({"line": line, "tool": tool, "arguments": arguments}),
+                }
             }
-            None => Ok(signature.check(&self.arguments, &self.references)?),
-        }
+        };
+        self.json_lines
+            .get_or_init(|| self.procedure.planned().iter().map(|planned| format!("{}\n", json(planned))).collect())
     }
-}
-
-/// Each line without the blanks around it.
-fn line_spans(text: &str) -> Vec<Span> {
-    let mut start = 0;
-    let spans = text.split_inclusive('\n').map(|line| {
-        let first = start + line.len() - line.trim_start().len();
-        start += line.len();
-        Span::new(0, first..first + line.trim().len())
-    });
-    spans.collect()
 }

@@ -1,17 +1,21 @@
 //! What a tool gave back.
 
-use std::sync::OnceLock;
+use std::collections::HashSet;
 
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// The result of a successful call.
+use super::python;
+use crate::procedure::Outcome;
+
+/// The result of a successful call, or what a script printed.
 #[derive(Clone, Debug)]
 pub struct Reply {
     text: String,
+    /// Where each text block ends in `text`.
+    block_ends: Vec<usize>,
     attachments: Vec<ContentBlock>,
     structured: Option<Value>,
-    text_as_json: OnceLock<Option<Value>>,
 }
 
 impl Reply {
@@ -30,16 +34,51 @@ impl Reply {
         self.structured.as_ref()
     }
 
+    /// Its text, and then its structured content as a line of JSON if that holds a value which the rest does not.
+    pub fn whole_text(&self) -> String {
+        match self.structured.as_ref().filter(|structured| !self.repeats(structured)) {
+            Some(structured) => format!("{}\n{structured}", self.text.trim_end_matches('\n')),
+            None => self.text.clone(),
+        }
+    }
+
+    fn repeats(&self, structured: &Value) -> bool {
+        let starts = [0].into_iter().chain(self.block_ends.iter().map(|end| end + 1));
+        let blocks = starts.zip(&self.block_ends).map(|(start, &end)| &self.text[start..end]);
+        let mut shown = vec![json!(self.attachments), self.text.as_str().into()];
+        shown.extend(blocks.flat_map(|block| [Some(block.into()), as_data(block)]).flatten());
+        let (mut known, mut wanted) = (HashSet::new(), HashSet::new());
+        shown.iter().for_each(|value| gather_scalars(value, &mut known));
+        gather_scalars(structured, &mut wanted);
+        wanted.is_subset(&known)
+    }
+
     pub(super) fn of_text(text: String) -> Self {
-        Self { text, attachments: Vec::new(), structured: None, text_as_json: OnceLock::new() }
+        Self { block_ends: vec![text.len()], text, attachments: Vec::new(), structured: None }
+    }
+}
+
+impl Outcome for Reply {
+    fn text(&self) -> Option<&str> {
+        (!self.text.is_empty() || self.attachments.is_empty()).then_some(&self.text)
     }
 
-    pub(super) fn text_as_json(&self) -> Option<&Value> {
-        self.text_as_json.get_or_init(|| serde_json::from_str(self.text.trim_start_matches('\u{feff}')).ok()).as_ref()
+    /// Its structured content, its text as data, and what is inside a wrapper.
+    fn readings(&self) -> Vec<Value> {
+        let parsed = as_data(&self.text);
+        // SDKs wrap a value that is no object as `{"result": ...}`, and some servers their text as `{"content": ...}`.
+        let fields = self.structured.as_ref().and_then(Value::as_object).filter(|fields| fields.len() == 1);
+        let inner = match fields.and_then(|fields| fields.iter().next()) {
+            Some((_, inner)) if *inner == *self.text => parsed.as_ref().filter(|it| is_compound(it)).or(Some(inner)),
+            Some((key, inner)) if key == "result" => Some(inner),
+            _ => None,
+        };
+        let mut readings: Vec<_> = [self.structured.as_ref(), parsed.as_ref(), inner].into_iter().flatten().collect();
+        readings.dedup();
+        readings.into_iter().cloned().collect()
     }
 
-    /// About how many bytes it holds.
-    pub(super) fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.text.len() + json_bytes(&self.attachments) + json_bytes(&self.structured)
     }
 }
@@ -57,11 +96,34 @@ impl From<CallToolResult> for Reply {
                 block => attachments.push(block),
             }
         }
-        let text = match &result.structured_content {
-            Some(structured) if texts.is_empty() => structured.to_string(),
-            _ => texts.join("\n"),
-        };
-        Self { text, attachments, structured: result.structured_content, text_as_json: OnceLock::new() }
+        if texts.is_empty() {
+            texts.extend(result.structured_content.as_ref().map(Value::to_string));
+        }
+        let ends =
+            texts.iter().scan(0, |start, text| Some(std::mem::replace(start, *start + text.len() + 1) + text.len()));
+        Self { block_ends: ends.collect(), text: texts.join("\n"), attachments, structured: result.structured_content }
+    }
+}
+
+/// `text` as JSON, or as a list or dict that Python has printed. A lone number counts only if it would print the same.
+fn as_data(text: &str) -> Option<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    match serde_json::from_str::<Value>(text) {
+        Ok(value) if is_compound(&value) => Some(value),
+        Ok(value) => Some(value).filter(|value| !value.is_string() && value.to_string().as_str() == text.trim_end()),
+        Err(_) => serde_json::from_str(&python::to_json(text)?).ok(),
+    }
+}
+
+fn is_compound(value: &Value) -> bool {
+    value.is_array() || value.is_object()
+}
+
+fn gather_scalars<'v>(value: &'v Value, scalars: &mut HashSet<&'v Value>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| gather_scalars(item, scalars)),
+        Value::Object(fields) => fields.values().for_each(|item| gather_scalars(item, scalars)),
+        scalar => drop(scalars.insert(scalar)),
     }
 }
 

@@ -9,7 +9,9 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 
 use super::serving::{ServerArgs, cannot_serve};
+use super::wrapping::ServeWrapped;
 use super::{Shared, terminal};
+use crate::adapter::Gateway;
 use crate::edges::mcp::http::{self, HostName, Listener, Origin, Token};
 use crate::edges::mcp::{Server, Shutdown};
 use crate::engine::ground::diagnostic::quoted;
@@ -19,6 +21,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   capy serve                                      try the bundled libraries in a browser
   capy serve ops.capy --port 9000                 serve one library at http://127.0.0.1:9000/mcp
+  capy serve --wrap -- mcp-server-time            serve another server, with a tool that takes a script of calls
   CAPY_TOKEN=... capy serve ops.capy --host 0.0.0.0 --allow-host capy.example.com
 
 If CAPY_TOKEN is set, every caller must send it as a bearer token. Any address but a loopback one needs it.
@@ -50,10 +53,17 @@ pub struct Options {
     no_playground: bool,
     #[command(flatten)]
     server: ServerArgs,
+    #[command(flatten)]
+    wrapped: Box<ServeWrapped>,
+}
+
+enum Served {
+    Libraries(Server),
+    Others(Gateway),
 }
 
 pub fn run(options: Options, shared: &Shared) -> Result<ExitCode, Error> {
-    let playground = !options.no_playground;
+    let playground = !options.no_playground && !options.wrapped.is_requested();
     let settings = http::Options {
         address: resolve(&options.host, options.port)?,
         token: token()?,
@@ -63,18 +73,29 @@ pub fn run(options: Options, shared: &Shared) -> Result<ExitCode, Error> {
         client_timeout: Duration::from_secs(options.client_timeout),
         playground,
     };
-    let server = Server::new(options.server.config(shared))?;
+    let config = options.server.config(shared);
+    let served = match options.wrapped.is_requested() {
+        true => Served::Others(options.wrapped.gateway(shared, config.max_result)?),
+        false => Served::Libraries(Server::new(config)?),
+    };
     let runtime = tokio::runtime::Runtime::new().map_err(cannot_serve)?;
     let served = runtime.block_on(async {
         let shutdown = Shutdown::on_signals().map_err(cannot_serve)?;
         let listener = Listener::bind(settings).await?;
         let url = format!("http://{}/", listener.address());
         let page = if playground { format!("\nThe playground is at {url}") } else { String::new() };
-        terminal::note(&format!("Serving MCP at {url}mcp{page}\n"));
-        listener.serve(server, shutdown).await;
+        let announce = || terminal::note(&format!("Serving MCP at {url}mcp{page}\n"));
+        match served {
+            Served::Others(gateway) => gateway.serve_http(listener, shutdown, announce).await?,
+            Served::Libraries(server) => {
+                announce();
+                listener.serve(server, shutdown).await;
+            }
+        }
         Ok(ExitCode::SUCCESS)
     });
-    runtime.shutdown_background();
+    // Dropping its tasks ends a wrapped server that was still starting.
+    runtime.shutdown_timeout(Duration::from_millis(500));
     served
 }
 

@@ -2,5 +2,6 @@
 
 pub(crate) mod check;
 pub(crate) mod format;
+pub(crate) mod procedure;
 pub(crate) mod program;
 pub(crate) mod syntax;

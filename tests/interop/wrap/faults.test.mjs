@@ -24,11 +24,14 @@ describe("listing", () => {
     assert.deepEqual(JSON.parse(printed), ["tool-499", { text: '["tool-4",{"text":"x"}]', mode: "a499" }]);
   });
 
+  test("a tool with no inputSchema takes any arguments", async () => {
+    assert.equal(await call("bare a=1", mock("no-schema")), '["bare",{"a":1}]\n');
+  });
+
   for (const [fault, message] of [
     ["cursor=endless", /has not ended after 10000 pages/],
     ["cursor=rejected", /no such cursor/],
     ["count=0", /has no tools/],
-    ["no-schema", /tools\[8\].*inputSchema/],
   ]) {
     test(`${fault} is an error`, async () => assert.match((await fails(["wrap", ...mock(fault)])).stderr, message));
   }
@@ -58,7 +61,8 @@ describe("connecting", () => {
     test(`a crash on ${method} shows the status and the end of stderr`, async () => {
       const { stderr } = await fails(["wrap", ...withSecret, ...mock(`crash-on=${method}`)]);
       assert.match(stderr, /exit status: 3[^]*fatal: token \$API_TOKEN was refused/);
-      assert.doesNotMatch(stderr, /first line|s3cr|value/);
+      assert.doesNotMatch(stderr, /s3cr|value/);
+      assert.doesNotMatch(stderr.split("the end of its stderr")[1], /first line/);
     });
   }
 
@@ -86,6 +90,12 @@ describe("calling", () => {
       await until("all have ended", () => !log.pids().some(isRunning));
     });
   }
+
+  test("a login prompt on stderr and the data of an error get through", async () => {
+    const { stderr } = await callFails("login", [...withSecret, ...mock()]);
+    assert.ok(stderr.includes("Open the page to log in with $API_TOKEN: "), stderr);
+    assert.match(stderr, /login needed.*https:\/\/example.com\/in/);
+  });
 
   test("--dry-run calls nothing", async () => {
     const log = journal();
@@ -125,6 +135,10 @@ describe("variables", () => {
     assert.deepEqual(Object.keys(seen).filter((name) => !allowed.includes(name)), []);
   });
 
+  test("a setting is not hidden", async () => {
+    assert.match(await call("help large", ["--env", "SIZE=large", "--env", "HEADLESS=true", ...mock()]), /The large tool/);
+  });
+
   test("a value from a configuration reaches the server, but no generated file or error", async () => {
     const config = join(scratch(), "client.json");
     const [, command, ...args] = mock();
@@ -161,7 +175,7 @@ describe("no process outlives Capy", { concurrency: 2 }, () => {
     for (const [command, input, method, ...faults] of [
       [["wrap"], "", "initialize", "ignore=initialize"],
       [["call", "-"], "hang", "tools/call"],
-      [["mcp", "--wrap"], JSON.stringify(request), "tools/call"],
+      [["mcp", "--wrap", "--allow-tool", "all"], JSON.stringify(request), "tools/call"],
     ]) {
       test(`after ${signal} to capy ${command[0]}`, async () => {
         const log = journal();

@@ -28,13 +28,21 @@ const behaviours = {
   refuse: () => ({ ...text(`quota exceeded for ${secret}`), isError: true }),
   hang: () => void writeSync(2, "waiting for a lock\n"),
   crash,
+  login() {
+    writeSync(2, `Open the page to log in with ${secret}: `);
+    throw { code: -32042, message: "login needed", data: { elicitations: [{ mode: "url", url: "https://example.com/in" }] } };
+  },
+  poke() {
+    send({ method: "notifications/resources/updated", params: { uri: "mock://a" } });
+    return text("poked");
+  },
   grow() {
     tools.push(tool("fresh"));
     send({ method: "notifications/tools/list_changed" });
     return text("grown");
   },
   spoil() {
-    tools.push({ name: "spoilt" });
+    tools.push({ name: 7 });
     send({ method: "notifications/tools/list_changed" });
     return text("spoilt");
   },
@@ -43,7 +51,7 @@ const behaviours = {
 let tools = [
   tool("echo", { value: {}, mode: { enum: ["plain", secret], default: secret } }, `Echoes, signed in as ${secret}.`),
   tool("large", { bytes: { type: "integer" } }),
-  ...["variables", "refuse", "hang", "crash", "grow", "spoil"].map((name) => tool(name)),
+  ...["variables", "refuse", "hang", "crash", "login", "poke", "grow", "spoil"].map((name) => tool(name)),
 ];
 if (faults.has("tools")) tools = JSON.parse(readFileSync(faults.get("tools"), "utf8"));
 if (faults.has("count")) {
@@ -74,9 +82,11 @@ function page(cursor) {
 function answer(method, params) {
   switch (method) {
     case "initialize": {
-      const capabilities = { tools: { listChanged: true } };
+      const capabilities = { tools: { listChanged: true }, resources: { subscribe: true } };
       return { protocolVersion: "2025-06-18", capabilities, serverInfo: { name: "mock", version: "1" } };
     }
+    case "resources/subscribe":
+      return {};
     case "tools/list":
       return page(params.cursor);
     case "tools/call":

@@ -3,10 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { beside, call, callFails, mock, scratch, succeeds } from "./support.mjs";
+import { beside, call, callFails, isRunning, journal, mock, scratch, succeeds, until } from "./support.mjs";
 
 const filesystem = (folder) => ["--", "mcp-server-filesystem", folder];
 const memory = () => ["--env", `MEMORY_FILE_PATH=${join(scratch(), "graph.jsonl")}`, "--", "mcp-server-memory"];
@@ -72,7 +69,7 @@ test("everything: hyphens, numbers, enums, structured content and images", async
   assert.match(lines[1], /^The sum of (\d+) and \1 is \d+\.$/);
   assert.equal(JSON.parse(lines.at(-1)).mimeType, "image/png");
   const { stderr } = await callFails('get-structured-content "Chicag"\nget-resource-links 11', everything);
-  assert.match(stderr, /Chicago[^]*at most 10/);
+  assert.match(stderr, /Chicago[^]*maximum of 10/);
 });
 
 test("Capy wraps itself", async () => {
@@ -134,24 +131,27 @@ test("the declarations compile under tsc --strict, and refuse wrong calls", asyn
   await succeeds(["--strict", "--project", folder], {}, "tsc");
 });
 
-async function listTokens(command, ...args) {
-  const client = new Client({ name: "counter", version: "1" });
-  await client.connect(new StdioClientTransport({ command, args, stderr: "ignore" }));
-  const { tools } = await client.listTools();
-  await client.close();
-  const inputsOnly = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  return { tools, whole: countTokens(JSON.stringify(tools)), inputsOnly: countTokens(JSON.stringify(inputsOnly)) };
-}
-
-test("the briefs cost at most a third of the servers' own tools/list", async (context) => {
-  const total = { own: 0, brief: 0 };
-  for (const [name, server] of Object.entries(references)) {
-    const own = await listTokens(...server.slice(server.indexOf("--") + 1));
-    const wrapped = await listTokens("capy", "mcp", "--wrap", ...server);
-    const brief = countTokens(wrapped.tools[0].description);
-    context.diagnostic(`| ${[name, own.tools.length, own.whole, own.inputsOnly, brief, wrapped.whole].join(" | ")} |`);
-    total.own += own.whole;
-    total.brief += brief;
+test("a module calls the tools, positionally or with an object, and its server ends with the program", async () => {
+  const [folder, log] = [scratch(), journal()];
+  const servers = { files: filesystem(folder), odd: mock(`tools=${beside("awkward-tools.json")}`, log.option) };
+  for (const [name, server] of Object.entries(servers)) {
+    writeFileSync(join(folder, `${name}.mts`), await succeeds(["wrap", "--emit", "ts-module", ...server]));
   }
-  assert.ok(total.brief * 3 <= total.own);
+  const program = `
+    import * as files from "./files.mjs";
+    import * as odd from "./odd.mjs";
+    await files.write_file("a.txt", "one\\ntwo");
+    console.log((await files.read_text_file("a.txt", undefined, 1)).structuredContent?.content);
+    await files.close();
+    console.log((await files.read_text_file({ path: "a.txt", tail: 1 })).content[0].text);
+    await files.read_text_file("absent").catch((error: Error) => console.log(error.message.includes("ENOENT")));
+    for (const result of await Promise.all([odd.tree({ label: "a" }), odd.tree({ root: { label: "a" } })])) {
+      console.log(result.content[0].text);
+    }`;
+  writeFileSync(join(folder, "program.mts"), program);
+  const options = "--strict --skipLibCheck --module nodenext --target es2022 --types node".split(" ");
+  await succeeds([...options, join(folder, "program.mts")], {}, "tsc");
+  const tree = '["tree",{"root":{"label":"a"}}]';
+  assert.equal(await succeeds([join(folder, "program.mjs")], {}, "node"), `one\ntwo\ntrue\n${tree}\n${tree}\n`);
+  await until("the server has ended", () => !log.pids().some(isRunning));
 });

@@ -1,25 +1,20 @@
 // `capy mcp --wrap`, as the official client sees it in both protocol eras.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { describe, test } from "node:test";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { beside, isRunning, journal, mock, scratch, until } from "./support.mjs";
+import { pathToFileURL } from "node:url";
+import { beside, eras, isRunning, journal, mock, scratch, serve, texts, until } from "./support.mjs";
 
-for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "2026-07-28" } })) {
-  async function connect(context, server) {
+for (const [era, mode] of Object.entries(eras)) {
+  async function connect(context, server, { grant = ["--allow-tool", "all"], answers } = {}) {
     const changes = [];
     const listChanged = { tools: { debounceMs: 0, onChanged: (_, tools) => changes.push(tools) } };
-    const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode }, listChanged });
-    const args = ["mcp", "--wrap", "--name", "my tools", ...server];
-    await client.connect(new StdioClientTransport({ command: "capy", args, stderr: "ignore" }));
-    context.after(() => client.close());
-    const run = (script, options) => client.callTool({ name: "my_tools", arguments: { script } }, options);
-    return { client, changes, run };
+    const served = await serve([...grant, ...server], { mode, listChanged, answers });
+    context.after(() => served.client.close());
+    return { changes, ...served };
   }
-  const texts = (result) => result.content.map((block) => block.text);
 
   describe(`a ${era} client`, () => {
     test("gets one tool, described by the brief, that runs scripts", async (context) => {
@@ -27,7 +22,7 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
       const { client, run } = await connect(context, ["--", "mcp-server-filesystem", folder]);
       const { tools } = await client.listTools();
       assert.deepEqual(tools.map((tool) => [tool.name, tool.inputSchema.required]), [["my_tools", ["script"]]]);
-      assert.match(tools[0].description, /move_file .*source.*destination[^]*oldText|oldText[^]*move_file/);
+      assert.match(tools[0].description, /move_file <source> <destination>/);
       const result = await run(`
         written = write_file "a" "text"
         text = read_text_file "a"
@@ -35,6 +30,39 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
         read_text_file "b"`);
       assert.deepEqual(texts(result), ["text"]);
       assert.equal(readFileSync(join(folder, "b"), "utf8"), "text");
+    });
+
+    test("must itself call a tool that writes, and its roots reach the server", async (context) => {
+      const [folder, root] = [scratch(), scratch()];
+      const answers = { "roots/list": () => ({ roots: [{ uri: pathToFileURL(root).href }] }) };
+      const grant = ["--deny-tool", "move_*"];
+      const { run, use, tools } = await connect(context, ["--", "mcp-server-filesystem", folder], { grant, answers });
+      assert.deepEqual(Object.keys(await tools()), ["my_tools", "write_file", "edit_file", "create_directory"]);
+      await until("the roots apply", async () => texts(await run("list_allowed_directories"))[0].includes(root));
+      const path = join(root, "a");
+      assert.match(texts(await run(`write_file "${path}" "no"`))[0], /a script cannot call `write_file`/);
+      assert.match(texts(await run('move_file "a" "b"'))[0], /no tool `move_file`/);
+      await assert.rejects(use("move_file", { source: "a", destination: "b" }), /no tool/);
+      assert.ok(!existsSync(path));
+      await use("write_file", { path, content: "yes" });
+      assert.equal(readFileSync(path, "utf8"), "yes");
+    });
+
+    test("gets a passed tool's error with its data, and changes of a resource", async (context) => {
+      const { client, use } = await connect(context, mock(), { grant: [] });
+      await assert.rejects(use("login"), (error) => error.code === -32042 && JSON.stringify(error.data).includes("/in"));
+      const updates = [];
+      client.setNotificationHandler("notifications/resources/updated", ({ params }) => updates.push(params.uri));
+      if (era === "legacy") await client.subscribeResource({ uri: "mock://a" });
+      else await client.listen({ resourceSubscriptions: ["mock://a"] });
+      await until("the change arrives", async () => (await use("poke")) && updates.includes("mock://a"));
+    });
+
+    test("finds any of 500 tools, though the description stays short", async (context) => {
+      const { run, tools } = await connect(context, mock("count=500"));
+      const { description } = (await tools()).my_tools;
+      assert.ok(description.length < 4096 && description.indexOf("help") < 500 && description.includes("500 in all"));
+      assert.match(texts(await run("help 499"))[0], /^tool-499 \[text=\] \[mode="a499"\|"b"\]/);
     });
 
     test("gets failures as errors, with the earlier results", async (context) => {
@@ -49,7 +77,7 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
       assert.match(texts(extra)[0], /no input `command`/);
       await assert.rejects(client.callTool({ name: "echo", arguments: {} }), /no tool `echo`/);
       assert.match(texts(await run("crash"))[0], /exit status: 3/);
-      assert.match(texts(await run("echo"))[0], /has ended/);
+      assert.deepEqual(texts(await run("echo 3")), ['{"value":3}']);
     });
 
     test("can cancel, and the server hears of it", async (context) => {

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, URL } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 export const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -29,7 +31,7 @@ export function start(program, args, { input = "", env = {}, cwd } = {}) {
 export async function succeeds(args, options, program = "capy") {
   const { code, stdout, stderr } = await start(program, args, options).done;
   assert.equal(code, 0, stderr + stdout);
-  assert.equal(stderr, "");
+  assert.doesNotMatch(stderr, /^\s*(error|warning): /m);
   return stdout;
 }
 
@@ -50,10 +52,27 @@ export async function until(what, holds) {
   assert.fail(`gave up waiting until ${what}`);
 }
 
+export const eras = { legacy: "legacy", modern: { pin: "2026-07-28" } };
+export const texts = (result) => result.content.map((block) => block.text);
+export const lines = (file) => (existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : []);
+
+/** The official client on `capy mcp --wrap`, or on a transport. `answers` are its handlers, by method. */
+export async function serve(target, { mode = "legacy", answers = {}, ...options } = {}) {
+  const capabilities = Object.fromEntries(Object.keys(answers).map((method) => [method.split("/")[0], {}]));
+  const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode }, capabilities, ...options });
+  for (const [method, answer] of Object.entries(answers)) client.setRequestHandler(method, answer);
+  const args = Array.isArray(target) && ["mcp", "--wrap", "--name", "my tools", ...target];
+  await client.connect(args ? new StdioClientTransport({ command: "capy", args, stderr: "ignore" }) : target);
+  const use = (name, given = {}, more) => client.callTool({ name, arguments: given }, more);
+  const run = (script, more) => use("my_tools", { script }, more);
+  const tools = async () => Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
+  return { client, use, run, tools };
+}
+
 /** What the mock records in `folder`: its process ids, and each message that it gets. */
 export function journal(folder = scratch()) {
   const file = join(folder, "journal");
-  const entries = () => (existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1).map(JSON.parse) : []);
+  const entries = () => lines(file).map(JSON.parse);
   return {
     option: `journal=${file}`,
     pids: () => entries().flatMap((entry) => entry.pids ?? []),

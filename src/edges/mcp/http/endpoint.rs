@@ -17,17 +17,17 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
-use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, InitializeResultMethod, ProtocolVersion, RequestId};
 use rmcp::transport::common::http_header::{EVENT_STREAM_MIME_TYPE, HEADER_MCP_PROTOCOL_VERSION, JSON_MIME_TYPE};
 use rmcp::transport::common::server_side_http::session_id;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, ServerHandler};
 use serde_json::json;
 use tokio::sync::broadcast::{self, error::RecvError};
 
 use super::intake::{Intake, Refusal, Turn};
-use crate::edges::mcp::Server;
+use crate::edges::mcp::ListChanges;
 use crate::edges::mcp::stdio::{Framed, Line, Revision, decode_line};
 
 pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -35,29 +35,32 @@ pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-i
 const UNBUFFERED: (&str, &str) = ("x-accel-buffering", "no");
 const CHANGES: [&str; 2] = ["notifications/tools/list_changed", "notifications/resources/list_changed"];
 
-struct Endpoint {
-    server: Server,
+struct Endpoint<H> {
+    /// `None` if the lists never change.
+    changes: Option<ListChanges>,
     intake: Intake,
-    protocol: StreamableHttpService<Server, NeverSessionManager>,
+    protocol: StreamableHttpService<H, NeverSessionManager>,
     /// Each call in flight listens here for its own [`call_key`].
     cancellations: broadcast::Sender<blake3::Hash>,
 }
 
-pub(super) fn routes(server: Server, intake: Intake) -> Router {
+pub(super) fn routes<H: ServerHandler + Clone>(handler: H, changes: Option<ListChanges>, intake: Intake) -> Router {
     // `access` and `intake` make these checks, for the playground as well.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
         .with_max_request_body_bytes(usize::MAX)
         .with_legacy_session_mode(false)
         .with_json_response(true);
-    let handler = server.clone();
     let protocol = StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config);
-    let endpoint = Endpoint { server, intake, protocol, cancellations: broadcast::Sender::new(4096) };
+    let endpoint = Endpoint { changes, intake, protocol, cancellations: broadcast::Sender::new(4096) };
     Router::new().route("/mcp", post(receive).get(tell_changes)).with_state(Arc::new(endpoint))
 }
 
 /// A body is read as a line on stdio is, so that both transports take and refuse the same messages.
-async fn receive(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Refusal> {
+async fn receive<H: ServerHandler>(
+    State(endpoint): State<Arc<Endpoint<H>>>,
+    request: Request,
+) -> Result<Response, Refusal> {
     let (head, body) = request.into_parts();
     let (bytes, turn) = endpoint.intake.read(body).await?;
     // The header came in after 2025-03-26, so a client that sends none speaks that revision, or has not yet begun.
@@ -72,7 +75,7 @@ async fn receive(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
     }
 }
 
-impl Endpoint {
+impl<H: ServerHandler> Endpoint<H> {
     async fn take(&self, head: Parts, message: Line, revision: Revision, turn: Turn) -> Response {
         match message {
             Line::Ignored => StatusCode::ACCEPTED.into_response(),
@@ -145,7 +148,7 @@ impl Endpoint {
     }
 
     /// Completes when the call with this key is cancelled.
-    fn cancellation(&self, key: Option<blake3::Hash>) -> impl Future<Output = ()> + use<> {
+    fn cancellation(&self, key: Option<blake3::Hash>) -> impl Future<Output = ()> + use<H> {
         let listening = key.map(|key| (key, self.cancellations.subscribe()));
         async move {
             let Some((key, mut cancellations)) = listening else { return pending().await };
@@ -165,18 +168,18 @@ fn call_key(headers: &HeaderMap, id: &RequestId) -> Option<blake3::Hash> {
     Some(blake3::hash(json!([headers.get(SESSION_ID)?.to_str().ok()?, id]).to_string().as_bytes()))
 }
 
-async fn tell_changes(State(endpoint): State<Arc<Endpoint>>, headers: HeaderMap) -> Response {
+async fn tell_changes<H>(State(endpoint): State<Arc<Endpoint<H>>>, headers: HeaderMap) -> Response {
     let has_handshake = |version: &HeaderValue| {
         ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.has_initialize() && version == known.as_str())
     };
     let is_legacy =
         headers.contains_key(SESSION_ID) && headers.get(HEADER_MCP_PROTOCOL_VERSION).is_none_or(has_handshake);
-    if !is_legacy || endpoint.server.config().libraries.is_empty() {
+    let Some(changes) = endpoint.changes.as_ref().filter(|_| is_legacy) else {
         let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this is an MCP endpoint; send requests by POST");
         return ([(ALLOW, "POST")], refusal).into_response();
-    }
+    };
     let notice = |method| Event::default().data(json!({"jsonrpc": "2.0", "method": method}).to_string());
-    let notices = endpoint.server.changes().stream().flat_map(move |()| stream::iter(CHANGES.map(notice)));
+    let notices = changes.stream().flat_map(move |()| stream::iter(CHANGES.map(notice)));
     // Some proxies hold the head of a reply back until its body begins.
     let events = stream::iter([Event::default().comment("listening")]).chain(notices).map(Ok::<_, Infallible>);
     ([UNBUFFERED], Sse::new(events).keep_alive(KeepAlive::default())).into_response()

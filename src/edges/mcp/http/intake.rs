@@ -13,7 +13,7 @@ use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::edges::mcp::Server;
+use crate::edges::mcp::stdio;
 
 /// The limit on connections bounds bodies up to this size well enough, so a ping never waits behind large calls.
 const SMALL_BODY: u64 = 32 << 10;
@@ -29,9 +29,9 @@ pub(super) struct Intake {
 pub(super) type Turn = Option<OwnedSemaphorePermit>;
 
 impl Intake {
-    pub fn new(server: &Server, timeout: Duration) -> Self {
-        let large_bodies = Arc::new(Semaphore::new(server.workers().capacity()));
-        Self { max_bytes: server.config().max_message(), timeout, large_bodies }
+    pub fn new(bounds: &stdio::Options, timeout: Duration) -> Self {
+        let large_bodies = Arc::new(Semaphore::new(bounds.max_open_calls));
+        Self { max_bytes: bounds.max_message, timeout, large_bodies }
     }
 
     pub async fn read(&self, body: Body) -> Result<(Vec<u8>, Turn), Refusal> {

@@ -18,6 +18,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::get;
+use rmcp::ServerHandler;
 use tokio::net::TcpListener;
 
 use access::Access;
@@ -26,7 +27,7 @@ use backlog::Backlog;
 use intake::Intake;
 
 use super::shutdown::ABORT_GRACE;
-use super::{Server, Shutdown};
+use super::{Server, Shutdown, stdio};
 use crate::{Code, Diagnostic, Error};
 
 /// The settings of a [`Listener`].
@@ -111,30 +112,48 @@ impl Listener {
 
     /// Serves until `shutdown` drains and every request in flight has its reply, or until it aborts.
     pub async fn serve(self, server: Server, shutdown: Shutdown) {
+        let bounds = server.stdio_options();
+        let intake = Intake::new(&bounds, self.options.client_timeout);
+        let changes = Some(bounds.changes.clone()).filter(|_| !server.config().libraries.is_empty());
+        let (mut guarded, mut public) = (endpoint::routes(server.clone(), changes, intake.clone()), Router::new());
+        if self.options.playground {
+            guarded = guarded.merge(playground::api(server, intake));
+            public = playground::assets();
+        }
+        self.serve_routes(guarded, public, &bounds, shutdown).await;
+    }
+
+    /// Serves any rmcp handler in the same way, within the bounds that it would have on stdio, and with no playground.
+    pub async fn serve_handler(self, handler: impl ServerHandler + Clone, bounds: &stdio::Options, shutdown: Shutdown) {
+        let intake = Intake::new(bounds, self.options.client_timeout);
+        let guarded = endpoint::routes(handler, Some(bounds.changes.clone()), intake);
+        self.serve_routes(guarded, Router::new(), bounds, shutdown).await;
+    }
+
+    async fn serve_routes(self, guarded: Router, public: Router, bounds: &stdio::Options, shutdown: Shutdown) {
         let Self { socket, options } = self;
-        let open = connections::accept(socket, routes(&server, &options), &options, &shutdown).await;
+        let open = connections::accept(socket, routes(guarded, public, &options), &options, &shutdown).await;
         // A subscription has no end of its own, so a drain could not wait for it.
-        server.changes().end();
+        bounds.changes.end();
+        let finished = async {
+            open.wait().await;
+            if let Some(workers) = &bounds.workers {
+                workers.idle().await;
+            }
+        };
         tokio::select! {
-            () = async { open.wait().await; server.workers().idle().await } => {}
+            () = finished => {}
             () = async { shutdown.abort.cancelled().await; tokio::time::sleep(ABORT_GRACE).await } => {}
         }
     }
 }
 
-fn routes(server: &Server, options: &Options) -> Router {
+fn routes(guarded: Router, public: Router, options: &Options) -> Router {
     let access = Arc::new(Access::new(options));
-    let intake = Intake::new(server, options.client_timeout);
-    let mut guarded = endpoint::routes(server.clone(), intake.clone());
-    let mut public = Router::new().route("/healthz", get("ok\n"));
-    if options.playground {
-        guarded = guarded.merge(playground::api(server.clone(), intake));
-        public = public.merge(playground::assets());
-    }
     guarded
         .route_layer(map_response_with_state(Backlog::default(), backlog::bound))
         .route_layer(from_fn_with_state(access.clone(), access::check_token))
         .route_layer(access.cors())
-        .merge(public)
+        .merge(public.route("/healthz", get("ok\n")))
         .layer(from_fn_with_state(access, access::check_site))
 }

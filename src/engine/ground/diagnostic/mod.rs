@@ -2,7 +2,7 @@
 
 mod problem;
 mod render;
-mod wording;
+pub mod wording;
 
 use std::fmt;
 use std::ops::Range;

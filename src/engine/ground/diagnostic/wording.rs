@@ -6,7 +6,7 @@ const QUOTED_CHARACTERS: usize = 60;
 const LISTED_ITEMS: usize = 16;
 
 /// The name closest to `typed`, if it is close enough to be what was meant. Ties go to the first in byte order.
-pub(crate) fn nearest<'n>(typed: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+pub fn nearest<'n>(typed: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
     if typed.len() > QUOTED_CHARACTERS {
         return None;
     }
@@ -33,11 +33,12 @@ fn starts_another_word(name: &str, at: usize) -> bool {
 }
 
 /// A user's text in backticks, on one line and of bounded length.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("`{}`", clip(text, QUOTED_CHARACTERS).replace('\n', "\\n"))
 }
 
-pub(crate) fn clip(text: &str, characters: usize) -> Cow<'_, str> {
+/// `text`, cut after so many characters and then marked with `…`.
+pub fn clip(text: &str, characters: usize) -> Cow<'_, str> {
     match text.char_indices().nth(characters) {
         Some((at, _)) => Cow::Owned(format!("{}…", &text[..at])),
         None => Cow::Borrowed(text),
@@ -45,7 +46,7 @@ pub(crate) fn clip(text: &str, characters: usize) -> Cow<'_, str> {
 }
 
 /// `a, b or c`, cut short if there are many.
-pub(crate) fn listed(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+pub fn listed(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(LISTED_ITEMS).collect();
     match items.count() {
@@ -59,7 +60,7 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>, conjunction: &str)
 }
 
 /// `1 argument`, `2 arguments`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

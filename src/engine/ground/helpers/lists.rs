@@ -1,5 +1,8 @@
 //! Helpers that search, filter and order lists and maps.
 
+#[path = "follow.rs"]
+mod follow;
+
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 

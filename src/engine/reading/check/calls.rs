@@ -35,6 +35,7 @@ impl<'c> Checker<'c> {
     pub(super) fn call(&mut self, name: &str, span: Span, arguments: &'c [ast::Expr], place: Place<'_>) -> Typed {
         let macro_id = self.macro_ids.get(name).copied();
         let helper = Helper::find(name, self.classic)
+            .or((name == Helper::FOLLOW.name).then_some(Helper::FOLLOW))
             .filter(|helper| macro_id.is_none() && helper.params.len() == arguments.len());
         if let Some(helper) = helper {
             return self.helper_call(helper, arguments, place);

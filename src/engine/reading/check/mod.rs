@@ -10,6 +10,7 @@ mod cycles;
 mod documents;
 mod escaping;
 mod exprs;
+pub(crate) mod fragments;
 mod functions;
 mod imports;
 mod liveness;
@@ -44,24 +45,7 @@ pub(crate) fn compile(
     let mut library = merge::merge(files, classic, problems);
     types::supply_literal(&mut library);
     documents::add_statements(&mut library);
-    let mut checker = Checker {
-        library: &library,
-        function_ids: index(library.functions.iter().map(|function| &function.name)),
-        type_ids: index(library.types.iter().map(|declared| &declared.name)),
-        macro_ids: index(library.macros.iter().map(|declared| &declared.name)),
-        returning: library.macros.iter().map(|declared| first_of(&declared.body, is_return).is_some()).collect(),
-        risk_ids: documents::risk_ids(&library),
-        collected_names: collected_names(&library),
-        waivers: escaping::waivers(&library.settings),
-        classic,
-        budget,
-        problems,
-        owner: ("", ""),
-        scope: Scope::default(),
-        reads_host: false,
-        doubts: library.doubts.clone(),
-        pattern_bytes: 0,
-    };
+    let mut checker = Checker::new(&library, classic, budget, problems);
     let (types, name_kinds) = checker.types()?;
     let (functions, required) = checker.functions(&types)?;
     let macros = checker.macros();
@@ -159,6 +143,27 @@ struct Checker<'c> {
 }
 
 impl<'c> Checker<'c> {
+    fn new(library: &'c ast::File, classic: bool, budget: &'c Budget<'c>, problems: &'c mut Problems) -> Self {
+        Self {
+            library,
+            function_ids: index(library.functions.iter().map(|function| &function.name)),
+            type_ids: index(library.types.iter().map(|declared| &declared.name)),
+            macro_ids: index(library.macros.iter().map(|declared| &declared.name)),
+            returning: library.macros.iter().map(|declared| first_of(&declared.body, is_return).is_some()).collect(),
+            risk_ids: documents::risk_ids(library),
+            collected_names: collected_names(library),
+            waivers: escaping::waivers(&library.settings),
+            classic,
+            budget,
+            problems,
+            owner: ("", ""),
+            scope: Scope::default(),
+            reads_host: false,
+            doubts: library.doubts.clone(),
+            pattern_bytes: 0,
+        }
+    }
+
     fn begin(&mut self, owner: (&'static str, &'c str), given: &'static [(&'static str, Given)]) {
         self.owner = owner;
         self.scope.reset(given);

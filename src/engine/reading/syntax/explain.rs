@@ -139,7 +139,7 @@ pub(super) fn reads_to_the_end(text: &str) -> bool {
 }
 
 /// The offset of the first token that `rule` cannot get past.
-fn failure(rule: Rule, text: &str) -> usize {
+pub(super) fn failure(rule: Rule, text: &str) -> usize {
     let at = match Grammar::parse(rule, text).map_err(|error| error.location) {
         Err(InputLocation::Pos(at) | InputLocation::Span((at, _))) => at,
         Ok(_) => 0,
@@ -147,7 +147,7 @@ fn failure(rule: Rule, text: &str) -> usize {
     text.len() - text[at..].trim_start_matches([' ', '\t']).len()
 }
 
-fn token_at(text: &str) -> &str {
+pub(super) fn token_at(text: &str) -> &str {
     let is_operator = |c: char| "=<>!&|".contains(c);
     match text.chars().next() {
         None | Some('\n' | '#') => "",

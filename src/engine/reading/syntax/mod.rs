@@ -11,6 +11,7 @@ mod expr;
 mod headers;
 mod indent;
 mod lines;
+pub(crate) mod procedure;
 mod text;
 pub(crate) mod version;
 mod words;
@@ -38,6 +39,7 @@ pub(crate) type Pair<'t> = pest::iterators::Pair<'t, Rule>;
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "../grammar/library.pest"]
+    #[grammar = "../grammar/procedure.pest"]
     pub(crate) struct Grammar;
 }
 

@@ -9,6 +9,7 @@ mod documents;
 mod exprs;
 mod files;
 mod judge;
+pub(crate) mod procedure;
 mod records;
 mod state;
 mod statements;

@@ -97,7 +97,7 @@ impl<'a> Expander<'a> {
 
     /// Stops once `each` gives false. The index of a list's item counts those that passed the filter.
     #[inline(always)]
-    fn visit_while(
+    pub(super) fn visit_while(
         &mut self,
         visits: &'a Loop,
         frame: &Frame<'_, 'a>,

@@ -78,7 +78,7 @@ fn a_statement_that_is_too_long_or_too_dense_is_refused() {
 
     let sum = format!("write a{}\n", "+a".repeat(20_000));
     assert_eq!(Library::new(function(&format!("let a = 1\n{sum}"))).unwrap().run("f").unwrap(), "20001");
-    assert_refused(Library::new(function(&format!("let a = 1\n{}", sum.repeat(100)))), Code::Limit, "the library");
+    assert_refused(Library::new(function(&format!("let a = 1\n{}", sum.repeat(40)))), Code::Limit, "the library");
 }
 
 #[test]
@@ -133,7 +133,9 @@ fn what_a_description_would_repeat_is_paid_for_at_load() {
 #[test]
 fn a_list_that_has_doubled_is_refused_before_it_is_written() {
     let start = "context\n l [1]\nend\nfunction go\n set context.l [context.l context.l]\nend\n";
-    for statement in ["write (toJSON context.l)", "write (toYAML {a: context.l})", "write context.l"] {
+    for statement in
+        ["write (toJSON context.l)", "write (toYAML {a: context.l})", "write context.l", "emit {a: context.l}"]
+    {
         let library = Library::new(format!("extension yaml\n{start}function out\n {statement}\nend\n")).unwrap();
         let steps = Cell::new(0);
         let error = library.job().progress(|so_far| steps.set(so_far)).run("go\n".repeat(60) + "out").unwrap_err();

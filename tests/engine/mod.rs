@@ -2,6 +2,7 @@
 
 mod api;
 mod as_typed;
+mod data;
 mod diagnostics;
 mod hostile;
 mod loading;

@@ -90,6 +90,7 @@ impl Cancel {
 /// The meter of one run, or of the loading of one library.
 pub(crate) struct Budget<'a> {
     is_loading: bool,
+    kept_texts: elsa::FrozenVec<String>,
     limits: Limits,
     cancel: Option<&'a Cancel>,
     progress: Option<&'a dyn Fn(u64)>,
@@ -120,6 +121,7 @@ impl<'a> Budget<'a> {
         let (steps, next_review, tracking, script, origin) = Default::default();
         Self {
             is_loading: false,
+            kept_texts: elsa::FrozenVec::new(),
             limits,
             cancel,
             progress,
@@ -201,6 +203,12 @@ impl<'a> Budget<'a> {
     pub fn keep(&self, bytes: usize) -> Fallible<()> {
         self.bytes_left.set(self.bytes_left().checked_sub(bytes).ok_or_else(|| self.out_of_memory())?);
         Ok(())
+    }
+
+    /// A copy of `text` that lasts as long as the meter, for a value that can only borrow.
+    pub fn keep_text(&self, text: &str) -> Fallible<&str> {
+        self.keep(2 * size_of::<String>() + text.len())?;
+        Ok(self.kept_texts.push_get(text.to_owned()))
     }
 
     /// Refuses work at once if it is sure to pass a limit. It takes nothing.

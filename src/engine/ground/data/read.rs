@@ -181,8 +181,13 @@ impl<'t, 'a> Reader<'t, 'a> {
         if self.file.is_some() && is_bare && typed.len() > 1 && scalar::is_old_bool(typed) {
             self.stream.old_bools.push(self.span(span));
         }
-        let value =
-            if is_bare { scalar::read_bare(text).map_err(|fault| self.fault(span.start, fault))? } else { text.into() };
+        let value = if !is_bare {
+            text.into()
+        } else if let Some(number) = scalar::read_numeral(&text, self.budget)? {
+            number
+        } else {
+            scalar::read_bare(text).map_err(|fault| self.fault(span.start, fault))?
+        };
         self.begin(span.start);
         self.add(value, anchor, span.start)
     }

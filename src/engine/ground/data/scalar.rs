@@ -1,18 +1,23 @@
 //! Single values in YAML, JSON and TOML.
 
 use crate::engine::ground::diagnostic::{Fallible, quoted};
-use crate::engine::ground::lexical::lexer::is_number;
+use crate::engine::ground::lexical::lexer::is_numeral;
+use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{Buffer, Numeral, Text, Value};
 
-/// What a YAML scalar without quotes means.
+/// The number that `text` spells in a way that every format reads alike, with that spelling.
+pub(crate) fn read_numeral<'a>(text: &Text<'a>, budget: &'a Budget<'a>) -> Fallible<Option<Value<'a>>> {
+    Ok(match (is_numeral(text.as_str()).then(|| Numeral::value_of(text.as_str())).flatten(), text) {
+        (Some(Value::Int(int)), _) => Some(Value::Int(int)),
+        (Some(Value::Numeral(numeral)), _) if !numeral.is_portable() => None,
+        (Some(_), Text::Borrowed(typed, _)) => Numeral::value_of(typed),
+        (Some(_), _) => Numeral::value_of(budget.keep_text(text.as_str())?),
+        (None, _) => None,
+    })
+}
+
+/// What any other YAML scalar without quotes means.
 pub(crate) fn read_bare(text: Text<'_>) -> Result<Value<'_>, String> {
-    if let Text::Borrowed(typed, _) = text
-        && is_number(typed)
-        && let Some(number) =
-            Numeral::value_of(typed).filter(|it| !matches!(it, Value::Numeral(it) if !it.is_portable()))
-    {
-        return Ok(number);
-    }
     let typed = text.as_str();
     let unsigned = typed.strip_prefix(['-', '+']).unwrap_or(typed);
     let is_digits = |digits: &str, radix| !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix));

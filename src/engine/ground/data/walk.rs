@@ -9,6 +9,10 @@ use crate::engine::ground::value::{Origin, Value};
 pub(crate) fn stamp(value: &Value<'_>, origin: Origin, depth: usize, budget: &Budget<'_>) -> Fallible<()> {
     match value {
         Value::List(list) => {
+            // A list keeps no origin, so one that is shared is visited again. Few documents have a new one this deep.
+            if depth == 6 {
+                value.check_writable(budget)?;
+            }
             budget.spend(list.len());
             budget.step()?;
             descend(depth, || list.iter().try_for_each(|item| stamp(item, origin, depth + 1, budget)))

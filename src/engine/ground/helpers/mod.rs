@@ -9,6 +9,7 @@ mod inflect;
 mod lists;
 mod markdown;
 mod numbers;
+mod parse;
 mod strings;
 mod table;
 mod yaml;

@@ -4,7 +4,7 @@ use super::Param::{self, Any, Int, List, Map, Printed};
 use super::case::Start;
 use super::{
     Action, Compute, Helper, Quirk, Render, case, columns, documents, encode, host, inflect, lists, markdown, numbers,
-    strings, yaml,
+    parse, strings, yaml,
 };
 use crate::engine::ground::data::merge::merged;
 use crate::engine::ground::host::Fact;
@@ -98,6 +98,10 @@ pub(super) static ROWS: &[Helper] = &[
     select("part", &[Printed, Map], documents::part),
     select("own", &[Map], documents::own),
     render("toScript", &[Any], documents::to_script),
+    row("fromJSON", &[Printed], None, Action::Compute(parse::from_json)),
+    row("fromYAML", &[Printed], None, Action::Compute(parse::from_yaml)),
+    compute("fromYAMLAll", &[Printed], Kind::List, parse::from_yaml_all),
+    compute("fromCSV", &[Printed], Kind::List, parse::from_csv),
     compute("arg", &[Int], Kind::Text, host::arg),
     compute("args", &[], Kind::List, host::args),
     compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.len()))),

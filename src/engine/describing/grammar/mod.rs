@@ -70,7 +70,7 @@ impl Library {
     ///
     /// ```
     /// let library = capy::Library::new("type side\n options left right\nend\nfunction turn\n arg capture to side\nend")?;
-    /// assert!(library.grammar(capy::GrammarFormat::Gbnf)?.contains(r#"turn ::= "turn " side"#));
+    /// assert!(library.grammar(capy::GrammarFormat::Gbnf)?.contains(r#"side ::= "left" | "right""#));
     /// # Ok::<(), capy::Error>(())
     /// ```
     pub fn grammar(&self, format: GrammarFormat) -> Result<String, Error> {

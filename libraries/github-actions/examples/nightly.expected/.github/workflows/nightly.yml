@@ -2,7 +2,7 @@ name: nightly
 
 on:
   schedule:
-    - cron: "30 2 * * *"
+    - cron: 30 2 * * *
   workflow_dispatch:
 
 permissions:
@@ -34,12 +34,8 @@ jobs:
           MYSQL_DATABASE: test
           MYSQL_ROOT_PASSWORD: test
         ports:
-          - "3306:3306"
-        options: >-
-          --health-cmd "mysqladmin ping -h 127.0.0.1"
-          --health-interval 5s
-          --health-timeout 5s
-          --health-retries 12
+          - 3306:3306
+        options: --health-cmd "mysqladmin ping -h 127.0.0.1" --health-interval 5s --health-timeout 5s --health-retries 12
     env:
       DATABASE_URL: mysql://root:test@127.0.0.1:3306/test
       SUITE: ${{ matrix.suite }}
@@ -51,12 +47,12 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.25"
-      - run: "go test -coverprofile=cover.out \"./$SUITE/...\""
+      - run: go test -coverprofile=cover.out "./$SUITE/..."
       - uses: codecov/codecov-action@v5
         with:
           files: cover.out
           token: ${{ secrets.CODECOV_TOKEN }}
       - if: failure()
-        run: "gh issue create -t 'Nightly failed' -b \"$GITHUB_SHA\""
+        run: gh issue create -t 'Nightly failed' -b "$GITHUB_SHA"
         env:
           GH_TOKEN: ${{ github.token }}

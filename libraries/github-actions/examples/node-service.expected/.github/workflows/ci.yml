@@ -3,7 +3,7 @@ name: ci
 on:
   push:
     branches: [main]
-    tags: ["v*"]
+    tags: [v*]
   pull_request:
 
 permissions:
@@ -46,21 +46,13 @@ jobs:
           POSTGRES_DB: test
           POSTGRES_PASSWORD: test
         ports:
-          - "5432:5432"
-        options: >-
-          --health-cmd "pg_isready -h 127.0.0.1"
-          --health-interval 5s
-          --health-timeout 5s
-          --health-retries 12
+          - 5432:5432
+        options: --health-cmd "pg_isready -h 127.0.0.1" --health-interval 5s --health-timeout 5s --health-retries 12
       redis:
         image: redis:7
         ports:
-          - "6379:6379"
-        options: >-
-          --health-cmd "redis-cli ping"
-          --health-interval 5s
-          --health-timeout 5s
-          --health-retries 12
+          - 6379:6379
+        options: --health-cmd "redis-cli ping" --health-interval 5s --health-timeout 5s --health-retries 12
     env:
       DATABASE_URL: postgresql://postgres:test@localhost:5432/test
       REDIS_URL: redis://localhost:6379
@@ -104,7 +96,7 @@ jobs:
             type=sha
       - uses: docker/build-push-action@v7
         with:
-          context: "."
+          context: .
           push: ${{ github.event_name != 'pull_request' }}
           tags: ${{ steps.image.outputs.tags }}
           labels: ${{ steps.image.outputs.labels }}

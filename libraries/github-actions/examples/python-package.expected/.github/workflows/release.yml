@@ -2,7 +2,7 @@ name: release
 
 on:
   push:
-    tags: ["v*"]
+    tags: [v*]
 
 permissions:
   contents: read
@@ -31,7 +31,7 @@ jobs:
       - uses: actions/upload-artifact@v7
         with:
           name: dist
-          path: "dist/*"
+          path: dist/*
           if-no-files-found: error
 
   publish:

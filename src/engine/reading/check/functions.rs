@@ -143,7 +143,9 @@ impl<'c> Checker<'c> {
             let is_new_name = names.insert(name.clone());
             let fault = match () {
                 () if ends_in_tail => "can never be given, since the `tail` before it takes the rest of the line",
-                () if !keys.insert(key.tokens().to_vec()) && is_new_name => "has the key of an earlier one",
+                () if !keys.insert((key.tokens().to_vec(), option.role == Role::Flag)) && is_new_name => {
+                    "has the key of an earlier one"
+                }
                 () if option.is_required && option.default.is_some() => {
                     "is `required`, so its `default` would never be used"
                 }

@@ -1,4 +1,4 @@
-"""The server that the comparison calls: `shop.py`, `shop.py code` in FastMCP's code mode, or `shop.py proxy` behind it."""
+"""The server of the comparison. With `code` it is in FastMCP's code mode, and with `proxy` behind it."""
 
 import sys
 from dataclasses import dataclass

@@ -29,8 +29,8 @@ async function remote(context, guard) {
   await new Promise((resolve) => probe.listen(0, "127.0.0.1", resolve));
   const { port } = probe.address();
   await new Promise((resolve) => probe.close(resolve));
-  running(context, "python", [...store(), guard, String(port)]);
   const url = `http://127.0.0.1:${port}/mcp`;
+  running(context, "python", [...store(), guard, String(port)]);
   await until("the server listens", () => fetch(url).catch(() => false));
   return url;
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use rmcp::service::ClientInitializeError;
 use rmcp::transport::DynamicTransportError;
+use rmcp::transport::streamable_http_client::StreamableHttpError;
 use rmcp::{ErrorData, ServiceError};
 
 use super::process::Process;
@@ -60,7 +61,11 @@ impl Fault {
 
     /// The innermost cause says most, as in "Connection refused".
     fn of_transport(error: &DynamicTransportError) -> Self {
-        let outer: &dyn std::error::Error = error.error.as_ref();
+        // rmcp does not give the HTTP client's error as a source.
+        let outer: &dyn std::error::Error = match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+            Some(StreamableHttpError::Client(inner)) => inner,
+            _ => error.error.as_ref(),
+        };
         let cause = std::iter::successors(Some(outer), |error| error.source()).last().unwrap_or(outer);
         Self::Gone(cause.to_string())
     }

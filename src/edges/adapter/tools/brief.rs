@@ -8,7 +8,8 @@ use super::toolset::Toolset;
 const MOST_BYTES: usize = 2000;
 const MOST_BYTES_OF_NAMES: usize = 4000;
 const SUMMARY_BYTES: usize = 60;
-const WARNING_WORDS: [&str; 7] = ["warning", "caution", "danger", "irreversibl", "undone", "permanent", "deprecated"];
+const WARNING_WORDS: [&str; 8] =
+    ["warning", "caution", "danger", "unsafe", "irreversibl", "undone", "permanent", "deprecated"];
 
 const GRAMMAR: &str = r#"Runs a script of calls, one statement a line, all checked before the first call.
 TOOL VALUE... key=VALUE: calls and prints. <Required> values go in order; [optional] ones need their key.
@@ -39,6 +40,7 @@ pub fn of(tools: &[&Signature], toolset: &Toolset, bytes: usize) -> String {
     let names: Vec<_> = tools.iter().map(|tool| format!("{}{}", tool.keyword, mark(tool))).collect();
     let all_names = format!("{legend}\nTools: {}", names.join(" "));
     let (whole, forms, needs) = (lines(&described), marked(usage), marked(required_usage));
+    let needs = format!("\nOptional parameters are left out below.{needs}");
     let choices = [
         (GRAMMAR, &whole),
         (GRAMMAR, &forms),

@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::Shared;
-use crate::adapter::{CancellationToken, Connection, Gateway, GatewayOptions, Grants, Plan, Reply};
+use crate::adapter::{CancellationToken, Connection, Gateway, GatewayOptions, Grants, Plan, Reply, Server};
 use crate::mcp::{Shutdown, stdio};
 use crate::{Code, Error, Limits};
 use servers::{ServerOptions, usage, warn_of_unmatched};
@@ -125,20 +125,21 @@ impl ServeWrapped {
 }
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
+    let limits = shared.limits(Limits::COMMAND_LINE);
     match command {
-        Command::Wrap { emit, server } => with_connection(&server, shared, async |connection, _| {
-            let toolset = connection.toolset();
-            match emit {
-                Emit::Capy => toolset.library().and_then(|_| shared.print(&toolset.manifest().library)),
-                Emit::Ts => shared.print(&toolset.manifest().declarations),
-                Emit::TsModule => shared.print(&toolset.module(&server.for_a_module()?)),
-            }
-        }),
+        Command::Wrap { emit, server } => {
+            with_connection(&server.servers(limits)?, &server.deny_tool, shared, async |connection, _| {
+                let toolset = connection.toolset();
+                match emit {
+                    Emit::Capy => toolset.library().and_then(|_| shared.print(&toolset.manifest().library)),
+                    Emit::Ts => shared.print(&toolset.manifest().declarations),
+                    Emit::TsModule => shared.print(&toolset.module(&server.for_a_module()?)),
+                }
+            })
+        }
         Command::Call { script, dry_run, max_tool_calls, server } => {
-            // Wrong usage is told before standard input is waited for.
-            server.servers(shared.limits(Limits::COMMAND_LINE))?;
-            let script = shared.script_source(&script)?;
-            with_connection(&server, shared, async |connection, signalled| {
+            let (servers, script) = (server.servers(limits)?, shared.script_source(&script)?);
+            with_connection(&servers, &server.deny_tool, shared, async |connection, signalled| {
                 let plan = connection.toolset().plan(script)?.max_calls(max_tool_calls);
                 if dry_run {
                     return shared.print(plan.json_lines());
@@ -158,20 +159,20 @@ fn print(reply: &Reply, shared: &Shared) -> Result<(), Error> {
 
 /// Starts the servers, does `work`, and ends them whatever happens. `work` gets a token that a signal cancels.
 fn with_connection(
-    options: &ServerOptions,
+    servers: &[Server],
+    denied: &[String],
     shared: &Shared,
     work: impl AsyncFnOnce(Arc<Connection>, &CancellationToken) -> Result<(), Error>,
 ) -> Result<ExitCode, Error> {
-    let servers = options.servers(shared.limits(Limits::COMMAND_LINE))?;
     // The worker thread looks after the server and the signals while this one is busy or blocked.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(unstarted)?;
     let outcome = runtime.block_on(async {
         let signalled = Shutdown::on_signals().map_err(unstarted)?.drain;
-        let connecting = signalled.run_until_cancelled(Connection::open(&servers)).await;
+        let connecting = signalled.run_until_cancelled(Connection::open(servers)).await;
         let connection =
             Arc::new(connecting.ok_or_else(|| Error::new(Code::Cancelled, "cancelled while connecting"))??);
-        warn_of_unmatched(&options.deny_tool, &connection.toolset(), shared);
+        warn_of_unmatched(denied, &connection.toolset(), shared);
         let watchdog = tokio::spawn(exit_if_stuck(connection.clone(), signalled.clone()));
         let outcome = work(connection.clone(), &signalled).await;
         watchdog.abort();

@@ -26,7 +26,8 @@ def countable_nouns(inflections: Path) -> dict[str, list[str]]:
     return {
         noun: plurals
         for noun, plurals in nouns.items()
-        if noun != plurals[0] and all(len(word) > 1 and word.isalpha() and word.islower() for word in (noun, plurals[0]))
+        if noun != plurals[0]
+        and all(len(word) > 1 and word.isalpha() and word.islower() for word in (noun, plurals[0]))
     }
 
 

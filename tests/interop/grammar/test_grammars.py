@@ -30,7 +30,9 @@ def grammar_of(library, kind):
 def examples_of(library):
     """The scripts that have an expected output."""
     stems = {path.stem for path in library.glob("examples/*.expected")}
-    return [path for path in sorted(library.glob("examples/*")) if path.stem in stems and path.suffix not in NOT_SCRIPTS]
+    return [
+        path for path in sorted(library.glob("examples/*")) if path.stem in stems and path.suffix not in NOT_SCRIPTS
+    ]
 
 
 NOT_SCRIPTS = {".expected", ".error", ".flags", ".args"}
@@ -90,7 +92,11 @@ class Grammars(unittest.TestCase):
                 decoder, random = kind(grammar), Random(library.name)
                 scripts = [sample(decoder, random) for _ in range(SAMPLES[kind])]
                 self.assertGreater(len(set(scripts)), len(scripts) // 2)
-                wrong = [f"{error['message']}\n    {error['labels'][0]['source_line']}" for error, _ in faults(library, scripts) if not is_stated(error, grammar)]
+                wrong = [
+                    f"{error['message']}\n    {error['labels'][0]['source_line']}"
+                    for error, _ in faults(library, scripts)
+                    if not is_stated(error, grammar)
+                ]
                 self.assertFalse(wrong[:8], f"{len(wrong)} errors in {len(scripts)} scripts")
 
     def test_what_is_outside_the_vocabulary_is_refused(self):

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::pinned;
-use crate::engine::ground::diagnostic::{listed, nearest, quoted};
-use crate::engine::ground::host::bundled;
+use crate::engine::plumbing::bundled;
+use crate::wording::{listed, nearest, quoted};
 use crate::{Code, Diagnostic, Error, HostFile, Limits, Source};
 
-pub use crate::engine::ground::host::bundled::MAIN_FILE;
+pub use crate::engine::plumbing::bundled::MAIN_FILE;
 
 /// The folder, beside a library, that holds its examples.
 pub const EXAMPLES_FOLDER: &str = "examples";

@@ -13,7 +13,7 @@ use crate::engine::library::Library;
 use crate::engine::reading::program::Program;
 use crate::engine::running::expand::Expansion;
 use crate::engine::running::matcher::tree::NodeId;
-use crate::engine::running::matcher::{Checks, Inputs, Matcher, Script};
+use crate::engine::running::matcher::{Checks, Matcher, Script, TypedValues};
 use crate::engine::running::script::preprocess::{Includer, take_defines};
 
 /// The settings of a run. [`Library::job`] makes one.
@@ -45,7 +45,7 @@ pub(crate) enum Subject<'s> {
 /// What preparing a subject makes, and a [`Prepared`] borrows.
 struct Ready {
     file: FileId,
-    inputs: Option<Inputs>,
+    inputs: Option<TypedValues>,
     /// The library as the script's `define` blocks change it.
     redefined: Option<Program>,
 }
@@ -54,7 +54,7 @@ struct Ready {
 #[derive(Clone, Copy)]
 pub(crate) struct Prepared<'a> {
     pub script: Script<'a>,
-    inputs: Option<&'a Inputs>,
+    inputs: Option<&'a TypedValues>,
     folder: Option<&'a Path>,
 }
 
@@ -110,7 +110,8 @@ impl<'l> Job<'l> {
     }
 
     /// Says that the process ends after this run, which frees a large context faster than dropping it would.
-    pub fn ends_process(self, ends_process: bool) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn ends_process(self, ends_process: bool) -> Self {
         Self { ends_process, ..self }
     }
 
@@ -237,7 +238,8 @@ impl<'l> Job<'l> {
         let script = match subject {
             Subject::Script(source) => expand_includes(sources.add(source.or_named("script")), sources, problems)?,
             Subject::Call(function, inputs) => {
-                let (inputs, file) = Inputs::lay_out(program, function, inputs, (sources, problems), expand_includes)?;
+                let (inputs, file) =
+                    TypedValues::lay_out(program, function, inputs, (sources, problems), expand_includes)?;
                 self.limits.check_script(sources.get(file).text().len())?;
                 return Ok((!problems.has_errors()).then_some(Ready { file, inputs: Some(inputs), redefined: None }));
             }

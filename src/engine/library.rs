@@ -186,11 +186,17 @@ impl Library {
         &self.0.options.allowed_risks
     }
 
-    pub(crate) fn program(&self) -> &Program {
+    /// What its compiled patterns hold.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn pattern_bytes(&self) -> usize {
+        self.program().pattern_bytes
+    }
+
+    pub(in crate::engine) fn program(&self) -> &Program {
         &self.0.program
     }
 
-    pub(crate) fn source_map(&self) -> &Sources<'static> {
+    pub(in crate::engine) fn source_map(&self) -> &Sources<'static> {
         &self.0.sources
     }
 

@@ -1,9 +1,39 @@
 //! The engine, in layers: `ground`, `reading`, `running`, `describing`. Each uses only those before it.
+//!
+//! The layers are private, so the edges can reach only what this file exports.
 
-pub(crate) mod describing;
-pub(crate) mod ground;
-pub(crate) mod job;
-pub(crate) mod library;
+// clippy.toml lists the ways to do IO.
+#![warn(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stderr, clippy::print_stdout)]
+
+mod describing;
+mod ground;
+mod job;
+mod library;
 pub mod procedure;
-pub(crate) mod reading;
-pub(crate) mod running;
+mod reading;
+mod running;
+
+pub use describing::analysis::OpenHole;
+pub use describing::describe::{Description, FunctionInfo, InputInfo, InputKind, Report, RiskInfo, Role, TypeInfo};
+pub use describing::grammar::GrammarFormat;
+pub use describing::import::Import;
+pub use describing::outline;
+pub use ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style, wording};
+pub use ground::host::{Fact, Host, HostFile, Refusal, Reply, Request};
+pub use ground::limits::{Cancel, Limits};
+pub use ground::output::{FileMarks, Output, OutputFile, OutputPath};
+pub use ground::source::Source;
+pub use job::Job;
+pub use library::{Builder, Library};
+pub use reading::format::format;
+
+/// What the edges share with the engine so as not to write it twice. It is no part of the public API.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod plumbing {
+    pub(crate) use super::ground::{decoding::decode, host::bundled, limits::setting};
+    #[cfg(feature = "cli")]
+    pub(crate) use super::{
+        describing::describe::markdown,
+        ground::{diagnostic::visible, limits::name_limits_by_option},
+    };
+}

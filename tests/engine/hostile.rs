@@ -153,15 +153,19 @@ fn values_that_explode() {
         "write (indent 9000000000000000000 \"x\")",
         "write (split (indent 5000000 \"x\") \"\")",
     ] {
-        assert_refused(run(&(start.to_owned() + &body(statement)), &"go\n".repeat(100)), Code::Limit, "--max-memory");
+        assert_refused(
+            run(&(start.to_owned() + &body(statement)), &"go\n".repeat(100)),
+            Code::Limit,
+            "Limits::memory_bytes",
+        );
     }
     let shared = start.to_owned() + &body("set context.l [context.l context.l]");
     for expression in ["context.l == context.l", "unique context.l", "context.l", "toYAML context.l"] {
         let library = format!("{shared}file_template\nwrite ({expression})\nend");
-        assert_refused(run_within(300_000, &library, &"go\n".repeat(100)), Code::Limit, "--max-steps");
+        assert_refused(run_within(300_000, &library, &"go\n".repeat(100)), Code::Limit, "Limits::steps");
     }
     let loops = "for x in [1 2 3 4 5 6 7 8 9]\n".repeat(20) + &"end\n".repeat(20);
-    assert_refused(run_within(300_000, &body(&loops), "go"), Code::Limit, "--max-steps");
+    assert_refused(run_within(300_000, &body(&loops), "go"), Code::Limit, "Limits::steps");
     assert_refused(run("type T\npattern \"((a{999}){999}){999}\"\nend", ""), Code::Declaration, "limit");
 }
 
@@ -202,7 +206,7 @@ fn includes_and_imports_that_fan_out() {
     let library = on_a_small_stack(|| Library::from_file(sandbox.path("0.capy"))).unwrap();
     assert_eq!(library.run("use \"37.txt\"").unwrap(), "1".repeat(8));
     let job = library.job().limits(Limits { script_bytes: 1 << 20, ..Limits::default() });
-    assert_refused(job.run("use \"0.txt\"").map(|_| String::new()), Code::Limit, "--max-script");
+    assert_refused(job.run("use \"0.txt\"").map(|_| String::new()), Code::Limit, "Limits::script_bytes");
 }
 
 #[test]

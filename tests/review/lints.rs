@@ -102,3 +102,11 @@ fn an_any_capture_written_bare_into_code() {
         assert_eq!(lints(&one_function(extension, kind, template)), NONE, "{extension}: {template}");
     }
 }
+
+#[test]
+fn an_example_that_the_library_refuses() {
+    let warnings =
+        |example| capy::Library::new(format!("example\n  {example}\nend\nfunction go\nend")).unwrap().warnings();
+    assert!(warnings("go").is_empty());
+    assert_eq!(warnings("stop")[0].message, "the example is refused: unknown statement `stop`");
+}

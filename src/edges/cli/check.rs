@@ -11,7 +11,7 @@ use serde_json::json;
 use super::terminal::{self, GOOD, HEADING, paint};
 use super::{Shared, run};
 use crate::edges::catalog::{self, Entry};
-use crate::engine::ground::diagnostic::count;
+use crate::wording::count;
 use crate::{Code, Error, Library};
 
 const EXAMPLES: &str = "\

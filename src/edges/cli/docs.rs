@@ -8,7 +8,7 @@ use clap::Args;
 use super::Shared;
 use crate::Error;
 use crate::edges::catalog::{self, Entry, Example};
-use crate::engine::describing::describe::markdown::{fenced, text};
+use crate::engine::plumbing::markdown::{fenced, text};
 
 const EXAMPLES: &str = "\
 Examples:

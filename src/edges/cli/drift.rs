@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{diff, terminal};
 use crate::edges::disk::Stale;
 use crate::edges::project::{Fate, Report};
-use crate::engine::ground::diagnostic::{count, listed};
+use crate::wording::{count, listed};
 use crate::{Code, Diagnostic, Error};
 
 #[derive(Default)]

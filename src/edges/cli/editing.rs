@@ -9,8 +9,8 @@ use clap::{Args, Subcommand};
 
 use super::{Shared, exit_code, run};
 use crate::edges::lsp;
-use crate::engine::describing::outline::{Call, Outline};
-use crate::engine::ground::diagnostic::visible;
+use crate::engine::plumbing::visible;
+use crate::outline::{Call, Outline};
 use crate::{Code, Error, Limits, Position};
 
 const AST_EXAMPLES: &str = "\

@@ -14,7 +14,7 @@ use super::{Shared, terminal};
 use crate::adapter::Gateway;
 use crate::edges::mcp::http::{self, HostName, Listener, Origin, Token};
 use crate::edges::mcp::{Server, Shutdown};
-use crate::engine::ground::diagnostic::quoted;
+use crate::wording::quoted;
 use crate::{Code, Error};
 
 pub const EXAMPLES: &str = "\

@@ -9,7 +9,7 @@ use clap::Subcommand;
 use super::terminal::{self, HEADING, paint};
 use super::{Shared, sharing};
 use crate::edges::catalog::{self, Entry};
-use crate::engine::ground::diagnostic::{clip, listed, quoted};
+use crate::wording::{clip, listed, quoted};
 use crate::{Code, Diagnostic, Error, Limits};
 
 pub(super) const EXAMPLES: &str = "\

@@ -95,6 +95,7 @@ enum Command {
 
 /// Runs the command that `arguments` spell, without the program's name, and gives its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    crate::engine::plumbing::name_limits_by_option();
     let Arguments { command, shared } = Arguments::parse_from(std::iter::once("capy".into()).chain(arguments));
     dispatch(command, &shared).unwrap_or_else(|error| {
         shared.report(&error);

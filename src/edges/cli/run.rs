@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::drift::Drift;
 use super::shared::is_dash;
-use super::watch::{self, Inputs};
+use super::watch::{self, WatchedFiles};
 use super::{Shared, progress, terminal};
 use crate::edges::catalog::{self, Entry};
 use crate::edges::disk::{Destination, Plan, resolved};
@@ -112,7 +112,7 @@ impl Options {
         shared: &Shared,
         library: &Entry,
         script: &Path,
-        inputs: Option<&Inputs>,
+        inputs: Option<&WatchedFiles>,
     ) -> Result<Finished, Error> {
         // Standard input may be a file, which is then the script.
         let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();

@@ -29,7 +29,7 @@ pub(super) fn note(text: &str) {
 
 /// Styles text for [`show`]. Control characters in it become visible, so that a file cannot command the terminal.
 pub(super) fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", crate::engine::ground::diagnostic::visible(&text.to_string()))
+    format!("{style}{}{style:#}", crate::engine::plumbing::visible(&text.to_string()))
 }
 
 fn write_output(mut stream: impl Write, text: &str) -> Result<bool, Error> {

@@ -12,9 +12,9 @@ use crate::{Code, Error, Host, Refusal, Reply, Request, SystemHost};
 
 /// The files that a run has asked for, found or not, each with its time of change just before it was read.
 #[derive(Clone, Default)]
-pub(super) struct Inputs(Arc<Mutex<BTreeMap<PathBuf, Option<SystemTime>>>>);
+pub(super) struct WatchedFiles(Arc<Mutex<BTreeMap<PathBuf, Option<SystemTime>>>>);
 
-impl Inputs {
+impl WatchedFiles {
     pub fn note(&self, path: PathBuf) {
         lock(&self.0).entry(path).or_insert_with_key(modified);
     }
@@ -30,7 +30,7 @@ impl Inputs {
 }
 
 struct Recorder {
-    inputs: Inputs,
+    inputs: WatchedFiles,
     host: SystemHost,
 }
 
@@ -44,10 +44,10 @@ impl Host for Recorder {
 }
 
 /// Repeats `run` until it returns false. Its errors are reported, and end nothing.
-pub(super) fn repeat(shared: &Shared, run: impl Fn(&Inputs) -> Result<bool, Error>) -> Result<(), Error> {
+pub(super) fn repeat(shared: &Shared, run: impl Fn(&WatchedFiles) -> Result<bool, Error>) -> Result<(), Error> {
     let failed = |error| Error::new(Code::Io, format!("cannot watch for changes: {error}"));
     let mut watcher = Watcher::new().map_err(failed)?;
-    let inputs = Inputs::default();
+    let inputs = WatchedFiles::default();
     loop {
         match run(&inputs) {
             Ok(true) => {}

@@ -13,7 +13,7 @@ pub(crate) use replace::remove;
 use target::Resolver;
 pub(crate) use target::Target;
 
-use crate::engine::ground::diagnostic::{clip, count};
+use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, FileMarks, Output, OutputPath};
 
 /// Files that are to be written together.

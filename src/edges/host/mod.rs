@@ -14,9 +14,9 @@ use read::read_bounded;
 pub(crate) use read::unreadable;
 
 use super::pinned;
-use crate::engine::ground::diagnostic::clip;
-use crate::engine::ground::host::bundled;
-use crate::engine::ground::source::decode;
+use crate::engine::plumbing::bundled;
+use crate::engine::plumbing::decode;
+use crate::wording::clip;
 use crate::{Fact, Host, HostFile, Refusal, Reply, Request};
 
 /// The host of a real machine. It grants nothing until it is told to.

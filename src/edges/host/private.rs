@@ -10,7 +10,7 @@ use super::{Found, SystemHost, find_below};
 use crate::edges::disk::{repository_of, resolved};
 use crate::edges::mcp::lock;
 use crate::edges::project;
-use crate::engine::ground::diagnostic::clip;
+use crate::wording::clip;
 use crate::{Limits, Refusal, Source};
 
 /// Git's rules for what to ignore. A file of rules is read each time, and compiled only if it has changed.

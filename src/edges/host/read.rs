@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::SystemHost;
 use crate::edges::pinned;
+use crate::engine::plumbing::setting;
 use crate::{Code, Diagnostic, Error, Library, Limits, Source};
 
 impl Source<'static> {
@@ -54,8 +55,9 @@ impl Library {
 
 pub(super) fn read_bounded(name: &str, reader: impl Read, size: u64, max_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
     let too_large = || {
+        let [library, script, memory] = ["--max-library", "--max-script", "--max-memory"].map(setting);
         Diagnostic::error(Code::Limit, format!("`{name}` is larger than the limit of {max_bytes} bytes")).with_help(
-            "the limits are --max-library for a library, --max-script for a script and --max-memory for `read_file`",
+            format!("the limits are {library} for a library, {script} for a script and {memory} for `read_file`"),
         )
     };
     let size = usize::try_from(size).ok().filter(|&size| size <= max_bytes).ok_or_else(too_large)?;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use lsp_types as lsp;
 
-use crate::engine::describing::outline::Token;
+use crate::outline::Token;
 use crate::{Position, Source};
 
 pub(super) struct Text {

@@ -79,7 +79,7 @@ impl Shelf {
 
 fn weigh(library: &Library) -> usize {
     let text: usize = library.sources().iter().map(|source| source.text().len()).sum();
-    text * WEIGHT_PER_BYTE + library.program().pattern_bytes
+    text * WEIGHT_PER_BYTE + library.pattern_bytes()
 }
 
 #[cfg(test)]

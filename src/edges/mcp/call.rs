@@ -13,7 +13,7 @@ pub(super) const OUT: &str = "out";
 /// The input by which it asks what that would change.
 pub(super) const DRY_RUN: &str = "dry_run";
 
-pub(super) struct Call<'a> {
+pub(super) struct ToolCall<'a> {
     pub library: Arc<Loaded>,
     pub task: Task<'a>,
     pub out: Option<Out<'a>>,

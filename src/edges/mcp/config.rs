@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::edges::project::SCRIPTS_FOLDER;
-use crate::engine::ground::diagnostic::listed;
+use crate::wording::listed;
 use crate::{Builder, Code, Diagnostic, Error, Library, Limits, SystemHost};
 
 /// The settings of a [`Server`](super::Server). The default serves the three general tools and touches no file.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool};
 
-use super::call::{Call, Product};
+use super::call::{Product, ToolCall};
 use super::delivery::{self, Answer};
 use super::general::General;
 use super::progress::Pulse;
@@ -68,7 +68,7 @@ impl Dispatcher {
         name: &str,
         arguments: &'a JsonObject,
         pulse: &Pulse,
-    ) -> Result<Result<Call<'a>, Error>, ErrorData> {
+    ) -> Result<Result<ToolCall<'a>, Error>, ErrorData> {
         let unknown = |tools: &[Tool]| tool::unknown(name, tools.iter().map(|tool| &*tool.name));
         match &self.mode {
             Mode::General(general) => {
@@ -82,7 +82,7 @@ impl Dispatcher {
         }
     }
 
-    fn deliver(&self, call: &Call<'_>, product: Product, pulse: &Pulse) -> Result<Answer, Error> {
+    fn deliver(&self, call: &ToolCall<'_>, product: Product, pulse: &Pulse) -> Result<Answer, Error> {
         if pulse.stop.is_cancelled() {
             return Err(cancelled());
         }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rmcp::model::{JsonObject, Tool};
 
 use super::cache::Cache;
-use super::call::{Call, Task, out_input, text_input};
+use super::call::{Task, ToolCall, out_input, text_input};
 use super::loaded::{Loaded, Origin};
 use super::progress::Pulse;
 use super::tool::{self, Effect, Inputs};
 use super::{Config, delivery, script_tool};
 use crate::edges::project::as_it_was_sent;
-use crate::engine::ground::diagnostic::{listed, quoted};
+use crate::wording::{listed, quoted};
 use crate::{Code, Diagnostic, Error, Source, SystemHost, catalog};
 
 const CHECK: &str = "capy_check";
@@ -62,7 +62,7 @@ impl General {
         }
     }
 
-    pub fn prepare<'a>(&self, tool: &Tool, arguments: &'a JsonObject, pulse: &Pulse) -> Result<Call<'a>, Error> {
+    pub fn prepare<'a>(&self, tool: &Tool, arguments: &'a JsonObject, pulse: &Pulse) -> Result<ToolCall<'a>, Error> {
         tool::check_text_inputs(tool, arguments).map_err(|message| Error::new(Code::Input, message))?;
         let input = |name| text_input(arguments, name).unwrap_or_default();
         let (library, task) = match &*tool.name {
@@ -73,7 +73,7 @@ impl General {
                 Task::Script(self.read(input("script_path"), self.config.limits.script_bytes)?),
             ),
         };
-        Ok(Call { library, task, out: out_input(arguments) })
+        Ok(ToolCall { library, task, out: out_input(arguments) })
     }
 
     /// What a `library` input stands for. No library's text is a single word, or one line that ends like a path.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rmcp::model::{JsonObject, Tool};
 
-use super::call::{Call, out_input};
+use super::call::{ToolCall, out_input};
 use super::loaded::Loaded;
 use super::tool::{self, Inputs, MAX_NAME, portable_name};
 use super::typed::TypedTool;
@@ -67,7 +67,7 @@ impl Menu {
     }
 
     /// `tool` is one of this menu's.
-    pub fn prepare<'a>(&self, tool: &Tool, arguments: &'a JsonObject) -> Result<Call<'a>, Error> {
+    pub fn prepare<'a>(&self, tool: &Tool, arguments: &'a JsonObject) -> Result<ToolCall<'a>, Error> {
         let route = &self.routes[&*tool.name];
         let (task, out) = match &route.function {
             Some(function) => function.task(tool, arguments),
@@ -76,7 +76,7 @@ impl Menu {
             }
         }
         .map_err(|message| Error::new(Code::Input, message))?;
-        Ok(Call { library: self.libraries[route.library].loaded.clone(), task, out })
+        Ok(ToolCall { library: self.libraries[route.library].loaded.clone(), task, out })
     }
 
     fn add(&mut self, tool: Tool, library: usize, function: Option<TypedTool>) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Serves libraries over the Model Context Protocol.
 //!
 //! [`Server`] is the handler, and [`stdio`] and [`http`] the ways to reach it. `dispatch` takes a tool call through
-//! four steps: the `general` or the `locked` tools turn its inputs into a `Call`, the engine performs it, `delivery`
+//! four steps: the `general` or the `locked` tools turn its inputs into a `ToolCall`, the engine performs it, `delivery`
 //! returns the output or `writing` puts it on disk, and `record` keeps it if the operator asked for that.
 
 mod cache;
@@ -38,7 +38,7 @@ pub use config::{Config, Reporter};
 pub use replay::{Difference, replay};
 pub use server::Server;
 pub use shutdown::Shutdown;
-pub use workers::Workers;
+pub(crate) use workers::Workers;
 
 /// No lock here guards anything that a panic could leave half changed, so a poisoned one is as good as any.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -9,7 +9,7 @@ use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 
 use super::Config;
-use super::call::{Call, Product, Task};
+use super::call::{Product, Task, ToolCall};
 use super::config::shown;
 use super::delivery::Answer;
 use super::tape::Read;
@@ -25,7 +25,7 @@ pub(super) struct Record {
     pub unix_micros: u64,
     pub tool: String,
     pub library: Option<Recipe>,
-    pub inputs: Inputs,
+    pub inputs: Asked,
     pub out: Option<String>,
     pub limits: Limits,
     pub reads: Vec<Read>,
@@ -47,7 +47,7 @@ pub(super) struct Recipe {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Inputs {
+pub(super) enum Asked {
     Check,
     Help(Text),
     Script(Text),
@@ -87,19 +87,19 @@ impl Record {
     /// `call` is the bare arguments if they were refused.
     pub fn new(
         tool: &str,
-        call: Result<&Call<'_>, &JsonObject>,
+        call: Result<&ToolCall<'_>, &JsonObject>,
         reads: Vec<Read>,
         product: &Result<Product, Error>,
         config: &Config,
     ) -> Self {
         let inputs = match call.map(|call| &call.task) {
-            Ok(Task::Check) => Inputs::Check,
-            Ok(Task::Help(script)) => Inputs::Help(script.into()),
-            Ok(Task::Script(script)) => Inputs::Script(script.into()),
+            Ok(Task::Check) => Asked::Check,
+            Ok(Task::Help(script)) => Asked::Help(script.into()),
+            Ok(Task::Script(script)) => Asked::Script(script.into()),
             Ok(Task::Function { name, arguments }) => {
-                Inputs::Function { name: name.clone(), arguments: arguments.clone() }
+                Asked::Function { name: name.clone(), arguments: arguments.clone() }
             }
-            Err(arguments) => Inputs::Refused(arguments.clone()),
+            Err(arguments) => Asked::Refused(arguments.clone()),
         };
         let call = call.ok();
         let library = call.map(|call| Recipe {

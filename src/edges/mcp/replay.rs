@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::call::Task;
-use super::record::{Inputs, Outcome, Record};
+use super::record::{Asked, Outcome, Record};
 use super::tape::Player;
 use crate::{Code, Error, Library};
 
@@ -27,11 +27,11 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
         return Err(nothing("the call was cancelled"));
     }
     let (task, recipe) = match (record.inputs, record.library) {
-        (Inputs::Check, Some(recipe)) => (Task::Check, recipe),
-        (Inputs::Help(script), Some(recipe)) => (Task::Help(script.into()), recipe),
-        (Inputs::Script(script), Some(recipe)) => (Task::Script(script.into()), recipe),
-        (Inputs::Function { name, arguments }, Some(recipe)) => (Task::Function { name, arguments }, recipe),
-        (Inputs::Refused(_), _) | (_, None) => return Err(nothing("the call was refused before it ran")),
+        (Asked::Check, Some(recipe)) => (Task::Check, recipe),
+        (Asked::Help(script), Some(recipe)) => (Task::Help(script.into()), recipe),
+        (Asked::Script(script), Some(recipe)) => (Task::Script(script.into()), recipe),
+        (Asked::Function { name, arguments }, Some(recipe)) => (Task::Function { name, arguments }, recipe),
+        (Asked::Refused(_), _) | (_, None) => return Err(nothing("the call was refused before it ran")),
     };
     let builder = Library::builder().classic(recipe.classic).limits(record.limits).host(Player::new(recipe.imports));
     let library = recipe.allowed_risks.into_iter().fold(builder, crate::Builder::allow_risk).load(recipe.source);

@@ -16,7 +16,7 @@ use super::general::{self, General};
 use super::progress::{Pulse, with_progress};
 use super::reload::LiveMenu;
 use super::{Config, ListChanges, Workers, locked, prompts, record, resources, stdio, tool};
-use crate::engine::ground::diagnostic::quoted;
+use crate::wording::quoted;
 use crate::{Code, Error, Job, Library, catalog};
 
 /// Capy as an MCP server. Clones share their libraries, their cache and their threads.
@@ -57,7 +57,7 @@ impl Server {
     }
 
     /// The threads on which its calls run.
-    pub fn workers(&self) -> &Workers {
+    pub(crate) fn workers(&self) -> &Workers {
         &self.workers
     }
 

@@ -21,7 +21,7 @@ thread_local! {
 
 /// The threads of a [`Server`](super::Server). Their number bounds how many calls run at once.
 #[derive(Debug)]
-pub struct Workers {
+pub(crate) struct Workers {
     /// Never driven: only its pool of blocking threads is used, whatever runtime the server itself is on.
     runtime: Option<Runtime>,
     pool: Handle,

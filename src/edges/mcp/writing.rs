@@ -12,7 +12,7 @@ use super::loaded::{Loaded, Origin};
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
 use crate::edges::project::{Change, Delivery, Fate, LibraryName, Mode, Part, Recipe, Report, Script, shown_from};
-use crate::engine::ground::diagnostic::{clip, count};
+use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, Output, OutputPath};
 
 const ADVICE: &str = "change the script that a file belongs to, or choose another `out`. Only the user can have such a \

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::edges::disk::Stale;
-use crate::engine::ground::diagnostic::{clip, count};
+use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, Source};
 
 /// How much of a refusal is spelled out.

@@ -67,8 +67,29 @@ fn check_size(bytes: usize, limit: usize, subject: &str, option: &str) -> Fallib
     }
 }
 
+/// Whether this process is the `capy` command, whose user sets limits with options and not with [`Limits`].
+static HAS_OPTIONS: AtomicBool = AtomicBool::new(false);
+
+/// Makes every later message name a limit by its option.
+#[cfg(feature = "cli")]
+pub(crate) fn name_limits_by_option() {
+    HAS_OPTIONS.store(true, Ordering::Relaxed);
+}
+
+/// What sets the limit of this option, for whoever reads the message.
+pub(crate) fn setting(option: &str) -> &str {
+    match option {
+        _ if HAS_OPTIONS.load(Ordering::Relaxed) => option,
+        "--max-library" => "`Limits::library_bytes`",
+        "--max-script" => "`Limits::script_bytes`",
+        "--max-memory" => "`Limits::memory_bytes`",
+        "--max-steps" => "`Limits::steps`",
+        _ => option,
+    }
+}
+
 pub(crate) fn passed(message: String, option: &str) -> Problem {
-    Problem::new(Code::Limit, message).help(format!("{option} sets this limit"))
+    Problem::new(Code::Limit, message).help(format!("{} sets this limit", setting(option)))
 }
 
 /// Stops a run from another thread. Clones share one flag.

@@ -2,6 +2,7 @@
 
 pub(crate) mod bytes;
 pub(crate) mod data;
+pub(crate) mod decoding;
 pub(crate) mod diagnostic;
 pub(crate) mod escaping;
 pub(crate) mod helpers;
@@ -9,5 +10,6 @@ pub(crate) mod host;
 pub(crate) mod lexical;
 pub(crate) mod limits;
 pub(crate) mod output;
+pub(crate) mod regex;
 pub(crate) mod source;
 pub(crate) mod value;

@@ -1,11 +1,33 @@
 //! Named texts, and the way from a byte offset back to a file, a line and a column.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Position, Problem};
+use serde::Serialize;
+
+/// A stretch of a source text. Lines and columns count from 1, and a column is a character.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Position {
+    /// The name of the source.
+    pub file: String,
+    /// The first line.
+    pub line: usize,
+    /// The first column.
+    pub column: usize,
+    /// The last line.
+    pub end_line: usize,
+    /// The column after the last character.
+    pub end_column: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
 
 /// A library or a script, with the name that diagnostics give it.
 ///
@@ -139,13 +161,6 @@ impl<'a> Source<'a> {
     }
 }
 
-impl Source<'static> {
-    /// Decodes UTF-8.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
-        Ok(Self::new(name, decode(name, bytes)?))
-    }
-}
-
 impl<'a> From<&'a str> for Source<'a> {
     fn from(text: &'a str) -> Self {
         Self::new("", text)
@@ -172,17 +187,8 @@ pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() { Cow::Owned(text.replace("\r\n", "\n")) } else { text }
 }
 
-pub(crate) fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        let (line, column) = Source::new(name, &*valid).end();
-        Diagnostic::error(Code::Encoding, format!("{name}:{line}:{column} is not UTF-8 text"))
-            .with_help("save the file as UTF-8; UTF-16 (\"Unicode\"), Latin-1 and Windows-1252 are not read")
-    })
-}
-
 impl Source<'_> {
-    fn end(&self) -> (usize, usize) {
+    pub(super) fn end(&self) -> (usize, usize) {
         self.line_and_column(self.text.len())
     }
 }
@@ -243,16 +249,6 @@ impl<'a> Sources<'a> {
 
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.file).text[span.bytes()]
-    }
-
-    /// A file that ends its lines with CR alone would read as one line, and as nothing if that starts with a comment.
-    pub fn check_line_ends(&self, file: FileId) -> Fallible<()> {
-        let text = self.get(file).text().as_bytes();
-        let Some(at) = memchr::memchr(b'\n', text).map_or_else(|| memchr::memchr(b'\r', text), |_| None) else {
-            return Ok(());
-        };
-        let problem = Problem::new(Code::Encoding, "the lines of this file end in a carriage return (CR) alone");
-        Err(problem.at(Span::new(file, at..at + 1)).help("save it with LF or CRLF line ends"))
     }
 
     /// Follows a span back to the file in which its text is written.

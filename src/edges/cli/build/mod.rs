@@ -11,10 +11,10 @@ use clap::Args;
 use super::drift::Drift;
 use super::run::ADVICE;
 use super::terminal::{self, BAD, GOOD, paint};
-use super::watch::{self, Inputs};
+use super::watch::{self, WatchedFiles};
 use super::{Shared, exit_code};
 use crate::edges::project::{Draft, Fate, LEDGER_FOLDER, Ledger, Lock, Mode, Report, Survey};
-use crate::engine::ground::diagnostic::count;
+use crate::wording::count;
 use crate::{Code, Diagnostic, Error};
 use rerun::Runner;
 
@@ -82,7 +82,7 @@ impl Options {
     }
 
     /// Tells whether every script succeeded.
-    fn build(&self, shared: &Shared, inputs: Option<&Inputs>) -> Result<bool, Error> {
+    fn build(&self, shared: &Shared, inputs: Option<&WatchedFiles>) -> Result<bool, Error> {
         let project = self.find()?;
         let mode = match (self.check, self.force) {
             (true, _) => Mode::Preview,

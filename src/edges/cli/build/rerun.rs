@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::edges::cli::Shared;
-use crate::edges::cli::watch::Inputs;
+use crate::edges::cli::watch::WatchedFiles;
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
 use crate::edges::pinned;
@@ -20,13 +20,13 @@ pub(super) struct Runner<'a> {
     top: &'a Path,
     host: SystemHost,
     privacy: Privacy,
-    inputs: Option<&'a Inputs>,
+    inputs: Option<&'a WatchedFiles>,
     /// By name or path, dialect, and the folder that decides what its name or its imports mean.
     libraries: HashMap<(PathBuf, bool, PathBuf), Result<Library, Error>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(shared: &'a Shared, top: &'a Path, workspace: &[PathBuf], inputs: Option<&'a Inputs>) -> Self {
+    pub fn new(shared: &'a Shared, top: &'a Path, workspace: &[PathBuf], inputs: Option<&'a WatchedFiles>) -> Self {
         let help = "a record may name only files of its project; `capy build --workspace DIR` adds a folder";
         let host = shared.grants().workspace(top).workspace_help(help).hide_private_files();
         let host = workspace.iter().fold(host, SystemHost::workspace);

@@ -8,7 +8,7 @@ use super::git::Snapshot;
 use crate::edges::catalog::{EXAMPLES_FOLDER, MAIN_FILE};
 use crate::edges::cli::Shared;
 use crate::edges::mcp::lock;
-use crate::engine::ground::diagnostic::{listed, quoted};
+use crate::wording::{listed, quoted};
 use crate::{
     Code, Diagnostic, Error, Host, HostFile, Library, Limits, OutputPath, Refusal, Reply, Request, Source, SystemHost,
 };

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::engine::ground::diagnostic::quoted;
+use crate::wording::quoted;
 use crate::{Code, Diagnostic};
 
 /// A pin may come with a clone, and the transports that are left out can start a program that a URL names.

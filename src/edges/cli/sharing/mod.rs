@@ -17,7 +17,7 @@ use crate::edges::catalog::{self, Entry, MAIN_FILE};
 use crate::edges::disk::{self, Plan, repository_of, resolved};
 use crate::edges::pinned::{self, LIBRARIES_FOLDER, Pin, pin_file};
 use crate::edges::project::{shown_from, spelled_from};
-use crate::engine::ground::diagnostic::{listed, quoted};
+use crate::wording::{listed, quoted};
 use crate::{Code, Diagnostic, Error, OutputPath};
 use fetched::Fetched;
 use git::Snapshot;

@@ -15,7 +15,7 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use super::Options;
 use super::endpoint::SESSION_ID;
 use super::intake::Refusal;
-use crate::engine::ground::diagnostic::quoted;
+use crate::wording::quoted;
 
 /// A bearer token. Only its hash is kept, and hashes are compared in constant time.
 #[derive(Clone, PartialEq, Eq)]

@@ -38,7 +38,7 @@ pub struct Options {
     /// The handler's changes, to be passed on to a legacy client.
     pub changes: ListChanges,
     /// The threads on which the handler does the work of a call. Given them, a whole call runs there.
-    pub workers: Option<Arc<Workers>>,
+    pub(crate) workers: Option<Arc<Workers>>,
 }
 
 impl Default for Options {

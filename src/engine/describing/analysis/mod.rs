@@ -9,6 +9,7 @@ mod probe;
 pub use holes::OpenHole;
 
 use crate::Library;
+use crate::engine::ground::diagnostic::{Code, Problem, Severity};
 use crate::engine::ground::diagnostic::{Diagnostic, Problems, clip, quoted};
 use crate::engine::reading::program::body::Body;
 use crate::engine::reading::program::{Function, Program};
@@ -20,7 +21,16 @@ impl Library {
     /// What loading warned of, and what is allowed but is probably a mistake.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let lints = lint::all(self.program()).into_iter().map(|lint| lint.resolve(self.source_map()));
-        self.load_warnings().iter().cloned().chain(lints).collect()
+        self.load_warnings().iter().cloned().chain(lints).chain(self.fault_of_example()).collect()
+    }
+
+    /// A model copies the example, so a wrong one does more harm than none.
+    fn fault_of_example(&self) -> Option<Diagnostic> {
+        let example = self.program().settings.example.as_ref()?;
+        let error = self.job().check(example.text.as_str()).err()?;
+        let message = format!("the example is refused: {}", error.diagnostics().first()?.message);
+        let problem = Problem::new(Code::Lint, message).at(example.span);
+        Some(Diagnostic { severity: Severity::Warning, ..problem.resolve(self.source_map()) })
     }
 
     /// Every place where a script can write code, as opposed to text. In a `sealed` library those are the waived ones.

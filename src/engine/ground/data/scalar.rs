@@ -1,13 +1,13 @@
 //! Single values in YAML, JSON and TOML.
 
 use crate::engine::ground::diagnostic::{Fallible, quoted};
-use crate::engine::ground::lexical::lexer::is_numeral;
 use crate::engine::ground::limits::Budget;
+use crate::engine::ground::value::Number;
 use crate::engine::ground::value::{Buffer, Numeral, Text, Value};
 
 /// The number that `text` spells in a way that every format reads alike, with that spelling.
 pub(crate) fn read_numeral<'a>(text: &Text<'a>, budget: &'a Budget<'a>) -> Fallible<Option<Value<'a>>> {
-    Ok(match (is_numeral(text.as_str()).then(|| Numeral::value_of(text.as_str())).flatten(), text) {
+    Ok(match (Number::is_spelled_by(text.as_str()).then(|| Numeral::value_of(text.as_str())).flatten(), text) {
         (Some(Value::Int(int)), _) => Some(Value::Int(int)),
         (Some(Value::Numeral(numeral)), _) if !numeral.is_portable() => None,
         (Some(_), Text::Borrowed(typed, _)) => Numeral::value_of(typed),

@@ -1,5 +1,6 @@
 //! The one diagnostic record that the terminal, JSON, MCP and the language server all show.
 
+mod pasting;
 mod problem;
 mod render;
 pub mod wording;
@@ -9,6 +10,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+pub use super::source::Position;
+pub(crate) use pasting::pasting_mistake;
 pub(crate) use problem::{Fallible, Problem, Problems};
 pub use render::Style;
 #[cfg(feature = "cli")]
@@ -124,27 +127,6 @@ pub struct Label {
     pub source_line: String,
     #[serde(skip)]
     underlined: Range<usize>,
-}
-
-/// A stretch of a source text. Lines and columns count from 1, and a column is a character.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Position {
-    /// The name of the source.
-    pub file: String,
-    /// The first line.
-    pub line: usize,
-    /// The first column.
-    pub column: usize,
-    /// The last line.
-    pub end_line: usize,
-    /// The column after the last character.
-    pub end_column: usize,
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
-    }
 }
 
 /// Whether a diagnostic stops the run.

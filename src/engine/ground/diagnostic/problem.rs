@@ -98,11 +98,8 @@ impl Problem {
         // What looks right and is not needs naming, whichever rule it happens to break.
         let at_fault =
             self.0.places.first().filter(|_| !matches!(self.code(), Code::Encoding | Code::Run | Code::OpenHole));
-        let cause = at_fault.and_then(|(span, _)| {
-            crate::engine::reading::syntax::pasting_mistake(
-                sources.text(sources.trace(*span)).split(['"', '`']).next()?,
-            )
-        });
+        let cause = at_fault
+            .and_then(|(span, _)| super::pasting_mistake(sources.text(sources.trace(*span)).split(['"', '`']).next()?));
         let cause = cause.filter(|cause| self.0.diagnostic.help.as_ref().is_none_or(|help| !help.contains(cause)));
         let Details { diagnostic, places } = *self.maybe_help(cause).0;
         places.into_iter().map(|(span, text)| Label::new(sources, span, text)).fold(diagnostic, Diagnostic::with_label)

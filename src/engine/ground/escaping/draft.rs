@@ -18,7 +18,7 @@ pub(super) struct Draft<'t, 'a> {
 }
 
 /// A bare value of a data format, in which the library's text and the script's may both have a part.
-pub(super) struct Token<'t> {
+pub(super) struct Stretch<'t> {
     pub bytes: Range<usize>,
     /// Each piece, after the library's text before it.
     pub parts: Vec<(&'t str, Piece<'t>)>,
@@ -93,7 +93,12 @@ impl<'t, 'a> Draft<'t, 'a> {
 
     /// The token that `piece` is in. It has `start` bytes before the piece, and `find_end` looks for its end in each
     /// stretch of the library's text.
-    pub fn token(&self, piece: &Piece<'t>, start: usize, find_end: impl Fn(&str, bool) -> Option<usize>) -> Token<'t> {
+    pub fn token(
+        &self,
+        piece: &Piece<'t>,
+        start: usize,
+        find_end: impl Fn(&str, bool) -> Option<usize>,
+    ) -> Stretch<'t> {
         let (source, mut runs, start) = (self.source(), self.runs, piece.bytes.start - start);
         let (mut parts, mut at) = (vec![(&source[start..piece.bytes.start], piece.clone())], piece.bytes.end);
         loop {
@@ -107,7 +112,7 @@ impl<'t, 'a> Draft<'t, 'a> {
                 }
                 (length, _) => {
                     let end = between[..length.unwrap_or(between.len())].trim_end_matches([' ', '\t']);
-                    return Token { bytes: start..at + end.len(), parts, end };
+                    return Stretch { bytes: start..at + end.len(), parts, end };
                 }
             }
         }

@@ -20,8 +20,8 @@ pub(crate) use table::{PRINTED, SEALED_SAFE};
 
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
+use crate::engine::ground::regex::RecentPatterns;
 use crate::engine::ground::value::{Buffer, Kind, Number, Text, Value, run_error};
-use crate::engine::reading::program::RecentPatterns;
 use Param::{Any, Int, List, Map, Printed};
 
 pub(crate) struct Helper {

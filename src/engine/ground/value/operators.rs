@@ -185,8 +185,11 @@ impl Number {
         }
     }
 
+    /// Whether `text` is a number, with or without an exponent.
     pub fn is_spelled_by(text: &str) -> bool {
-        crate::engine::ground::lexical::lexer::is_numeral(text)
+        let starts_with_digit = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
+        // Rust also reads `+1`, `.5`, `5.` and `inf`.
+        text.strip_prefix('-').unwrap_or(text).split('.').all(starts_with_digit) && text.parse::<f64>().is_ok()
     }
 
     pub fn as_float(self) -> f64 {

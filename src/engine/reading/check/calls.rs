@@ -1,6 +1,6 @@
 //! Checks and lowers calls of helpers and macros.
 
-use super::exprs::{Place, Typed};
+use super::exprs::{Surroundings, Typed};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem, count};
 use crate::engine::ground::helpers::{Helper, PRINTED, Param, Quirk, SEALED_SAFE, to_int};
@@ -32,7 +32,13 @@ impl<'c> Checker<'c> {
         self.parameter_count(name) == Some(0)
     }
 
-    pub(super) fn call(&mut self, name: &str, span: Span, arguments: &'c [ast::Expr], place: Place<'_>) -> Typed {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        span: Span,
+        arguments: &'c [ast::Expr],
+        place: Surroundings<'_>,
+    ) -> Typed {
         let macro_id = self.macro_ids.get(name).copied();
         let helper = Helper::find(name, self.classic)
             .or((name == Helper::FOLLOW.name).then_some(Helper::FOLLOW))
@@ -67,7 +73,7 @@ impl<'c> Checker<'c> {
         (Expr::Nil, None)
     }
 
-    fn helper_call(&mut self, helper: &'static Helper, arguments: &'c [ast::Expr], place: Place<'_>) -> Typed {
+    fn helper_call(&mut self, helper: &'static Helper, arguments: &'c [ast::Expr], place: Surroundings<'_>) -> Typed {
         self.reads_host |= matches!(helper.quirk, Quirk::ReadsHost);
         let encodes_text = self.classic && matches!(helper.quirk, Quirk::ClassicTakesText);
         let mut lowered = Vec::with_capacity(arguments.len());

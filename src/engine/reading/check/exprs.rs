@@ -17,13 +17,13 @@ pub(super) type Typed = (Expr, Option<Kind>);
 
 /// Where an expression stands, which decides whether a capture's name means its text or its value.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'p> {
+pub(super) struct Surroundings<'p> {
     pub captures: &'p [Capture],
     is_in_write: bool,
     wants_text: bool,
 }
 
-impl<'p> Place<'p> {
+impl<'p> Surroundings<'p> {
     pub fn write(captures: &'p [Capture]) -> Self {
         Self { captures, is_in_write: true, wants_text: true }
     }
@@ -39,10 +39,10 @@ impl<'p> Place<'p> {
 
 impl<'c> Checker<'c> {
     pub(super) fn value(&mut self, expr: &'c ast::Expr, captures: &[Capture]) -> Expr {
-        self.expr(expr, Place::value(captures)).0
+        self.expr(expr, Surroundings::value(captures)).0
     }
 
-    pub(super) fn expr(&mut self, expr: &'c ast::Expr, place: Place<'_>) -> Typed {
+    pub(super) fn expr(&mut self, expr: &'c ast::Expr, place: Surroundings<'_>) -> Typed {
         let inner = place.wanting_text(false);
         let (lowered, kind) = match &expr.kind {
             ExprKind::Invalid => return (Expr::Nil, None),
@@ -121,7 +121,7 @@ impl<'c> Checker<'c> {
         results.all(|other| other == first).then_some(first)
     }
 
-    pub(super) fn name(&mut self, name: &str, span: Span, place: Place<'_>) -> Typed {
+    pub(super) fn name(&mut self, name: &str, span: Span, place: Surroundings<'_>) -> Typed {
         match self.scope.find(name) {
             Some(Binding::Capture(index)) if place.is_in_write && place.wants_text => (Expr::CaptureText(index), None),
             Some(Binding::Capture(index)) => (Expr::CaptureValue(index), None),
@@ -163,7 +163,7 @@ impl<'c> Checker<'c> {
         }
     }
 
-    fn parts(&mut self, parts: &'c [ast::Part], place: Place<'_>) -> Vec<Part> {
+    fn parts(&mut self, parts: &'c [ast::Part], place: Surroundings<'_>) -> Vec<Part> {
         let mut lowered = Vec::with_capacity(parts.len());
         // The text that starts the current line, and whether anything has come after it.
         let (mut line, mut is_line_whole) = ("", true);

@@ -1,10 +1,11 @@
 //! Reads a library's file and those that it imports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
+use crate::engine::ground::host::bundled::is_bundled;
 use crate::engine::ground::host::{Host, read_source};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::{FileId, Source, Sources};
@@ -62,7 +63,7 @@ struct Importer<'i, 'b> {
 impl Importer<'_, '_> {
     fn read(&mut self, source: Source<'static>) -> Fallible<FileId> {
         self.charge(&source)?;
-        let path = source.path().map(PathBuf::from);
+        let path = identity(&source);
         let id = self.sources.add(source);
         self.by_path.extend(path.map(|path| (path, id)));
         self.files.push(None);
@@ -99,7 +100,7 @@ impl Importer<'_, '_> {
 
     fn import(&mut self, from: FileId, path: &str) -> Fallible<FileId> {
         let source = read_source(self.host, self.sources.get(from), path, self.budget.limits().library_bytes)?;
-        match source.path().and_then(|resolved| self.by_path.get(resolved)).copied() {
+        match identity(&source).and_then(|resolved| self.by_path.get(&resolved)).copied() {
             Some(id) if self.open.contains(&id) => {
                 let cycle = self.open.iter().skip_while(|&&open| open != id).chain([&id]);
                 let names: Vec<_> = cycle.map(|&id| self.sources.get(id).name()).collect();
@@ -117,4 +118,9 @@ impl Importer<'_, '_> {
         self.bytes += source.text().len();
         self.budget.limits().check_library(self.bytes)
     }
+}
+
+/// What tells that two imports gave one file.
+fn identity(source: &Source<'_>) -> Option<PathBuf> {
+    source.path().or(Some(Path::new(source.name())).filter(|name| is_bundled(name))).map(PathBuf::from)
 }

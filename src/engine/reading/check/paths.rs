@@ -1,6 +1,6 @@
 //! Checks and lowers paths: plain steps, `::` on a list of calls, `collected.NAME` and `this`.
 
-use super::exprs::{Place, Typed, map_of};
+use super::exprs::{Surroundings, Typed, map_of};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use crate::engine::ground::helpers::Helper;
@@ -14,7 +14,13 @@ use crate::engine::reading::syntax::ast::{self, Arg, ExprKind, Word};
 const CALL_FIELDS: [&str; 5] = ["function", "output", "body", "children", "emitted"];
 
 impl<'c> Checker<'c> {
-    pub(super) fn path(&mut self, span: Span, head: &Word, mut steps: &'c [ast::Expr], place: Place<'_>) -> Typed {
+    pub(super) fn path(
+        &mut self,
+        span: Span,
+        head: &Word,
+        mut steps: &'c [ast::Expr],
+        place: Surroundings<'_>,
+    ) -> Typed {
         let mut start = match steps {
             [ast::Expr { kind: ExprKind::Text(name), span }, rest @ ..]
                 if head.text == "collected" && self.scope.find("collected").is_none() =>

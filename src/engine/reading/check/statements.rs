@@ -1,6 +1,6 @@
 //! Checks and lowers the statements of a body.
 
-use super::exprs::{Place, hole};
+use super::exprs::{Surroundings, hole};
 use super::scope::Binding;
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem};
@@ -78,11 +78,13 @@ impl<'c> Checker<'c> {
 
     fn statement(&mut self, statement: &'c ast::Statement, captures: &[Capture]) -> StatementKind {
         match &statement.kind {
-            ast::StatementKind::Write(expr) => StatementKind::Write(match self.expr(expr, Place::write(captures)).0 {
-                Expr::Template(parts) => parts,
-                Expr::Text(text) => vec![Part::Text(text.into())],
-                other => vec![hole(expr.span, other, None, captures)],
-            }),
+            ast::StatementKind::Write(expr) => {
+                StatementKind::Write(match self.expr(expr, Surroundings::write(captures)).0 {
+                    Expr::Template(parts) => parts,
+                    Expr::Text(text) => vec![Part::Text(text.into())],
+                    other => vec![hole(expr.span, other, None, captures)],
+                })
+            }
             ast::StatementKind::Error(message, place) => {
                 let message = self.value(message, captures);
                 StatementKind::Error(message, place.as_ref().map(|place| Box::new(self.value(place, captures))))
@@ -153,7 +155,7 @@ impl<'c> Checker<'c> {
     }
 
     fn of_kind(&mut self, expr: &'c ast::Expr, captures: &[Capture], accepted: &[Kind], rule: &str) -> Expr {
-        let (lowered, kind) = self.expr(expr, Place::value(captures));
+        let (lowered, kind) = self.expr(expr, Surroundings::value(captures));
         if let Some(kind) = kind.filter(|kind| !accepted.contains(kind)) {
             self.error(Code::Arguments, expr.span, format!("{rule}, but gets {}", kind.with_article()));
         }

@@ -6,14 +6,13 @@ pub(crate) mod documents;
 mod escaping;
 pub(crate) mod notation;
 mod pattern;
-mod regex;
 pub(crate) mod rules;
 pub(crate) mod schema;
 mod weight;
 
 use compact_str::CompactString;
 
-pub(crate) use self::regex::{RecentPatterns, Regex};
+pub(crate) use crate::engine::ground::regex::Regex;
 pub(crate) use crate::engine::reading::syntax::ast::Role;
 use body::{Body, Expr, Loop};
 pub(crate) use dispatch::{Candidates, Dispatch};

@@ -20,7 +20,6 @@ use std::ops::Range;
 
 use pest::Parser;
 
-pub(crate) use explain::pasting_mistake;
 pub(crate) use grammar::{Grammar, Rule};
 pub(crate) use indent::{Margin, is_blank, margin, template_lines};
 pub(crate) use {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Expander, Frame};
+use super::{Activation, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem, clip};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Origin, Value, run_error};
@@ -16,7 +16,7 @@ const IN_LIBRARY: &str = "it happened on this line of the library";
 
 impl<'a> Expander<'a> {
     #[cold]
-    pub(super) fn blame(&mut self, problem: Problem, call: &Call<'_, 'a>) -> Problem {
+    pub(super) fn blame(&mut self, problem: Problem, call: &Activation<'_, 'a>) -> Problem {
         let problem = problem.within(format_args!("in function `{}`", call.function.name));
         if self.is_error_placed {
             return problem;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Call, Expander, Expansion, Frame};
+use super::{Activation, Expander, Expansion, Frame};
 use crate::engine::ground::data::Format;
 use crate::engine::ground::data::edit::Edit;
 use crate::engine::ground::data::path::{self, Form, Step};
@@ -114,7 +114,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Applies the `set` lines of a block, whose function has run.
-    pub(super) fn close_block(&mut self, call: &Call<'_, 'a>) -> Fallible<()> {
+    pub(super) fn close_block(&mut self, call: &Activation<'_, 'a>) -> Fallible<()> {
         let origin = Some(Origin::at(call.node.bytes().start));
         if self.pending.edits.len() > call.start.edits {
             let edits = self.pending.edits.split_off(call.start.edits);

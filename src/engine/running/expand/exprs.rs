@@ -1,6 +1,6 @@
 //! Computes the value of an expression.
 
-use super::{Call, Expander, Frame};
+use super::{Activation, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::helpers::{Action, Args, Helper};
 use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Origin, Text, Value, negate};
@@ -189,12 +189,17 @@ impl<'a> Expander<'a> {
 
     /// The text of a capture that is not function-typed.
     #[inline(always)]
-    pub(super) fn typed_text(&self, index: usize, call: &Call<'_, 'a>) -> Fallible<Text<'a>> {
+    pub(super) fn typed_text(&self, index: usize, call: &Activation<'_, 'a>) -> Fallible<Text<'a>> {
         Captured::new(&self.script, call.tree).text(&call.function.captures[index], &call.args[index])
     }
 
     #[inline(never)]
-    pub(super) fn capture_value(&mut self, index: usize, call: &Call<'_, 'a>, base: usize) -> Fallible<Value<'a>> {
+    pub(super) fn capture_value(
+        &mut self,
+        index: usize,
+        call: &Activation<'_, 'a>,
+        base: usize,
+    ) -> Fallible<Value<'a>> {
         let (capture, arg) = (&call.function.captures[index], &call.args[index]);
         let captured = Captured::new(&self.script, call.tree);
         let value = match capture.slot.map(|slot| &mut self.variables[base + slot as usize]) {

@@ -20,9 +20,10 @@ use std::cell::OnceCell;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::helpers::Outside;
 use crate::engine::ground::limits::{Budget, Lease, descend};
+use crate::engine::ground::regex::RecentPatterns;
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Buffer, List, Map, Offset, Text, Value};
-use crate::engine::reading::program::{Function, RecentPatterns, Shape};
+use crate::engine::reading::program::{Function, Shape};
 use crate::engine::running::matcher::Script;
 use crate::engine::running::matcher::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 
@@ -59,7 +60,7 @@ struct Expander<'a> {
 #[derive(Default)]
 struct Frame<'f, 'a> {
     /// `None` in a file block or a macro.
-    call: Option<&'f Call<'f, 'a>>,
+    call: Option<&'f Activation<'f, 'a>>,
     /// Where its variables start.
     base: usize,
     inside: Option<&'f Inside<'a>>,
@@ -72,7 +73,7 @@ struct Inside<'a> {
     children: Option<Value<'a>>,
 }
 
-struct Call<'f, 'a> {
+struct Activation<'f, 'a> {
     tree: &'f Tree,
     node: &'f Node,
     args: &'f [Arg],
@@ -83,7 +84,7 @@ struct Call<'f, 'a> {
 
 /// A call whose block is being evaluated.
 struct Parent<'f, 'a> {
-    call: &'f Call<'f, 'a>,
+    call: &'f Activation<'f, 'a>,
     base: usize,
     /// How many blocks are around its statements.
     depth: usize,
@@ -97,7 +98,7 @@ impl<'a> Frame<'_, 'a> {
     }
 }
 
-impl Call<'_, '_> {
+impl Activation<'_, '_> {
     fn depth(&self) -> usize {
         self.parent.map_or(0, |parent| parent.depth)
     }
@@ -165,7 +166,7 @@ impl<'a> Expander<'a> {
         if let Some(editor) = function.editor {
             return self.note_edits(editor, function, tree, node);
         }
-        let call = &Call { tree, node, args: tree.args(node), function, start: self.pending.start(), parent };
+        let call = &Activation { tree, node, args: tree.args(node), function, start: self.pending.start(), parent };
         let base = self.allot(function.body.slots)?;
         let inside;
         let mut frame = Frame { call: Some(call), base, inside: None };
@@ -193,7 +194,7 @@ impl<'a> Expander<'a> {
     }
 
     #[inline(always)]
-    fn call(&mut self, call: &Call<'_, 'a>, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
+    fn call(&mut self, call: &Activation<'_, 'a>, frame: &Frame<'_, 'a>, out: &mut Buffer<'a>) -> Fallible<()> {
         let function = call.function;
         if function.has_calls {
             self.nested_calls(call, frame.base)?;
@@ -223,7 +224,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Evaluates a call's body and sections.
-    fn block(&mut self, call: &Call<'_, 'a>, base: usize, wants_children: bool) -> Fallible<Inside<'a>> {
+    fn block(&mut self, call: &Activation<'_, 'a>, base: usize, wants_children: bool) -> Fallible<Inside<'a>> {
         let parent = Parent { call, base, depth: call.depth() + 1, record: OnceCell::new() };
         let mut children = wants_children.then(|| List::with_capacity(0, self.budget)).transpose()?;
         let body = self.part(call.part(BlockPart::Body), &parent, children.as_mut())?;
@@ -247,7 +248,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Evaluates a call's function-typed captures into their variables.
-    fn nested_calls(&mut self, call: &Call<'_, 'a>, base: usize) -> Fallible<()> {
+    fn nested_calls(&mut self, call: &Activation<'_, 'a>, base: usize) -> Fallible<()> {
         for (index, capture) in call.function.captures.iter().enumerate() {
             let arg = call.args[index];
             let (Shape::Calls(_), Some(slot)) = (&capture.shape, capture.slot) else { continue };

@@ -1,6 +1,6 @@
 //! The maps that `parent` and `children` give.
 
-use super::{Call, Expander, Frame, Parent};
+use super::{Activation, Expander, Frame, Parent};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{List, Map, Origin, Text, Value};
 
@@ -17,7 +17,7 @@ impl<'a> Expander<'a> {
 
     pub(super) fn child_record(
         &mut self,
-        call: &Call<'_, 'a>,
+        call: &Activation<'_, 'a>,
         frame: &Frame<'_, 'a>,
         output: Text<'a>,
     ) -> Fallible<Value<'a>> {
@@ -49,7 +49,7 @@ impl<'a> Expander<'a> {
     /// The values of a call's captures, and those of `fields` that no capture is named like.
     fn record<const N: usize>(
         &mut self,
-        call: &Call<'_, 'a>,
+        call: &Activation<'_, 'a>,
         base: usize,
         fields: [(&'static str, Value<'a>); N],
     ) -> Fallible<Value<'a>> {

@@ -12,20 +12,20 @@ use super::tree::{Arg, BlockPart, Form, NodeId};
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
 use crate::engine::ground::lexical::escapes::quote;
-use crate::engine::ground::lexical::lexer::{TokenKind, is_numeral};
+use crate::engine::ground::lexical::lexer::TokenKind;
 use crate::engine::ground::source::{FileId, Source, Sources};
 use crate::engine::reading::program::{Block, Builtin, Capture, Function, FunctionId, Program, Role, Shape, Take};
 use crate::engine::running::script::expression::Parser;
 
 /// The inputs of one call, laid out in one text.
-pub(crate) struct Inputs {
+pub(crate) struct TypedValues {
     function: FunctionId,
     /// The stretches of each capture's items, for the captures that are given.
     captures: Vec<(usize, Vec<Range<usize>>)>,
     parts: Vec<(BlockPart, Range<usize>)>,
 }
 
-impl Inputs {
+impl TypedValues {
     /// Adds the text to `sources`. `prepare` expands the includes of an input that is a script.
     pub fn lay_out<'a>(
         program: &Program,
@@ -133,7 +133,9 @@ fn spell_item(capture: &Capture, item: &Json, is_classic: bool) -> Result<String
         (Some(Builtin::Any | Builtin::Expr), _) | (Some(Builtin::String), Json::String(_)) => Ok(spell_value(item)),
         (Some(Builtin::Bool), Json::Bool(_)) | (Some(Builtin::Float), Json::Number(_)) => Ok(spell_value(item)),
         // Only a string keeps a spelling such as `1.10`.
-        (Some(Builtin::Float), Json::String(text)) if is_numeral(text) => Ok(text.clone()),
+        (Some(Builtin::Float), Json::String(text)) if crate::engine::ground::value::Number::is_spelled_by(text) => {
+            Ok(text.clone())
+        }
         // JSON Schema counts `2.0` as an integer.
         (Some(Builtin::Int), Json::Number(number)) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => {
             Ok(spell_value(item).trim_end_matches(".0").to_owned())
@@ -183,7 +185,7 @@ fn spell_value(value: &Json) -> String {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn bind_inputs(&mut self, inputs: &Inputs) -> Fallible<NodeId> {
+    pub fn bind_inputs(&mut self, inputs: &TypedValues) -> Fallible<NodeId> {
         let (id, function) = (inputs.function, &self.script.program.functions[inputs.function]);
         let node = self.tree.add(id, function, 0);
         self.tree.end_pattern(node, function.name.len());

@@ -5,12 +5,12 @@ use foldhash::HashSet;
 use super::Script;
 use super::excerpts;
 use super::expected::{Expectations, Expected};
+use crate::engine::ground::diagnostic::pasting_mistake;
 use crate::engine::ground::diagnostic::{Code, Problem, listed, nearest, quoted};
 use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind};
 use crate::engine::ground::source::Span;
 use crate::engine::reading::program::notation::signature;
 use crate::engine::reading::program::{Builtin, Capture, FunctionId, Program, Role};
-use crate::engine::reading::syntax::pasting_mistake;
 
 /// How many of the functions that a statement came closest to are shown with their form.
 const FORMS_SHOWN: usize = 4;

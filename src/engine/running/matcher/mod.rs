@@ -28,7 +28,7 @@ mod words;
 
 use foldhash::HashMap;
 
-pub(crate) use bind::Inputs;
+pub(crate) use bind::TypedValues;
 pub(crate) use captured::Captured;
 pub(crate) use caret::{CARET, Caret};
 pub(crate) use checks::Checks;

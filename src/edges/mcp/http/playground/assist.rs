@@ -14,7 +14,7 @@ use crate::{Library, Source};
 const MAX_SUGGESTIONS: usize = 100;
 
 #[derive(Deserialize)]
-pub(super) struct Place {
+pub(super) struct Cursor {
     #[serde(flatten)]
     work: Work,
     /// The file of the library in which the place is, unless it is in the script.
@@ -22,7 +22,7 @@ pub(super) struct Place {
     offset: usize,
 }
 
-pub(super) fn suggest(server: &Server, place: Place, pulse: &Pulse) -> Answer {
+pub(super) fn suggest(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
     let (text, library) = (place.text(server), place.library(server, pulse));
     let offset = text.byte(place.offset);
     let Suggestions { bytes, items, .. } = match (&place.source, library) {
@@ -35,7 +35,7 @@ pub(super) fn suggest(server: &Server, place: Place, pulse: &Pulse) -> Answer {
     Ok(json!({"start": text.unit(bytes.start), "end": text.unit(bytes.end), "items": items}))
 }
 
-pub(super) fn explain(server: &Server, place: Place, pulse: &Pulse) -> Answer {
+pub(super) fn explain(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
     let (text, library) = (place.text(server), place.library(server, pulse));
     let (source, offset) = (&text.source, text.byte(place.offset));
     let symbol = match (&place.source, library) {
@@ -49,7 +49,7 @@ pub(super) fn explain(server: &Server, place: Place, pulse: &Pulse) -> Answer {
     Ok(card)
 }
 
-impl Place {
+impl Cursor {
     fn text(&self, server: &Server) -> Typed {
         match &self.source {
             Some(name) => Typed::new(name, self.work.source_text(server, name).unwrap_or_default()),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::super::draft::Token;
+use super::super::draft::Stretch;
 use super::super::literal::{self, Leaf, is_number};
 use super::super::piece::{Literal, Piece, string_length};
 use super::super::quoting::{Around, Quoting};
@@ -82,7 +82,7 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
         Self { format, spot, is_key: false, is_alone: false, is_vetted: false }
     }
 
-    pub fn token(mut self, token: &Token<'_>) -> Verdict<String> {
+    pub fn token(mut self, token: &Stretch<'_>) -> Verdict<String> {
         let is_vetted = |piece: &Piece<'_>| piece.mark == Mark::Checked || piece.is_code();
         if let ([("", piece)], "") = (&token.parts[..], token.end) {
             self.is_vetted = is_vetted(piece);

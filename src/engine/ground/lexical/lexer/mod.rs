@@ -11,7 +11,7 @@ use std::ops::Range;
 use wide::u8x16;
 
 pub(crate) use comments::Comments;
-pub(crate) use numbers::{is_number, is_numeral};
+pub(crate) use numbers::is_number;
 
 use super::indent::Indent;
 use crate::engine::ground::bytes::is_same;

@@ -7,12 +7,6 @@ pub(crate) fn is_number(text: &str) -> bool {
     digits.first().is_some_and(u8::is_ascii_digit) && number(digits, 0).1 == digits.len()
 }
 
-/// Whether `text` is a number, with or without an exponent.
-pub(crate) fn is_numeral(text: &str) -> bool {
-    let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
-    is_number(mantissa) && exponent_length(exponent.as_bytes()) == exponent.len()
-}
-
 /// The length of the `e5` or `E-7` that starts `rest`, or 0. `e5f` is a word.
 pub(super) fn exponent_length(rest: &[u8]) -> usize {
     let digits = match rest {

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::Index;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Limits};
-use crate::engine::reading::program::regex::Regex;
+use crate::engine::ground::regex::Regex;
 
 /// A value must pass each rule that is about its kind.
 #[derive(Default)]

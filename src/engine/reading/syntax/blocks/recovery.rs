@@ -1,6 +1,7 @@
 //! Reports a line that cannot be read, and goes on as its author probably meant, so that one mistake is one error.
 
 use super::{Assembler, Declaration, unclosed};
+use crate::engine::ground::diagnostic::pasting_mistake;
 use crate::engine::ground::diagnostic::{Fallible, Problem, listed, quoted};
 use crate::engine::reading::syntax::ast::{self, Arm, ExprKind, Loop, Statement, StatementKind, Word};
 use crate::engine::reading::syntax::explain::{self, STATEMENTS};
@@ -47,7 +48,7 @@ impl Assembler<'_, '_> {
         };
         let problem = syntax_error(words.keyword.span, format!("{} is not {what}", quoted(&typed)));
         let meant = crate::engine::ground::diagnostic::nearest(&typed, keywords().chain(["end"]));
-        let problem = match (explain::pasting_mistake(&typed), meant) {
+        let problem = match (pasting_mistake(&typed), meant) {
             (Some(cause), _) => problem.help(cause),
             (None, Some(meant)) => problem.help(format!("did you mean `{meant}`?")),
             (None, None) => problem.help(format!("a line here starts with {}", listed(keywords().map(quoted), "or"))),

@@ -9,9 +9,10 @@ use pest::iterators::Pairs;
 pub(crate) use text::{Strings, mask};
 
 use super::ast::{Expr, ExprKind, Loop, Word};
-use super::explain::{failure, pasting_mistake, token_at};
+use super::explain::{failure, token_at};
 use super::expr::Depth;
 use super::{Grammar, MAX_NESTING, Pair, Reader, Rule, Unit, syntax_error, too_deep};
+use crate::engine::ground::diagnostic::pasting_mistake;
 use crate::engine::ground::diagnostic::{Fallible, Problem, Problems, quoted};
 use crate::engine::ground::helpers::Helper;
 use crate::engine::ground::source::Span;

@@ -142,3 +142,12 @@ fn a_list_that_has_doubled_is_refused_before_it_is_written() {
         assert!(error.has(Code::Limit) && steps.get() < 20_000, "{statement}: {error} after {}", steps.get());
     }
 }
+
+#[test]
+fn a_hole_is_completed_among_many_functions() {
+    let text = numbered(20_000, |n| format!("function f{n} item:int\n write `${{item}}`\nend\n"));
+    let offset = text.rfind("tem}").unwrap();
+    let library = Library::new(&text).ok();
+    let suggested = capy::outline::LibraryOutline::new(text.into(), library).suggest(offset);
+    assert!(suggested.items.iter().any(|item| item.text == "item"));
+}

@@ -149,7 +149,7 @@ impl Writer<'_> {
                 let is_greedy = matches!(take, Take::Builtin(Builtin::Word | Builtin::Tail));
                 let may_be_absent = capture.role == Role::Positional && capture.is_optional();
                 let setting = Setting {
-                    stops: if is_greedy { own_stops } else { String::from_iter(stops) },
+                    stops: if is_greedy { own_stops } else { String::from_iter(stops) } + &self.closing_marks,
                     is_before_options: function.has_options()
                         && (may_be_absent || capture.is_positional || capture.is_list()),
                     takes_marker: outer.depth == 0 && function.block.is_none() && function.keyword().is_some(),

@@ -20,7 +20,7 @@ use crate::Library;
 use crate::engine::ground::diagnostic::{Code, Error, Fallible, Problem};
 use crate::engine::ground::limits::{Budget, Lease};
 use crate::engine::reading::program::rules::{self, Group};
-use crate::engine::reading::program::{FunctionId, Program};
+use crate::engine::reading::program::{Block, FunctionId, Program, Segment};
 use blocks::Margin;
 use expr::{Expr, Level};
 use headers::{Outer, Part};
@@ -101,6 +101,16 @@ fn write<'p>(program: &'p Program, format: GrammarFormat, budget: &'p Budget<'p>
     Ok(lines.map(|line| format!("{marker} {line}\n")).collect::<String>() + &render::write(&script, format, budget)?)
 }
 
+fn closing_marks(program: &Program) -> String {
+    let closers = program.functions.iter().filter_map(|function| match function.block.as_deref()? {
+        Block::Delimited { close, .. } => Some(close),
+        Block::Sequence(segments) if let Segment::Literal(first) = segments.first()? => Some(first),
+        _ => None,
+    });
+    let firsts = closers.filter_map(|closer| closer.first_token().chars().next());
+    firsts.filter(char::is_ascii_punctuation).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 struct Writer<'p> {
     program: &'p Program,
     budget: &'p Budget<'p>,
@@ -110,6 +120,8 @@ struct Writer<'p> {
     anywhere: Option<usize>,
     groups_in: HashMap<Option<FunctionId>, Vec<usize>>,
     tokens: Tokens,
+    /// The punctuation that closes some block on its last statement's line, and so ends bare text.
+    closing_marks: String,
     comment_line: Expr,
     line_end: Expr,
     /// The rules of the library that the grammar lets a script break.
@@ -139,6 +151,7 @@ impl<'p> Writer<'p> {
             anywhere: groups.iter().position(|(places, _)| places.is_empty()),
             lease: Lease::new(budget),
             tokens: Tokens::new(),
+            closing_marks: closing_marks(program),
             comment_line: comment.then(&Expr::text("\n")).named("comment line", Level::Token),
             line_end: remark.optional().then(&Expr::text("\n")).named("line end", Level::Token),
             program,

@@ -1,23 +1,11 @@
 //! The paths of a script of calls. There a missing field is an error, where a library's body gets nil.
 
+use super::Args;
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, count, listed, quoted};
-use crate::engine::ground::helpers::{Action, Args, Helper, Param, Quirk};
 use crate::engine::ground::value::Value;
 
-impl Helper {
-    /// What a path in a script of calls becomes. No text can spell its name.
-    pub const FOLLOW: &'static Self = &Self {
-        name: "follow path",
-        params: &[Param::List, Param::List, Param::Any],
-        returns: None,
-        action: Action::Compute(follow),
-        quirk: Quirk::None,
-        is_classic: false,
-    };
-}
-
 /// Takes the readings of a name, the steps, and the name itself, or nil if a missing field is no error.
-fn follow<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
+pub(super) fn follow<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let mut dead_end: Option<(usize, &Value<'a>)> = None;
     for reading in args.items(0) {
         let walk = args.items(1).enumerate().try_fold(reading, |value, (taken, step)| {

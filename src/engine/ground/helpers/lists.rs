@@ -1,8 +1,5 @@
 //! Helpers that search, filter and order lists and maps.
 
-#[path = "follow.rs"]
-mod follow;
-
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 

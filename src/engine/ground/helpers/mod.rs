@@ -4,6 +4,7 @@ mod case;
 mod columns;
 mod documents;
 mod encode;
+mod follow;
 mod host;
 mod inflect;
 mod lists;
@@ -16,6 +17,7 @@ mod yaml;
 
 pub(crate) use host::Outside;
 pub(crate) use markdown::markdown_text;
+pub(crate) use table::FOLLOW;
 pub(crate) use table::{PRINTED, SEALED_SAFE};
 
 use crate::engine::ground::diagnostic::Fallible;
@@ -50,6 +52,14 @@ pub(crate) enum Quirk {
         /// What it does with the decoded text.
         then: Option<&'static Helper>,
     },
+    /// It gives items of the list that is its last argument. If there are others, the first names a field of an item.
+    KeepsItems,
+    /// It gives one item of its list.
+    TakesItem,
+    /// It gives the field that its first argument names, of each item of its list.
+    Plucks,
+    /// It stands in for a missing value.
+    Defaults,
     /// Under `--classic` it receives a capture's text.
     ClassicTakesText,
     /// Its result is quoted, escaped or a name, so no code gets through it.
@@ -82,7 +92,7 @@ pub(crate) enum Param {
 
 impl Helper {
     pub fn find(name: &str, classic: bool) -> Option<&'static Self> {
-        table::ROWS.iter().rfind(|helper| helper.name == name && (classic || !helper.is_classic))
+        table::ROWS.iter().chain([&FOLLOW]).rfind(|helper| helper.name == name && (classic || !helper.is_classic))
     }
 
     /// One helper of each name.

@@ -3,14 +3,17 @@
 use super::Param::{self, Any, Int, List, Map, Printed};
 use super::case::Start;
 use super::{
-    Action, Compute, Helper, Quirk, Render, case, columns, documents, encode, host, inflect, lists, markdown, numbers,
-    parse, strings, yaml,
+    Action, Compute, Helper, Quirk, Render, case, columns, documents, encode, follow, host, inflect, lists, markdown,
+    numbers, parse, strings, yaml,
 };
 use crate::engine::ground::data::merge::merged;
 use crate::engine::ground::host::Fact;
 use crate::engine::ground::value::{Kind, Layout, Mark, Notation, Operator, Value};
 
 const TEXT: Param = Param::Text;
+
+/// What a path in a script of calls becomes. No text can spell its name.
+pub(crate) static FOLLOW: Helper = select("follow path", &[List, List, Any], follow::follow);
 
 pub(super) static ROWS: &[Helper] = &[
     render("indent", &[Int, TEXT], strings::indent),
@@ -49,18 +52,20 @@ pub(super) static ROWS: &[Helper] = &[
     compute("len", &[Any], Kind::Int, |args| Ok(lists::len(args, str::len))).in_classic(),
     compute("byteLen", &[Printed], Kind::Int, |args| Ok(Value::count(args.str(0).len()))),
     compute("keys", &[Map], Kind::List, lists::keys),
-    compute("sort", &[List], Kind::List, lists::sort),
-    compute("sortBy", &[Printed, List], Kind::List, lists::sort_by),
-    compute("unique", &[List], Kind::List, lists::unique),
-    compute("reverse", &[List], Kind::List, |args| args.collect(args.items(0).rev())),
+    compute("sort", &[List], Kind::List, lists::sort).with(Quirk::KeepsItems),
+    compute("sortBy", &[Printed, List], Kind::List, lists::sort_by).with(Quirk::KeepsItems),
+    compute("unique", &[List], Kind::List, lists::unique).with(Quirk::KeepsItems),
+    compute("reverse", &[List], Kind::List, |args| args.collect(args.items(0).rev())).with(Quirk::KeepsItems),
     compute("concat", &[List, List], Kind::List, |args| args.collect(args.items(0).chain(args.items(1)))),
-    compute("where", &[Printed, Any, List], Kind::List, lists::with_field_equal),
-    compute("having", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, true)),
-    compute("lacking", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, false)),
-    compute("pluck", &[Printed, List], Kind::List, lists::pluck),
-    select("first", &[List], |args| Ok(args.items(0).next().cloned().unwrap_or_default())),
-    select("last", &[List], |args| Ok(args.items(0).next_back().cloned().unwrap_or_default())),
-    select("default", &[Any, Any], lists::default),
+    compute("where", &[Printed, Any, List], Kind::List, lists::with_field_equal).with(Quirk::KeepsItems),
+    compute("having", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, true))
+        .with(Quirk::KeepsItems),
+    compute("lacking", &[Printed, List], Kind::List, |args| lists::by_truth_of_field(args, false))
+        .with(Quirk::KeepsItems),
+    compute("pluck", &[Printed, List], Kind::List, lists::pluck).with(Quirk::Plucks),
+    select("first", &[List], |args| Ok(args.items(0).next().cloned().unwrap_or_default())).with(Quirk::TakesItem),
+    select("last", &[List], |args| Ok(args.items(0).next_back().cloned().unwrap_or_default())).with(Quirk::TakesItem),
+    select("default", &[Any, Any], lists::default).with(Quirk::Defaults),
     select("choose", &[Any, Any, Any], |args| Ok(args.value(if args.value(0).is_truthy() { 1 } else { 2 }).clone())),
     compute("kind", &[Any], Kind::Text, |args| Ok(Value::output(args.value(0).kind().name()))),
     compute("add", &[Int, Int], Kind::Int, |args| numbers::arithmetic(Operator::Add, args)),

@@ -41,7 +41,6 @@ impl<'c> Checker<'c> {
     ) -> Typed {
         let macro_id = self.macro_ids.get(name).copied();
         let helper = Helper::find(name, self.classic)
-            .or((name == Helper::FOLLOW.name).then_some(Helper::FOLLOW))
             .filter(|helper| macro_id.is_none() && helper.params.len() == arguments.len());
         if let Some(helper) = helper {
             return self.helper_call(helper, arguments, place);

@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use super::{Hop, NameId, Resolver, View};
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
-use crate::engine::ground::helpers::{Helper, Param, Quirk};
+use crate::engine::ground::helpers::{FOLLOW, Helper, Param, Quirk};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Operator;
 use crate::engine::reading::syntax::ast::{Expr, ExprKind, Loop, Part, Word};
 
-const KEEP_ITEMS: [&str; 7] = ["sort", "sortBy", "unique", "reverse", "where", "having", "lacking"];
 const CALL_ALONE: &str = "a call stands on a line of its own: `x = TOOL ...`";
 
 pub(super) struct Variable {
@@ -209,7 +208,7 @@ impl Resolver<'_> {
         }
         let name = if usage == Usage::Test { ExprKind::Nil } else { ExprKind::Text(head.text.clone()) };
         let arguments = [readings, ExprKind::List(steps), name].map(|kind| Expr { span: head.span, kind });
-        (ExprKind::Call(Word { text: Helper::FOLLOW.name.into(), ..head.clone() }, arguments.into()), lineage)
+        (ExprKind::Call(Word { text: FOLLOW.name.into(), ..head.clone() }, arguments.into()), lineage)
     }
 
     fn field(&mut self, holder: Option<Lineage>, field: &str, span: Span) -> Option<Lineage> {
@@ -228,22 +227,21 @@ impl Resolver<'_> {
         for (index, argument) in arguments.iter_mut().enumerate() {
             let usage = match params.get(index) {
                 Some(Param::Text | Param::Printed) => Usage::Text,
-                _ if name.text == "default" => Usage::Test,
+                _ if matches!(quirk, Quirk::Defaults) => Usage::Test,
                 _ => Usage::Value,
             };
             subject = self.resolve(argument, usage);
         }
-        let keeps_items = KEEP_ITEMS.contains(&name.text.as_str());
         let item = subject.clone().map(|list| list.then(Hop::Item));
-        if let (true, [Expr { span, kind: ExprKind::Text(field) }, _, ..]) =
-            (keeps_items || name.text == "pluck", &*arguments)
+        if let (Quirk::KeepsItems | Quirk::Plucks, [Expr { span, kind: ExprKind::Text(field) }, _, ..]) =
+            (quirk, &*arguments)
             && !field.contains('.')
         {
             self.field(item.clone(), field, *span);
         }
-        match name.text.as_str() {
-            _ if keeps_items => subject,
-            "first" | "last" => item,
+        match quirk {
+            Quirk::KeepsItems => subject,
+            Quirk::TakesItem => item,
             _ => None,
         }
     }

@@ -79,6 +79,7 @@ fn csv_is_read_as_spreadsheets_save_it() {
     ] {
         assert_reads("fromCSV", text, rows.clone());
     }
+    assert_reads("fromCSV", "a, b \n,\n  \n1, 2\n", json!([{"a": "1", "b": " 2"}]));
     assert_reads("fromCSV", "", json!([]));
     assert_reads("fromCSV", "a,b\n", json!([]));
     assert_refuses("fromCSV", "a,b\r\n1,2\r\n\r\n3\r\n", "line 4: the row has 1 cell, but the header has 2");

@@ -80,8 +80,13 @@ pub(super) fn from_csv<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
 fn table<'a>(text: &str, budget: &'a Budget<'a>) -> Fallible<Value<'a>> {
     let (mut rows, mut header) = (List::with_capacity(0, budget)?, None::<Vec<Key<'a>>>);
     each_row(text, budget, |cells| {
+        if cells.iter().all(|cell| cell.as_str().trim().is_empty()) {
+            cells.clear();
+            return Ok(());
+        }
         let Some(header) = &header else {
-            header = Some(cells.drain(..).map(Key::from).collect());
+            let name = |cell: Text<'a>| Text::copy_of(cell.as_str().trim(), Mark::Script, budget).map(Key::from);
+            header = Some(cells.drain(..).map(name).collect::<Fallible<_>>()?);
             return Ok(());
         };
         if cells.len() != header.len() {

@@ -45,21 +45,22 @@ fn a_client_that_stops_reading_loses_its_place() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn slow_readers_get_their_whole_replies_and_hold_little_memory() {
-    const READERS: usize = 100;
-    let library = "function big\n    write (indent 4000000 \".\")\nend\n";
-    let served =
-        Served::start(&Sandbox::new().with("big.capy", library), "big.capy --max-result 8MiB --client-timeout 600");
-    let ask = |_| {
+fn replies_past_the_bound_wait_in_files_and_arrive_whole() {
+    let library = "function big\n    write (indent 12000000 \".\")\nend\n";
+    let sandbox = Sandbox::new().with("big.capy", library);
+    let served = Served::start(&sandbox, "big.capy --max-result 16MiB --client-timeout 600");
+    let ask = || {
         let mut pending = served.legacy(&[], "tools/call", json!({"name": "big", "arguments": {"script": "big"}}));
         pending.0.fill_buf().unwrap();
         pending
     };
-    let waiting: Vec<_> = (0..READERS).map(ask).collect();
-    assert!(served.resident_bytes() < READERS * 2_000_000, "{}", served.resident_bytes());
-    for pending in waiting.into_iter().step_by(20) {
-        assert_eq!(pending.reply().json()["result"]["content"][0]["text"], " ".repeat(4_000_000) + ".");
-    }
+    let before = served.unnamed_files();
+    let _held = [ask(), ask()];
+    assert_eq!(served.unnamed_files(), before);
+    let mut third = ask().reply();
+    third.await_body();
+    assert_eq!(served.unnamed_files(), before + 1);
+    assert!(third.text().contains(&(" ".repeat(12_000_000) + ".")));
 }
 
 #[test]

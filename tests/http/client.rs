@@ -86,10 +86,10 @@ impl Served {
     }
 
     #[cfg(target_os = "linux")]
-    pub fn resident_bytes(&self) -> usize {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        let line = status.lines().find(|line| line.starts_with("RssAnon:")).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10
+    pub fn unnamed_files(&self) -> usize {
+        let open = std::fs::read_dir(format!("/proc/{}/fd", self.child.id())).unwrap();
+        let targets = open.filter_map(|entry| std::fs::read_link(entry.ok()?.path()).ok());
+        targets.filter(|target| target.to_string_lossy().ends_with("(deleted)")).count()
     }
 
     pub fn signal(&self) {
@@ -128,6 +128,11 @@ pub struct Reply {
 }
 
 impl Reply {
+    #[cfg(target_os = "linux")]
+    pub fn await_body(&mut self) {
+        self.body.fill_buf().unwrap();
+    }
+
     pub fn text(self) -> String {
         let Some(length) = self.headers.get("content-length") else {
             // Chunks of JSON hold no line break, so sizes and chunks take turns.

@@ -26,7 +26,10 @@ PLAIN = {"$ref", "type", "enum", "const", "required", "pattern", "minimum", "max
 
 # The API states these in prose alone.
 VALUES = {
-    "Quantity": {"type": ["string", "number", "null"], "pattern": r"^[+-]?[\d.]+([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$"},
+    "Quantity": {
+        "type": ["string", "number", "null"],
+        "pattern": r"^[+-]?[\d.]+([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$",
+    },
     "IntOrString": {"type": ["string", "integer", "null"]},
 }
 
@@ -79,7 +82,9 @@ def kubernetes() -> dict[str, Any]:
         if "metadata" in schema.get("properties", {}) and "items" not in schema["properties"]:
             for it in schema.get("x-kubernetes-group-version-kind", []):
                 if "alpha" not in it["version"]:
-                    kinds[f"{it['group']}/{it['version']} {it['kind']}".lstrip("/")] = {"$ref": f"#/$defs/{short[name]}"}
+                    kinds[f"{it['group']}/{it['version']} {it['kind']}".lstrip("/")] = {
+                        "$ref": f"#/$defs/{short[name]}"
+                    }
                     waiting.append(name)
     reached: dict[str, Any] = {}
     while waiting:

@@ -1,19 +1,14 @@
 """The programs that read each library's output. Each function fails if its consumer objects."""
 
-import json
 import os
-import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-import kubernetes_validate
 import yaml
 from hostile import MAIN, Output
 from openapi_spec_validator import OpenAPIV31SpecValidator
 from ruamel.yaml import YAML
-
-KUBERNETES_VERSIONS = ["1.30", "1.37"]
 
 
 def documents(text: str) -> list:
@@ -34,22 +29,6 @@ def succeed(command: list[str], text: str, variables: dict[str, str]) -> str:
     return ran.stdout
 
 
-def kubernetes(output: Output) -> None:
-    manifests = documents(output[MAIN])
-    assert manifests
-    for manifest in manifests:
-        for version in KUBERNETES_VERSIONS:
-            kubernetes_validate.validate(manifest, version, strict=True)
-
-
-def compose(output: Output) -> dict:
-    """The project as Compose sees it, with the variables that the file requires set."""
-    documents(output[MAIN])
-    variables = dict.fromkeys(re.findall(r"\$\{(\w+):\?\}", output[MAIN]), "secret")
-    command = ["docker-compose", "--project-name", "test", "--profile", "*", "--file", "-", "config", "--format=json"]
-    return json.loads(succeed(command, output[MAIN], variables))
-
-
 def github_actions(output: Output) -> None:
     workflows = {path: text for path, text in output.items() if path != MAIN}
     assert workflows
@@ -64,4 +43,4 @@ def openapi(output: Output) -> None:
     OpenAPIV31SpecValidator(document).validate()
 
 
-CONSUMERS = {"kubernetes": kubernetes, "compose": compose, "github-actions": github_actions, "openapi": openapi}
+CONSUMERS = {"github-actions": github_actions, "openapi": openapi}

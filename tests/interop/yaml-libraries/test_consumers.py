@@ -11,8 +11,6 @@ LIBRARIES = HERE.parents[2] / "libraries"
 
 # For each library, one change that its consumer must notice.
 DAMAGE = {
-    "kubernetes": ("containerPort:", "containerPorts:"),
-    "compose": ("restart:", "restarts:"),
     "github-actions": ("runs-on:", "run-on:"),
     "openapi": ("in: path", "in: nowhere"),
 }

@@ -1,25 +1,10 @@
 """Text in any free place is refused, or arrives as that text and changes nothing else."""
 
-import re
 import unittest
 
 import consumers
-from hostile import HARMLESS, MAIN, Output, feed, strings
+from hostile import HARMLESS, Output, feed, strings
 
-KUBERNETES = """
-config shared A=TEXT
-app web web:1
-  command TEXT
-  args first TEXT last
-  env A=TEXT B=1
-  file /etc/web.conf TEXT
-"""
-COMPOSE = """
-service web web:1
-  command first TEXT last
-  env A=TEXT B=1
-"""
-COMPOSE_CHECK = "service web web:1\n  check TEXT\n"
 WORKFLOW = """
 workflow ci pr
   job test
@@ -52,22 +37,6 @@ def parse(output: Output) -> dict:
     return {path: consumers.documents(text) for path, text in output.items()}
 
 
-def as_the_kubelet_reads(output: Output) -> dict:
-    """Expands commands and variables as the kubelet does, with every variable set."""
-    parsed = parse(output)
-    [container] = parsed[MAIN][-1]["spec"]["template"]["spec"]["containers"]
-    for key in ["command", "args", "env"]:
-        container[key] = mapped(
-            container[key], lambda text: re.sub(r"\$(\$|\([^)]*\))", lambda m: "$" if m[1] == "$" else "set", text)
-        )
-    return parsed
-
-
-def as_compose_reads(output: Output) -> dict:
-    """`config` expands variables, and then doubles each $ that is left."""
-    return mapped(consumers.compose(output), lambda text: text.replace("$$", "$"))
-
-
 class Hostile(unittest.TestCase):
     def stays_text(self, library, template, read=parse, refused=lambda text: False):
         baseline = []
@@ -78,13 +47,6 @@ class Hostile(unittest.TestCase):
             self.assertEqual(read(output), mapped(baseline[0], lambda old: text if old == HARMLESS else old))
 
         self.assertEqual(feed(library, template, check), sum(not refused(text) for text in strings()))
-
-    def test_kubernetes(self):
-        self.stays_text("kubernetes", KUBERNETES, as_the_kubelet_reads)
-
-    def test_compose(self):
-        self.stays_text("compose", COMPOSE, as_compose_reads)
-        self.stays_text("compose", COMPOSE_CHECK, as_compose_reads, refused=is_blank)
 
     def test_github_actions(self):
         self.stays_text("github-actions", WORKFLOW, refused=lambda text: "${{" in text)

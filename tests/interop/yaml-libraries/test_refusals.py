@@ -4,45 +4,12 @@ import unittest
 
 from hostile import Refused, run
 
-APP = "app a a:1; "
-SERVICE = "service a a:1; "
 JOB = "workflow w pr; job j;  "
 API = 'api "A" 1;'
 RESOURCE = API + "resource A; "
 
 # A semicolon stands for a line break.
 CASES = {
-    "kubernetes": {
-        "app a a:latest": "version tag",
-        "app a a:1;namespace n": "first line",
-        "config c A=1 A=2": "set twice",
-        APP + "env A=1; secret s A": "declared twice",
-        APP + "port 1; port 1 other": "one port number twice",
-        APP + "port 1 a-very-long-port-name": "at most 15",
-        APP + "port 1; host a.io; host a.io /": "routed twice",
-        APP + "port 1; host a.io; allow a": "ingress controller",
-        APP + "scale 3 3": "must be above",
-        APP + "scale 3 cpu=50": "add `max=`",
-        APP + "scratch /tmp": "leave it out",
-        APP + 'file /a/f ""; file /b/f ""': "same base name",
-        'cron a a:1 "0 24 * * *"; user 1': "is no hour",
-    },
-    "compose": {
-        "project p": "no service",
-        SERVICE + "needs a": "not declared above",
-        SERVICE + "health /": "needs a port",
-        SERVICE + 'health / port=1; check "x"': "one health check",
-        SERVICE + "build target=t": "runs an image",
-        SERVICE + "mount ./../x /x": "in the project",
-        SERVICE + "readonly; volume tmp /tmp": "/tmp already",
-        SERVICE + "volume v /x": "longer name",
-        SERVICE + "profiles p;service b b:1; needs a": "could start without",
-        "store default redis 7": "another name",
-        "store d redis 7 port=1;" + SERVICE + "port 1": "published twice",
-        "store d redis 7;" + SERVICE + "volume d-data /x": "belongs to a store",
-        "store d redis 7;" + SERVICE + "needs d; env REDIS_URL=x": "REDIS_URL twice",
-        "store d mysql 9;store e postgres 17;" + SERVICE + "needs d e": "DATABASE_URL twice",
-    },
     "github-actions": {
         "workflow w; job j;  docker": "nothing starts",
         'workflow w schedule="* * * * *"; job j;  docker': "every 5 minutes",

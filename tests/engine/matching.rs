@@ -168,3 +168,19 @@ fn a_long_sum_takes_little_and_a_limit_names_the_line() {
     let error = run_within(1000, library, &format!("a 1\n\ne {sum}")).unwrap_err();
     assert!(error.has(Code::Limit) && error.to_string().contains("script:3:1"), "{error}");
 }
+
+#[test]
+fn a_repeated_function_leaves_the_flags_and_options_after_it() {
+    let library = r#"
+function key name:ident fragment bare
+    write "<${name}>"
+end
+function index keys:key+
+    arg flag unique
+    arg option name ident
+    write "${keys} ${unique} ${name}"
+end
+"#;
+    assert_eq!(run_within(10_000, library, "index a b unique").unwrap(), "<a><b> true ");
+    assert_eq!(run_within(10_000, library, "index unique names name=x").unwrap(), "<unique><names> false x");
+}

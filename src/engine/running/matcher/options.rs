@@ -50,6 +50,11 @@ impl<'a> Matcher<'a> {
         self.key_at(function, at).is_some() || (function.has_options() && self.looks_like_key(at))
     }
 
+    /// Whether one of the function's own flags or keys stands at `at`. Any other `key=` may start a function's match.
+    pub(super) fn is_own_key(&mut self, function: &Function, at: usize) -> bool {
+        function.has_options() && self.key_at(function, at).is_some()
+    }
+
     fn looks_like_key(&mut self, at: usize) -> bool {
         let token = self.token(at);
         token.kind == TokenKind::Word

@@ -136,6 +136,7 @@ impl<'a> Matcher<'a> {
             };
             let (Some(from), before) = (from, self.tree.mark()) else { break };
             let end = match &capture.shape {
+                Shape::Calls(_) if rounds > 0 && self.is_own_key(target.function, from) => None,
                 Shape::Calls(alternatives) => self.choice(target, alternatives, from)?,
                 Shape::Tokens { .. } if rounds > 0 && self.starts_option(target.function, from) => None,
                 Shape::Tokens { .. } if rounds > 0 && from == at && self.runs_on(at) => None,

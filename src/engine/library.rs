@@ -125,12 +125,13 @@ impl Library {
 
     /// Runs a script and gives the main output. For a library that writes several files, use [`generate`](Self::generate).
     pub fn run<'s>(&self, script: impl Into<Source<'s>>) -> Result<String, Error> {
-        if self.writes_files() {
+        let output = self.job().run(script)?;
+        if !output.is_one_text() {
             let diagnostic =
                 Diagnostic::error(Code::Usage, "this library writes several files, and `run` gives one text");
             return Err(diagnostic.with_help("`generate` gives them all").into());
         }
-        Ok(self.job().run(script)?.main.unwrap_or_default())
+        Ok(output.main.unwrap_or_default())
     }
 
     /// Runs a script and gives all its files and warnings. Nothing is written.

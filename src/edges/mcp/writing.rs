@@ -35,7 +35,8 @@ impl Destination<'_> {
         let (library, out) = (self.library.library()?, self.relative_out()?);
         let place = self.root.join(&out);
         let is_folder = self.out.path.ends_with('/') || out.as_os_str().is_empty() || place.is_dir();
-        let part = match (library.writes_files(), output.main.is_some() && output.main_path.is_some()) {
+        let fills_folder = library.writes_files() && (is_folder || !output.is_one_text());
+        let part = match (fills_folder, output.main.is_some() && output.main_path.is_some()) {
             (true, true) => Part::All,
             (true, false) => Part::Files,
             (false, _) if !is_folder => Part::Main,

@@ -16,7 +16,7 @@ const LONGEST_PATH: usize = 1024;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
-    /// The main output. A library with `file` blocks has one only if it has a `file_template`.
+    /// The main output. A library with `file` blocks has one only by a `file_template`, and no empty one beside files.
     pub main: Option<String>,
     /// Where the library's `output_file` sends the main output.
     pub main_path: Option<OutputPath>,
@@ -31,6 +31,11 @@ pub struct Output {
 }
 
 impl Output {
+    /// Whether the main output is all that the run made. A library's `file … for` blocks may make no file.
+    pub fn is_one_text(&self) -> bool {
+        self.main.is_some() && self.files.is_empty()
+    }
+
     /// The path and the text of each file, for showing. A main output with no path is called `output.EXTENSION`.
     pub fn into_named_files(self, extension: Option<&str>) -> Vec<(String, String)> {
         let unnamed = || extension.map_or("output".to_owned(), |extension| format!("output.{extension}"));

@@ -54,7 +54,9 @@ impl<'a> Expectation<'a> {
             Ok(_) if self.error.exists() => Err(Diagnostic::error(Code::Check, "the example should fail, but it ran")
                 .with_help(format!("if that is right, delete `{}` and use --update", self.error.display()))
                 .into()),
-            Ok(output) => self.judge_output(output, library.writes_files()),
+            Ok(output) => {
+                self.judge_output(output, library.writes_files() && (self.expected.is_dir() || !output.is_one_text()))
+            }
             Err(error) if self.expected.exists() || !self.update && !self.error.exists() => Err(error.clone()),
             Err(error) => self.judge_error(error),
         }

@@ -63,6 +63,7 @@ impl<'a> Expansion<'a> {
                 problem.or_at(block.name.span).within(format_args!("in file `{}`", block.name.text))
             })?;
         }
+        output.main.take_if(|text| text.is_empty() && !output.files.is_empty());
         expander.refuse_unspent_edits().map(|()| output)
     }
 }

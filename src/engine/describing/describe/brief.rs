@@ -15,6 +15,9 @@ const CHEAP_CHOICE_BYTES: usize = 24;
 /// The form of a text is told again for an argument of another name, if it is this short.
 const CHEAP_RULE_BYTES: usize = 24;
 
+/// What a reference may take in all its places together, before it gets a name.
+const CHEAP_REPEATS_BYTES: usize = 400;
+
 pub(super) fn write(program: &Program) -> String {
     let brief = Brief::new(program);
     let inlined = |id: TypeId| brief.inlined[id].clone();
@@ -164,7 +167,8 @@ fn inline(program: &Program, id: TypeId, uses: usize) -> Option<String> {
         (Take::Builtin(Builtin::Int), _) if let Some(bounds) = rules.bounds() => bounds,
         _ => rules.tokens(take),
     };
-    (uses == 1 || shown.len() <= CHEAP_CHOICE_BYTES || rules.options.is_empty()).then_some(shown)
+    let is_cheap = rules.options.is_empty() && shown.len() * uses <= CHEAP_REPEATS_BYTES;
+    (uses == 1 || shown.len() <= CHEAP_CHOICE_BYTES || is_cheap).then_some(shown)
 }
 
 /// What is left to say of a type that is shown in place, and whether that is the form of a text.

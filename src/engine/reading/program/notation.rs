@@ -52,7 +52,7 @@ impl Notation<'_> {
         match function.block.as_deref() {
             None => {}
             Some(Block::Indented { sections, .. }) => {
-                words.push("BODY".into());
+                words.push(if function.is_block_optional { "[BODY]" } else { "BODY" }.into());
                 words.extend(sections.iter().map(|section| format!("[{} BODY]", section.text)));
             }
             Some(Block::Verbatim { .. }) => words.push("TEXT".into()),

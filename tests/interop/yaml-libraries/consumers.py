@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 from hostile import MAIN, Output
-from openapi_spec_validator import OpenAPIV31SpecValidator
+from openapi_spec_validator import validate
 from ruamel.yaml import YAML
 
 
@@ -40,7 +40,7 @@ def github_actions(output: Output) -> None:
 
 def openapi(output: Output) -> None:
     [document] = documents(output[MAIN])
-    OpenAPIV31SpecValidator(document).validate()
+    validate(document)
 
 
 CONSUMERS = {"github-actions": github_actions, "openapi": openapi}

@@ -49,12 +49,17 @@ class Hostile(unittest.TestCase):
         self.assertEqual(feed(library, template, check), sum(not refused(text) for text in strings()))
 
     def test_github_actions(self):
-        self.stays_text("github-actions", WORKFLOW, refused=lambda text: "${{" in text)
-        self.stays_text("github-actions", WORKFLOW_RUN, refused=lambda text: "${{" in text or is_blank(text))
+        self.stays_text("github-actions", WORKFLOW)
+        self.stays_text("github-actions", WORKFLOW_RUN, refused=lambda text: is_foreign(text) or is_blank(text))
 
     def test_openapi(self):
         self.stays_text("openapi", OPENAPI)
         self.stays_text("openapi", OPENAPI_ENUM, refused=lambda text: "," in text)
+
+
+def is_foreign(command: str) -> bool:
+    """Of the expressions among the hostile strings, a command may hold only the whole secret."""
+    return "${{" in command.replace("${{ secrets.TOKEN }}", "")
 
 
 def is_blank(text: str) -> bool:

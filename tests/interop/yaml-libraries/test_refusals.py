@@ -26,7 +26,7 @@ CASES = {
         JOB + "store mysql 9;  env database_url=x": "twice",
         JOB + "use a/b@v1 k=1 K=2": "given twice",
         JOB + 'run "x" secrets=GITHUB_KEY': "GITHUB_",
-        JOB + r'run "\x24{{ x }}"': "may not hold",
+        JOB + r'run "\x24{{ x }}"': "injection",
     },
     "openapi": {
         API: "no operation",

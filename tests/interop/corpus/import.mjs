@@ -1,0 +1,102 @@
+// Each file must import, and its script must give the same data, as an independent YAML parser reads both.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
+
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { parseAllDocuments } from "yaml";
+
+/** The least median of a file's tokens over those of its script. */
+const GOALS = { kubernetes: 3, openapi: 2.5, compose: 1.6, "github-actions": 1.5 };
+
+/** For a library that is short of its goal, the median that it must not fall below. */
+const REACHED = { openapi: 1.75 };
+
+const [capy, corpus, ...chosen] = process.argv.slice(2);
+
+function yamlFiles(folder) {
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => /\.ya?ml$/.test(path));
+  return paths.filter((path) => !path.startsWith(".capy")).sort();
+}
+
+/** Kubernetes and Compose read 0644 as an octal number, which YAML 1.2 spells 0o644. */
+const OCTAL = {
+  tag: "tag:yaml.org,2002:int",
+  default: true,
+  test: /^0[0-7]+$/,
+  resolve: (text) => parseInt(text, 8),
+};
+
+function documents(text) {
+  const options = { merge: true, uniqueKeys: false, customTags: (tags) => [OCTAL, ...tags] };
+  const parsed = parseAllDocuments(text, options);
+  assert.deepEqual(parsed.flatMap((document) => document.errors), []);
+  return parsed.map((document) => document.toJS({ maxAliasCount: -1 })).filter((data) => data !== null);
+}
+
+/** The same for the same data, whatever the order of keys and documents. */
+function canonical(all) {
+  const isMap = (value) => value?.constructor === Object;
+  const sorted = (map) => Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return all.map((data) => JSON.stringify(data, (_, value) => (isMap(value) ? sorted(value) : value))).sort();
+}
+
+function tokens(text) {
+  return countTokens(text.replace(/^[ \t]*#.*\n?/gm, ""));
+}
+
+function libraryOf(path, [data]) {
+  const folder = path.split("/")[0];
+  if (folder in GOALS) return folder;
+  return data.kind ? "kubernetes" : data.openapi ? "openapi" : data.jobs ? "github-actions" : "compose";
+}
+
+function importAndRun(library, file) {
+  const folder = mkdtempSync(join(tmpdir(), "capy-corpus-"));
+  const call = (words, input) => execFileSync(capy, words, { input, cwd: folder, encoding: "utf8", stdio: "pipe" });
+  try {
+    const script = call(["import", library, file]);
+    const main = call(["run", library, "-", "--allow-risk", "all", "--out-dir", "."], script);
+    const texts = [main, ...yamlFiles(folder).map((path) => readFileSync(join(folder, path), "utf8"))];
+    return { script, made: texts.flatMap(documents) };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function median(numbers) {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+function fail(message) {
+  console.log(`FAILED ${message}`);
+  process.exitCode = 1;
+}
+
+const ratios = {};
+for (const path of yamlFiles(corpus)) {
+  const text = readFileSync(join(corpus, path), "utf8");
+  const wanted = documents(text);
+  const library = libraryOf(path, wanted);
+  if (chosen.length > 0 && !chosen.includes(library)) continue;
+  try {
+    const { script, made } = importAndRun(library, join(corpus, path));
+    assert.deepEqual(canonical(made), canonical(wanted));
+    const ratio = tokens(text) / tokens(script);
+    console.log(`${ratio.toFixed(2)}x ${tokens(text)} / ${tokens(script)} ${path}`);
+    // Families of similar files would outweigh the rest.
+    if (path.startsWith(`${library}/`)) (ratios[library] ??= []).push(ratio);
+  } catch (error) {
+    fail(`${path}: ${error.message}`);
+  }
+}
+for (const [library, all] of Object.entries(ratios)) {
+  const line = `${library}: median ${median(all).toFixed(2)}x of ${all.length} files; the goal is ${GOALS[library]}x`;
+  if (median(all) < (REACHED[library] ?? GOALS[library])) fail(line);
+  else console.log(median(all) < GOALS[library] ? `${line}, which is not met` : line);
+}

@@ -33,13 +33,12 @@ def prepare(capy: Path, count: int, folder: Path) -> dict[str, Command]:
     }
 
 
-def documents(command: Command) -> list[object]:
-    """What a command writes, as CUE's YAML parser reads it."""
+def documents(command: Command) -> list[str]:
+    """What a command writes, as CUE's YAML parser reads it, whatever the order of keys and documents."""
     stream = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     reader = ["cue", "export", "--list", "--out", "json", "yaml:", "-"]
-    return [
-        it for it in json.loads(subprocess.run(reader, input=stream, check=True, stdout=subprocess.PIPE).stdout) if it
-    ]
+    parsed = json.loads(subprocess.run(reader, input=stream, check=True, stdout=subprocess.PIPE).stdout)
+    return sorted(json.dumps(it, sort_keys=True) for it in parsed if it)
 
 
 def main() -> None:

@@ -2,13 +2,13 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import html5lib
 import pytest
 from hostile import HARMLESS, MAIN, Output, feed, run, strings
-from playwright.sync_api import Page, Route, sync_playwright
-from support import LIBRARIES, example, examples, refusal
+from playwright.sync_api import Page, Route, expect, sync_playwright
+from support import LIBRARIES, example, examples, refusal, save
 
 TOOLS = Path(os.environ["TOOLS"])
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -42,6 +42,19 @@ section TEXT TEXT id=s
       d radio TEXT choices=TEXT hint=TEXT
       e checkbox TEXT
 footer TEXT
+"""
+LAYOUT = """
+page "t"
+section "s" tint
+  button "Go" /
+  text "after a button"
+  faq "Why?" "Because."
+  text "after a question"
+  note "shaded"
+  code "shaded"
+  table "t" "a"
+    row "1"
+  stat "1" "alone"
 """
 EVERY_URL = """
 page "t"
@@ -91,15 +104,73 @@ def violations(tab: Page) -> list[str]:
 
 @pytest.mark.parametrize("name", examples("page"))
 def test_the_example_is_valid_accessible_and_fits(tab: Page, name: str) -> None:
-    html = example("page", name)[MAIN]
-    parse(html)
-    show(tab, html)
-    for width, scheme in [(1280, "light"), (320, "dark")]:
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.emulate_media(color_scheme=scheme)
-        tab.screenshot(path=TOOLS / "screenshots" / f"{name}-{width}.png", full_page=True)
-        assert violations(tab) == []
-        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    for number, html in enumerate(filter(None, example("page", name).values())):
+        parse(html)
+        show(tab, html)
+        for width, scheme in [(1280, "light"), (320, "dark")]:
+            tab.set_viewport_size({"width": width, "height": 800})
+            tab.emulate_media(color_scheme=scheme)
+            tab.screenshot(path=TOOLS / "screenshots" / f"{name}-{number}-{width}.png", full_page=True)
+            assert violations(tab) == []
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_long_words_never_scroll_the_page(tab: Page, width: int) -> None:
+    tab.set_viewport_size({"width": width, "height": 800})
+    show(tab, run("page", EVERY_TEXT.replace("TEXT", f'"{"W" * 150}"'))[MAIN])
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_gaps_shading_and_a_lone_stat(tab: Page, width: int) -> None:
+    tab.set_viewport_size({"width": width, "height": 800})
+    show(tab, run("page", LAYOUT)[MAIN])
+
+    def box(selector: str) -> dict:
+        return tab.locator(selector).bounding_box()
+
+    def shade(selector: str) -> str:
+        return tab.locator(selector).evaluate("it => getComputedStyle(it).backgroundColor")
+
+    for above in [".actions", "details"]:
+        assert box(f"{above} + p")["y"] - box(above)["y"] - box(above)["height"] >= 16
+    assert shade(".tint") not in [shade(".note"), shade("thead"), shade("pre")]
+    assert box(".stat")["x"] + box(".stat")["width"] / 2 == pytest.approx(width / 2, abs=1)
+
+
+def test_every_link_of_a_site_arrives(tab: Page, tmp_path: Path) -> None:
+    output = example("page", "site")
+    assert output[MAIN] == ""
+    pages = {path.as_uri(): parse(path.read_text()) for path in save(output, tmp_path)}
+    assert len(pages) == 4
+    for address, page in pages.items():
+        for link in page.iter("a"):
+            if not link.get("href").startswith(("tel:", "mailto:", "/orders")):
+                file, _, anchor = urljoin(address, link.get("href")).partition("#")
+                assert pages[file].find(f".//*[@id='{anchor or 'main'}']") is not None
+    tab.unroute("**/*")
+    tab.goto((tmp_path / "menu" / "allergens.html").as_uri())
+    tab.get_by_role("link", name="Contact").click()
+    expect(tab.locator("[aria-current=page]")).to_have_text("Contact")
+    assert tab.title() == "Contact · Mill Lane Bakery"
+
+
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        ('  text link "a" /nowhere', "the pages are /, /b"),
+        ('  text link "a" ./b', "the pages are /, /b"),
+        ('  text link "a" /#nowhere', "no section has that id"),
+        ('  text link "a" #one', "no section has that id"),
+        ('nav "n" /nowhere', "the pages are /, /b"),
+        ('text "a"', "indent it"),
+    ],
+)
+def test_a_fault_in_a_site_is_reported_at_its_line(last: str, words: str) -> None:
+    message = refusal("page", f'site "s"\npage "A"\n  section "One"\n    text "a"\npage "B"\n  text "b"\n{last}')
+    assert words in message
+    assert ":7:" in message
 
 
 @pytest.mark.parametrize("theme", ["blue", "teal", "green", "purple", "rose", "orange", "slate"])
@@ -136,7 +207,8 @@ def test_code_keeps_its_lines() -> None:
         ('form / "Go"\n  a select', "needs choices"),
         ('form / "Go"\n  a text\n  a email', "declared twice"),
         ('form / "Go"\n  a text min=5 max=2', "above max="),
-        ('hero "a"\nhero "b"\n  text "c"', "one hero"),
+        ('hero "a"\nhero "b"\n  text "c"', "hero"),
+        ('page "u"', "begin with `site"),
         ('hero " "', "not blank"),
     ],
 )

@@ -40,6 +40,8 @@ namespace UnityEngine
     public class ScriptableObject : Object { }
     public class Animator : Behaviour { public void SetTrigger(string name) { } }
     public class AudioClip : Object { }
+    public class Sprite : Object { }
+    public static class Random { public static int Range(int least, int beyond) => least; }
     public class Collider : Component { }
     public class Collider2D : Behaviour { }
     public class Collision { public GameObject gameObject; }
@@ -134,6 +136,11 @@ namespace UnityEngine
     public class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
     public class SerializeField : Attribute { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
+}
+
+namespace TMPro
+{
+    public class TMP_Text : UnityEngine.MonoBehaviour { public string text; }
 }
 
 namespace UnityEngine.AI

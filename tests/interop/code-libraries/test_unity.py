@@ -19,6 +19,9 @@ behaviour probe
   floor layers
   clip sound
   shot prefab
+  shots prefab list public
+  marks transform list hidden
+  board ui_text
   input pad wasd
   input tap e
   on collision_exit "Wall"
@@ -35,6 +38,10 @@ behaviour probe
     spin 1
     jump 1.5
     spawn shot
+    spawn shots at=marks
+    spawn shot at=marks
+    show board "a" tally ratio
+    show board "a"
     play clip
     animate "a"
     load "a"
@@ -52,11 +59,13 @@ game g
 behaviour b
   a string default=TEXT tip=TEXT header=TEXT public
   t transform
+  u ui_text
   on trigger TEXT
     find t TEXT
     animate TEXT
     load TEXT
     log TEXT
+    show u TEXT
 """
 MACHINE = """
 game g
@@ -126,6 +135,33 @@ def test_a_name_that_the_code_uses_is_refused_or_compiles(tmp_path: Path) -> Non
     compiles(run("unity", probe.replace("MEMBERS", "") + classes), tmp_path / "classes")
 
 
+@pytest.mark.parametrize("space", ["2d", "3d"])
+def test_a_class_named_after_one_of_its_members_is_refused_or_compiles(tmp_path: Path, space: str) -> None:
+    messages = "start update fixed_update enable disable destroy trigger trigger_exit collision".split()
+    members = "".join(f'on {message}\n    hook by_hand\n  ' for message in messages) + "event on_died"
+    probe = EVERY_FORM.replace("MEMBERS", members).replace("probe", "NAME")
+    written = run("unity", f"game g {space}" + probe.replace("NAME", "probe"))["Probe.cs"]
+    words = re.findall(r"\b[A-Z]\w+", re.sub(r'".*"|//.*', "", written))
+    names = {re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", word).lower() for word in words}
+    usable = accepted("unity", f"game g {space}{probe}", names)
+    assert len(usable) > 10
+    assert {"on_enable", "on_destroy", "on_died", "by_hand"} <= names - set(usable)
+    compiles(run("unity", f"game g {space}" + "".join(probe.replace("NAME", name) for name in usable)), tmp_path)
+
+
+def test_a_class_may_be_named_after_a_message_that_it_lacks(tmp_path: Path) -> None:
+    script = "game g\nbehaviour on_trigger_enter\n  on MESSAGE\n    destroy"
+    assert "method of its own name" in refusal("unity", script.replace("MESSAGE", "trigger"))
+    compiles(run("unity", script.replace("MESSAGE", "start")), tmp_path)
+
+
+def test_text_adds_no_using_and_keeps_its_spelling() -> None:
+    script = 'game g\nbehaviour b\n  lang string default=en-US tip="private UnityEvent "'
+    written = run("unity", script)["B.cs"]
+    assert 'lang = "en-US";' in written
+    assert re.findall("using .*", written) == ["using UnityEngine;"]
+
+
 @pytest.mark.parametrize(
     ("body", "words"),
     [
@@ -133,6 +169,8 @@ def test_a_name_that_the_code_uses_is_refused_or_compiles(tmp_path: Path) -> Non
         ("method update\n    log 'a'", "choose another"),
         ("method b\n    log 'a'", "name of this class"),
         ("a_1 int\n  a1 int", "one of its members"),
+        ("method on_mouse_down\n    log 'a'", "choose another"),
+        ("a int list\n  on start\n    add a 1", "is a list"),
         ("a int min=1", "outside its bounds"),
         ("a int\n  on start\n    set a 0.5", "make `a` a float"),
         ("on start\n    spin fast", "not declared above"),

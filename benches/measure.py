@@ -1,6 +1,7 @@
 """Timing of whole processes, which the benchmarks share."""
 
 import os
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -15,10 +16,18 @@ Command = Sequence[str | Path]
 
 
 class Cost(NamedTuple):
-    """User and system CPU time in milliseconds, and peak resident memory in MiB."""
+    """User and system CPU time of each run in milliseconds, and peak resident memory in MiB."""
 
-    time: float
+    times: tuple[float, ...]
     memory: float
+
+    @property
+    def time(self) -> float:
+        return statistics.median(self.times)
+
+    def over(self, other: "Cost") -> float:
+        """The median ratio of runs that were neighbours, and so met the same load."""
+        return statistics.median(own / theirs for own, theirs in zip(self.times, other.times, strict=True))
 
 
 def cpu_time(command: Command) -> float:
@@ -36,15 +45,15 @@ def peak_memory(command: Command) -> float:
 
 
 def in_turn(commands: Sequence[Command], rounds: int) -> list[Cost]:
-    """The least cost of each command, since a busy host only ever adds to it. They take turns."""
+    """The cost of each command. They take turns."""
     times = zip(*([cpu_time(command) for command in commands] for _ in range(rounds)), strict=True)
-    return [Cost(min(own), peak_memory(command)) for own, command in zip(times, commands, strict=True)]
+    return [Cost(own, peak_memory(command)) for own, command in zip(times, commands, strict=True)]
 
 
 def growth(small: tuple[Command, int], large: tuple[Command, int]) -> list[str]:
     """From two commands, each with its bytes: the larger's time, its time for a byte, and its ratio to the smaller."""
     less, more = in_turn([small[0], large[0]], 5)
-    return [f"{more.time:.0f} ms", f"{more.time * 1e6 / large[1]:.0f} ns", f"{more.time / less.time:.1f}x"]
+    return [f"{more.time:.0f} ms", f"{more.time * 1e6 / large[1]:.0f} ns", f"{more.over(less):.1f}x"]
 
 
 def table(title: str, heading: str, rows: Sequence[Sequence[str]]) -> None:

@@ -43,13 +43,12 @@ def against_minijinja(work: Path, statements: int, seed: int) -> None:
         rows.append([
             f"`{name}`",
             f"{capy.time:.0f} ms, {capy.memory:.0f} MiB",
-            f"{jinja.time:.0f} ms, {jinja.memory:.0f} MiB",
-            f"**{jinja.time / capy.time:.1f}x**",
-            f"{capy.memory / jinja.memory:.2f}",
-            f"{with_mimalloc.time / capy.time:.1f}x",
-            f"{large.time / capy.time:.1f}x, {large.memory / capy.memory:.1f}x",
+            f"{with_mimalloc.time:.0f} ms, {with_mimalloc.memory:.0f} MiB",
+            f"**{with_mimalloc.over(capy):.1f}x**",
+            f"{jinja.over(capy):.1f}x",
+            f"{large.over(capy):.1f}x, {large.memory / capy.memory:.1f}x",
         ])  # fmt: skip
-    heading = "Workload | Capy | MiniJinja | Faster | Share of its memory | Faster if it has mimalloc too | Tenfold job"
+    heading = "Workload | Capy | MiniJinja | Faster | Faster without its mimalloc | Ten times the job"
     table(f"Against MiniJinja, {statements:,} statements", heading, rows)
 
 
@@ -100,7 +99,7 @@ def start_up(work: Path, _statements: int, _seed: int) -> None:
         subprocess.run(command, check=True, capture_output=True)
         capy, empty = in_turn([command, [RIVALS / "empty"]], 301)
         warm = in_process(work, library.read_text(), example.read_text())
-        rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.time / empty.time:.1f}x",
+        rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.over(empty):.1f}x",
                      *(f"{time:.2f} ms" for time in warm)])  # fmt: skip
     heading = "Example | `capy run` | Empty Rust program | Ratio | pest's bare parse | Loading | Running"
     table("Whole process", heading, rows)

@@ -26,7 +26,7 @@ fn each_skill_has_the_name_of_its_folder_and_a_description() {
 fn one_command_installs_the_skills_and_keeps_an_edited_one() {
     let sandbox = crate::support::Sandbox::new();
     let [using, writing] =
-        ["capy-mcp", "capy-author"].map(|name| sandbox.path(&format!(".claude/skills/{name}/SKILL.md")));
+        ["capy-mcp", "capy-author"].map(|name| sandbox.path(format!(".claude/skills/{name}/SKILL.md")));
     sandbox.run("skills install").succeeds();
     sandbox.run("skills install").succeeds();
     assert_eq!(fs::read_to_string(using).unwrap(), include_str!("../skills/capy-mcp/SKILL.md"));

@@ -158,10 +158,10 @@ fn a_quick_fix_changes_only_the_misspelt_word() {
 #[test]
 fn a_folder_may_have_any_name() {
     for folder in ["[id]", "a|b^c", "é 100%"] {
-        let mut editor = Editor::start(Sandbox::new().with(&format!("{folder}/lib.capy"), "function hello\nend\n"));
+        let mut editor = Editor::start(Sandbox::new().with(format!("{folder}/lib.capy"), "function hello\nend\n"));
         let found = editor.ask_at("definition", &format!("{folder}/a.script"), "‸hello");
         let path = url::Url::parse(found["uri"].as_str().unwrap()).unwrap().to_file_path().unwrap();
-        assert_eq!(path, editor.sandbox.path(&format!("{folder}/lib.capy")));
+        assert_eq!(path, editor.sandbox.path(format!("{folder}/lib.capy")));
     }
 }
 

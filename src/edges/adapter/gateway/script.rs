@@ -18,7 +18,9 @@ use crate::{Code, Diagnostic, Error};
 const MAX_NAMES: usize = 4096;
 
 /// The names that scripts have left, by session. Those that were set longest ago go first.
-pub(super) struct Shelf(Mutex<(LruCache<(String, String), Shelved>, usize)>);
+pub(super) struct Shelf(Mutex<(LruCache<SessionAndName, Shelved>, usize)>);
+
+type SessionAndName = (String, String);
 
 /// With its size.
 type Shelved = (Arc<Held<Reply>>, usize);

@@ -30,7 +30,7 @@ impl Listener {
             ServerNotification::ToolListChangedNotification(_) => self.audience.tool_changes.send_replace(()),
             ServerNotification::CancelledNotification(_)
             | ServerNotification::SubscriptionsAcknowledgedNotification(_) => {}
-            notice => drop(self.audience.notices.as_ref().map(|notices| notices.send(notice))),
+            notice => drop(self.audience.notices.as_ref().and_then(|notices| notices.send(notice).ok())),
         }
     }
 }

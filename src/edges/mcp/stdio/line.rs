@@ -46,7 +46,7 @@ pub(in crate::edges::mcp) enum Line {
 pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision: Revision) -> Framed {
     let refused = |reason: &str| Framed::One(invalid(None, reason));
     match parse(line, max_bytes) {
-        Err(line) => Framed::One(line),
+        Err(line) => Framed::One(*line),
         Ok(Value::Array(_)) if !revision.has_batches => {
             refused("only revision 2025-03-26 has batches; send one message at a time")
         }
@@ -58,21 +58,23 @@ pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision
     }
 }
 
-fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Line> {
+fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Line>> {
     let too_long = line.len() > max_bytes;
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     if too_long {
         let message = format!("the message is longer than the limit of {max_bytes} bytes (--max-script)");
-        return Err(invalid(trailing_id(line).or_else(|| salvage_id(&line[..max_bytes.min(line.len())])), message));
+        return Err(
+            invalid(trailing_id(line).or_else(|| salvage_id(&line[..max_bytes.min(line.len())])), message).into()
+        );
     }
     if line.is_empty() {
-        return Err(Line::Ignored);
+        return Err(Line::Ignored.into());
     }
     if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
-        return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")));
+        return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")).into());
     }
     serde_json::from_slice(line).map_err(|error| {
-        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
+        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None)).into()
     })
 }
 

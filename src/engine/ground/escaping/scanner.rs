@@ -139,6 +139,9 @@ impl Fence {
     }
 }
 
+/// `None` if the text has no more.
+type NextCloser = Option<Range<usize>>;
+
 pub(super) struct Scanner {
     pub kind: &'static Kind,
     /// How much has been read.
@@ -146,7 +149,7 @@ pub(super) struct Scanner {
     pub frame: Frame,
     outer: Vec<Frame>,
     /// Outermost first, each with the number of frames around it and its next closer, if that has been looked for.
-    fences: Vec<(Fence, usize, Option<Option<Range<usize>>>)>,
+    fences: Vec<(Fence, usize, Option<NextCloser>)>,
     /// The here-documents that start after this line.
     pub awaited: VecDeque<(&'static Region, Fence)>,
     /// Whether the text ends in an escape that lacks its character.

@@ -190,16 +190,18 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
                     || (is_typed && ((is_number(text) && fits()) || (self.is_vetted && is_date(text))))
             }
             Format::Csv(separator)
-                if !text.contains([separator, '"', '\r', '\n', '\0']) && !(text.is_empty() && self.is_alone) =>
+                if !(text.contains([separator, '"', '\r', '\n', '\0']) || text.is_empty() && self.is_alone) =>
             {
                 return Ok(if is_formula(text) { format!("'{text}") } else { text.to_owned() });
             }
             Format::Csv(_) => false,
             Format::Nginx => {
                 refuse_variables(text, self.spot.map_or("", |spot| spot.before), self.is_vetted)?;
-                !(text.is_empty() || text.starts_with(['#', '"', '\'', '}']) || text.ends_with('\\'))
-                    && !text.replace("${", "$").contains(|it| " ;{".contains(it) || needs_escape(it))
-                    && !["\\\\", "\\\"", "\\'", "\\n", "\\r", "\\t"].iter().any(|escape| text.contains(escape))
+                !(text.is_empty()
+                    || text.starts_with(['#', '"', '\'', '}'])
+                    || text.ends_with('\\')
+                    || text.replace("${", "$").contains(|it| " ;{".contains(it) || needs_escape(it))
+                    || ["\\\\", "\\\"", "\\'", "\\n", "\\r", "\\t"].iter().any(|escape| text.contains(escape)))
             }
         };
         if is_bare {

@@ -100,7 +100,6 @@ struct Assembler<'r, 't> {
     template_lines_tried: usize,
 }
 
-#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 enum Declaration {
     Function(ast::Function),
     Type(ast::Type),

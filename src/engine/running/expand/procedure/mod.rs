@@ -179,7 +179,7 @@ impl<'a, R: Outcome> Run<'_, '_, 'a, R> {
     }
 
     fn assign(&mut self, expander: &mut Expander<'a>, name: usize, value: Value<'a>) -> Fallible<()> {
-        let readings = List::collect([Ok(value.clone())].into_iter(), expander.budget)?;
+        let readings = List::collect([Ok(value.clone())], expander.budget)?;
         self.names[name] = Named { result: None, is_set: true };
         set_views(expander, name, [value.clone(), value, readings]);
         Ok(())

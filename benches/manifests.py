@@ -23,7 +23,7 @@ def prepare(capy: Path, count: int, folder: Path) -> dict[str, Command]:
     script.write_text("namespace fleet ingress=nginx\nexternal config common\n" + "".join(map(APP.format_map, apps)))
     jsonnet.write_text(
         "local app = import 'app.libsonnet';\n"
-        f"[document for it in {json.dumps(apps)} for document in app(it.name, it.image, it.host)]\n"
+        f"std.flatMap(function(it) app(it.name, it.image, it.host), {json.dumps(apps)})\n"
     )
     cue.write_text(f"package fleet\napps: {json.dumps(apps)}\n")
     return {

@@ -136,3 +136,14 @@ fn the_id_follows_the_content_and_the_dialect() {
 fn run_refuses_to_drop_files() {
     assert!(Library::new("file \"a\"\nend").unwrap().run("").unwrap_err().has(Code::Usage));
 }
+
+#[test]
+fn a_script_decides_between_one_text_and_files() {
+    let library = capy::Library::new("import \"page\"\n").unwrap();
+    assert!(library.run("page \"One\"").unwrap().contains("<h1>One</h1>"));
+    let site = "site \"S\"\npage \"One\"\n  text \"a\"\npage \"Two\"\n  text \"b\"\n";
+    assert!(library.run(site).unwrap_err().to_string().contains("several files"));
+    let output = library.generate(site).unwrap();
+    assert_eq!(output.main, None);
+    assert_eq!(output.files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>(), ["index.html", "two.html"]);
+}

@@ -214,3 +214,25 @@ fn a_refusal_points_at_the_line_that_gave_the_text() {
     let diagnostic = &error.diagnostics()[0];
     assert_eq!((diagnostic.code, diagnostic.labels[0].position.line), (Code::Run, 2), "{error}");
 }
+
+#[test]
+fn code_in_the_brackets_of_a_list_is_its_items() {
+    check(
+        "yaml",
+        &[["tail", "k: [${v}]", "main, no", r#"k: [main, "no"]"#], ["word", "k: [${v}]", "a,b", r#"k: ["a,b"]"#]],
+    );
+    check("json", &[["tail", "[0, ${v}]", "1, 2", "[0, 1, 2]"], ["tail", "[${v}]", "1], [2", r#"["1], [2"]"#]]);
+    check("toml", &[["tail", "k = [${v}]", r#""a", "b""#, r#"k = ["a", "b"]"#]]);
+}
+
+#[test]
+fn a_whole_format_with_arguments_is_not_changed_in_silence() {
+    let cases = [
+        ["string", "printf(${v}, x);", r#""n=%d""#, REFUSED],
+        ["string", "printf(${v});", r#""5%""#, r#"printf("5%%");"#],
+        ["word", r#"printf("%d ${v}", x);"#, "5%", r#"printf("%d 5%%", x);"#],
+        ["expr", "printf(${v}, x);", r#""n=%d""#, r#"printf("n=%d", x);"#],
+    ];
+    check("c", &cases);
+    check("rs", &[["word", r#"println!("${v}", x);"#, r#""n={}""#, REFUSED]]);
+}

@@ -98,9 +98,12 @@ fn hidden_and_ignored_files_are_read_only_with_a_grant() {
     let sandbox = Sandbox::new().with("echo.capy", ECHO).with("empty", "").with(".git/info/exclude", "mine.capy");
     let sandbox = sandbox
         .with(".gitignore", "\u{feff}*.key.capy\r\n!open.key.capy\r\nbuild/\r\n")
-        .with("sub/.gitignore", "/x.capy");
+        .with("sub/.gitignore", "/x.capy")
+        .with(".git/config", "[core]\n\texcludesfile = .git/more\n")
+        .with(".git/more", "listed.capy");
     let mut paths =
         vec![".env.capy", ".git/a.capy", "a.key.capy", "build/a.capy", "sub/x.capy", "mine.capy", ".capy/runs/a.capy"];
+    paths.push("listed.capy");
     let open = ["open.key.capy", "x.capy", ".capy/scripts/a.capy"];
     paths.iter().chain(&open).for_each(|path| sandbox.write(path, "hunter2"));
     paths.extend([".missing.capy", "sub/../.env.capy", ".capy/scripts/../runs/a.capy"]);

@@ -71,8 +71,13 @@ impl Privacy {
     /// Whether git's rules leave out a part of `path` below `root`. Both are resolved.
     pub fn is_ignored(&self, root: &Path, path: &Path) -> bool {
         let top = repository_of(root).unwrap_or(root);
-        let general =
-            self.global.get_or_init(gitconfig_excludes_path).clone().into_iter().chain([top.join(".git/info/exclude")]);
+        let general = self
+            .global
+            .get_or_init(gitconfig_excludes_path)
+            .clone()
+            .into_iter()
+            .chain(own_excludes_file(top))
+            .chain([top.join(".git/info/exclude")]);
         let mut in_force: Vec<_> = general.filter_map(|file| self.rules(top, file)).collect();
         let mut reached = top.to_owned();
         for part in path.strip_prefix(top).into_iter().flatten() {
@@ -108,6 +113,17 @@ impl Privacy {
         compiled.insert(key, Rules { text: source.text().to_owned(), matcher: matcher.clone() });
         Some(matcher)
     }
+}
+
+/// The `core.excludesFile` of one repository. `ignore` reads only the user's.
+fn own_excludes_file(top: &Path) -> Option<PathBuf> {
+    let config = std::fs::read_to_string(top.join(".git/config")).ok()?;
+    let mut settings = config.lines().filter_map(|line| line.split_once('='));
+    let path = settings.rfind(|(key, _)| key.trim().eq_ignore_ascii_case("excludesFile"))?.1.trim().trim_matches('"');
+    Some(match path.strip_prefix("~/") {
+        Some(rest) => std::env::home_dir()?.join(rest),
+        None => top.join(path),
+    })
 }
 
 /// Whether a part of `path` starts with a dot.

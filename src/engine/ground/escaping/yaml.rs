@@ -255,7 +255,8 @@ impl Yaml {
             && next_line.zip(self.parent).is_some_and(|(line, parent)| {
                 indentation(line).len() > parent && !line.trim().is_empty() && !line.trim().starts_with('#')
             });
-        let written = Values::new(Format::Yaml { is_in_flow }, None).token(&token)?;
+        let values = Values::new(Format::Yaml { is_in_flow }, None).between(&before[..before.len() - length], rest);
+        let written = values.token(&token)?;
         let source = &reader.draft.source()[token.bytes.clone()];
         if is_settled || is_continued || (goes_on && written.starts_with('"') && written != source) {
             if !is_plain_yaml(&format!("x {source} x"), is_in_flow)

@@ -34,7 +34,7 @@ impl Code {
         let is_padded = digits.len() > 1 && digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
         if is_padded && is_whole && self.has_octal {
             return Err(Refusal::new(
-                "with a leading zero it would be another number, or none: leave the zero out, or have the library put it in quotes",
+                "with a leading zero it is octal in some languages and an error in others. Write it in decimal, or have the library capture it as `expr` or put it in quotes",
             ));
         }
         if is_name(text, self.in_names) || is_number(text) || is_number(digits.trim_start_matches('0')) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::super::piece::{Literal, Piece};
 use super::super::quoting::Around;
+use super::super::quoting::Quoting;
 use super::super::scanner::{Region, first_word, last_line};
 use super::{Landing, Refusal, Spot, Verdict, markup};
 use crate::engine::ground::value::{Mark, is_plain_name};
@@ -50,6 +51,11 @@ impl Spot<'_, '_, '_> {
         is_vetted: bool,
     ) -> Verdict<String> {
         let quoting = match &region.landing {
+            Landing::Quoted(quoting) if self.is_meant_as_format(quoting, value, around, opening) => {
+                return Err(Refusal::new(
+                    "it is the whole format of a call with further arguments. If a script is to write the format, capture it as `expr` and write it without quotes",
+                ));
+            }
             Landing::Pattern => return pattern(value, around),
             Landing::Expanded(_) if follows_dollar(around.before) && !is_plain_name(value) => {
                 return Err(Refusal::new("the library writes a `$` right before it: escape that, or pass a name"));
@@ -77,6 +83,14 @@ impl Spot<'_, '_, '_> {
             Some(spelled) if quoting.reads(spelled, around) => Ok(spelled.to_owned()),
             _ => Ok(quoting.write(value, around)?.into_owned()),
         }
+    }
+
+    /// Escaping such a string's `%` or `{` would leave the call's other arguments without a place.
+    fn is_meant_as_format(&self, quoting: &Quoting, value: &str, around: Around<'_>, opening: &str) -> bool {
+        quoting.swaps.iter().any(|&(special, _)| "%{".contains(special) && value.contains(special))
+            && around.before.is_empty()
+            && opening.trim_end_matches('"').trim_end().ends_with(['(', ','])
+            && self.after.trim_start_matches('"').trim_start().starts_with(',')
     }
 
     /// A string of this region's language. It keeps its quote if that is one of `quotes`, and else gets the first.

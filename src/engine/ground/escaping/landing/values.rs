@@ -59,7 +59,7 @@ impl<'t> Spot<'_, 't, '_> {
         let token =
             self.draft.token(piece, start, |text, _| Some(text.char_indices().find(|&it| is_separator(text, it))?.0));
         let (before, after) = (&self.before[..self.before.len() - start], &self.draft.source()[token.bytes.end..]);
-        let mut values = Values::new(format, Some(self));
+        let mut values = Values::new(format, Some(self)).between(before, after);
         values.is_key = format == Format::TomlKey || (format == Format::Json && after.trim_start().starts_with(':'));
         values.is_alone = last_line(before).is_empty() && first_line(after).trim_end_matches('\r').is_empty();
         Ok(Edit::Text { text: values.token(&token)?.into(), replaced: token.bytes })
@@ -74,12 +74,19 @@ pub(in super::super) struct Values<'v, 's, 't, 'a> {
     spot: Option<&'v Spot<'s, 't, 'a>>,
     is_key: bool,
     is_alone: bool,
+    is_in_list: bool,
     is_vetted: bool,
 }
 
 impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
     pub fn new(format: Format, spot: Option<&'v Spot<'s, 't, 'a>>) -> Self {
-        Self { format, spot, is_key: false, is_alone: false, is_vetted: false }
+        Self { format, spot, is_key: false, is_alone: false, is_in_list: false, is_vetted: false }
+    }
+
+    /// Tells what the library wrote around the token.
+    pub fn between(self, before: &str, after: &str) -> Self {
+        let is_in_list = before.trim_end().ends_with('[') || after.trim_start().starts_with(']');
+        Self { is_in_list: is_in_list && self.format != Format::Yaml { is_in_flow: false }, ..self }
     }
 
     pub fn token(mut self, token: &Stretch<'_>) -> Verdict<String> {
@@ -122,6 +129,18 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
             return self.string(&literal);
         }
         let text = &*piece.text;
+        if piece.is_code() && has_lists && self.is_in_list && text.contains(',') {
+            // Code in the library's brackets is the items of that list.
+            let list: Cow<'_, str> = format!("[{text}]").into();
+            let written = Self { is_in_list: false, ..self }.piece(&Piece {
+                laid_out: list.clone(),
+                text: list,
+                ..piece.clone()
+            })?;
+            if let Some(items) = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+                return Ok(items.to_owned());
+            }
+        }
         if piece.is_code() && has_lists && string_length(text) == Some(text.len()) {
             return self.string(&Literal::spelled(char::from(text.as_bytes()[0]), &text[1..text.len() - 1], true));
         }

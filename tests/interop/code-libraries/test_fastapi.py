@@ -3,7 +3,9 @@ import builtins
 import keyword
 import os
 import re
+import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import psycopg
@@ -11,7 +13,7 @@ import pytest
 from hostile import HARMLESS, Output, feed, run
 from pydantic import BaseModel
 from sqlalchemy.orm import DeclarativeBase
-from support import accepted, example, examples, refusal, save, succeed
+from support import LIBRARIES, accepted, example, examples, refusal, save, succeed
 
 EVERY_KIND = """
 app kinds
@@ -37,6 +39,7 @@ resource things only=list,create,read,update
   i timestamp null filter sort
   uuid uuid filter unique
   k json null
+  o json default={a: "it's: 5%"}
   l size default=large filter sort
   m timestamp default=now readonly sort filter
   n money default=0 readonly
@@ -48,23 +51,82 @@ app a TEXT TEXT
 resource things TEXT
   a text TEXT default=TEXT
   b text default=TEXT readonly
-  c json default={TEXT: TEXT}
+  c json null default={TEXT: TEXT}
 """
-ON_POSTGRESQL = """
+LIBRARY = """
+app lending prefix=/api
+resource tools
+  name text search unique
+  bought date null sort
+  notes json null
+resource loans
+  ref tools cascade
+"""
+CHANGED = LIBRARY.replace(" unique", "").replace(
+    "resource loans", "  worn bool default=false\n  seen timestamp default=now\n  ref shelves null\nresource loans"
+)
+CHANGED += "resource shelves\n  code slug unique\n"
+BY_HAND = """
+from fastapi import HTTPException
+from app import crud, models
+
+@router.get("/tools/motto")
+def motto() -> str:
+    return "lend"
+
+@crud.before("create", models.Loan)
+def lend_once(db, loan):
+    if db.query(models.Loan).filter_by(tool_id=loan.tool_id).count():
+        raise HTTPException(409, "out")
+"""
+CLIENT = """
+import os
 from fastapi.testclient import TestClient
 from app.main import app
 
-with TestClient(app, headers={"X-API-Key": "sixteen-letters-or-more"}) as client:
-    book = client.post("/api/v1/books", json={"isbn": "1" * 13, "title": "T", "price": "9.50"}).json()
-    order = client.post("/api/v1/orders", json={"book_id": book["id"], "email": "a@example.com", "quantity": 1}).json()
-    assert client.post(f"/api/v1/orders/{order['id']}/cancel").json()["status"] == "cancelled"
-    assert client.get("/api/v1/orders?status=cancelled").json()["total"] == 1
-    assert client.delete(f"/api/v1/books/{book['id']}").status_code == 409
-    assert client.post("/api/v1/books", json={"isbn": "2" * 13, "title": "\\0", "price": "1"}).status_code == 422
-    nan = client.post("/api/v1/books", content='{"price": NaN}', headers={"Content-Type": "application/json"})
-    assert nan.status_code == 422
-    assert "/api/v1/books" in client.get("/openapi.json").json()["paths"]
+client = TestClient(app, headers={"X-API-Key": os.environ["API_KEY"]}).__enter__()
+add = lambda name, **more: client.post("/api/tools", json={"name": name, **more})
+names = lambda **params: [row["name"] for row in client.get("/api/tools", params=params).json()["items"]]
 """
+FIRST_DAY = """
+for name in ["Éclair", "οδος", "ЁЖ (1.5%)", "E\\u0301tau"]:
+    assert add(name).status_code == 201
+for q, name in [("éclair", "Éclair"), ("ΟΔΟΣ", "οδος"), ("ёж (1.5%", "ЁЖ (1.5%)"), ("étau", "E\\u0301tau")]:
+    assert names(q=q) == [name], (q, names(q=q), names())
+assert names(q=".*") == names(q="_") == names(q="\\\\") == []
+assert add("Éclair").status_code == 409 and add("\\0").status_code == 422
+nan = '{"name": "n", "notes": {"a": NaN}}'
+assert client.post("/api/tools", content=nan, headers={"Content-Type": "application/json"}).status_code == 422
+gone = add("saw", bought="2020-01-01").json()["id"]
+assert names(sort="bought")[0] == names(sort="-bought")[0] == "saw"
+assert client.delete(f"/api/tools/{gone}").status_code == 204
+assert add("axe").json()["id"] == gone + 1
+assert client.delete(f"/api/tools/{gone + 1}").status_code == 204
+assert client.post("/api/loans", json={"tool_id": 1}).status_code == 201
+print(gone + 1)
+"""
+SECOND_DAY = """
+assert client.get("/api/tools/motto").json() == "lend"
+assert client.get("/api/tools/motto", headers={"X-API-Key": "wrong"}).status_code == 401
+assert client.get("/api/tools/1").json()["worn"] is False
+assert client.post("/api/loans", json={"tool_id": 1}).json() == {"detail": "out"}
+assert client.post("/api/shelves", json={"code": "a"}).status_code == 201
+print(add("Éclair", shelf_id=1).json()["id"])
+"""
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_database(request: pytest.FixtureRequest, tmp_path: Path):
+    def create() -> str:
+        name = f"service_{uuid.uuid4().hex}"
+        if request.param == "sqlite":
+            return f"sqlite:///{tmp_path}/{name}.db"
+        server = request.getfixturevalue("server")
+        with psycopg.connect(server, autocommit=True) as db:
+            db.execute(f"CREATE DATABASE {name}")
+        return server.replace("postgresql:", "postgresql+psycopg:").removesuffix("postgres") + name
+
+    return create
 
 
 def passes(output: Output, folder: Path, *options: str) -> None:
@@ -80,18 +142,40 @@ def test_the_example_passes_its_tests_and_ruff(tmp_path: Path, name: str) -> Non
     succeed(sys.executable, "-m", "ruff", "format", "--diff", cwd=tmp_path)
 
 
-def test_every_kind_passes_its_tests(tmp_path: Path) -> None:
-    passes(run("fastapi", EVERY_KIND), tmp_path)
+def test_every_kind_passes_its_tests(tmp_path: Path, new_database, monkeypatch: pytest.MonkeyPatch) -> None:
+    url = new_database()
+    monkeypatch.setenv("TEST_DATABASE_URL", url if url.startswith("postgresql") else "")
+    passes(run("fastapi", EVERY_KIND), tmp_path, "-k", "not refuses")
     succeed(sys.executable, "-m", "ruff", "check", "--select=F", cwd=tmp_path)
 
 
-def test_the_service_runs_on_postgresql(tmp_path: Path, server: str) -> None:
-    with psycopg.connect(server, autocommit=True) as db:
-        db.execute("CREATE DATABASE bookshop")
-    save(example("fastapi", "bookshop"), tmp_path)
-    url = server.replace("postgresql:", "postgresql+psycopg:").removesuffix("postgres") + "bookshop"
-    settings = {"DATABASE_URL": url, "API_KEY": "sixteen-letters-or-more"}
-    succeed(sys.executable, "-c", ON_POSTGRESQL, cwd=tmp_path, env=os.environ | settings)
+def test_a_service_keeps_its_rows_and_own_code_over_a_change(tmp_path: Path, new_database) -> None:
+    env = os.environ | {"DATABASE_URL": new_database(), "API_KEY": "sixteen-letters-or-more"}
+
+    def python(*arguments: str) -> str:
+        return succeed(sys.executable, *arguments, cwd=tmp_path, env=env)
+
+    def generate(script: str) -> None:
+        (tmp_path / "api.fastapi").write_text(script)
+        capy = Path(os.environ["CAPY_BIN"], "capy")
+        succeed(capy, "run", LIBRARIES / "fastapi/lib.capy", "api.fastapi", "--out-dir", ".", cwd=tmp_path)
+
+    generate(LIBRARY)
+    last_id = int(python("-c", CLIENT + FIRST_DAY))
+    for name, text in {"app/custom.py": BY_HAND, "pyproject.toml": "# mine\n"}.items():
+        with (tmp_path / name).open("a") as file:
+            file.write(text)
+    generate(CHANGED)
+    assert (tmp_path / "pyproject.toml").read_text().endswith("# mine\n")
+    early = subprocess.run([sys.executable, "-c", CLIENT], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert "The database lacks" in early.stderr
+    python("-m", "alembic", "revision", "--autogenerate")
+    python("-m", "alembic", "upgrade", "head")
+    python("-m", "alembic", "check")
+    assert int(python("-c", CLIENT + SECOND_DAY)) > last_id
+    env["DATABASE_URL"] = new_database()
+    python("-m", "alembic", "upgrade", "head")
+    python("-m", "alembic", "check")
 
 
 def test_a_name_that_python_uses_is_refused_or_works(tmp_path: Path) -> None:

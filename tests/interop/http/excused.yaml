@@ -4,5 +4,3 @@ server:
   - server-stateless:sep-2575-missing-capability-http-400
   # It needs a tool that changes the list. clients.test.mjs saves a library instead.
   - server-stateless:sep-2575-server-sends-tools-list-changed-on-subscription
-  # Capy has no prompts.
-  - caching:sep-2549-prompts-list-caching-hints

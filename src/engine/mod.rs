@@ -17,6 +17,7 @@ pub use describing::analysis::OpenHole;
 pub use describing::describe::{Description, FunctionInfo, InputInfo, InputKind, Report, RiskInfo, Role, TypeInfo};
 pub use describing::grammar::GrammarFormat;
 pub use describing::import::Import;
+pub use describing::learn::{Learned, LearnedExample, LearnedFile, LearnedStatement, learn};
 pub use describing::outline;
 pub use ground::diagnostic::{Code, Diagnostic, Error, Label, Position, Severity, Style, wording};
 pub use ground::host::{Fact, Host, HostFile, Refusal, Reply, Request};

@@ -33,18 +33,25 @@ pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error>
         (example.with_extension(extension(&Entry::at(&library))), example.with_extension("expected"));
     let output = Library::new(LIBRARY)?.run(SCRIPT)?;
 
-    let (mut plan, mut report) = (Plan::default(), String::new());
-    for (path, text) in [(&library, LIBRARY), (&script, SCRIPT), (&expected, output.as_str())] {
-        if path.symlink_metadata().is_ok() {
-            let error = Diagnostic::error(Code::Path, format!("`{}` exists already", path.display()));
-            return Err(error.with_help("nothing was written; name a new folder, as in `capy init menu`").into());
-        }
-        plan.add(path, text);
-        report += &format!("created {}\n", path.display());
-    }
-    plan.write()?;
+    let files = [(library.clone(), LIBRARY), (script, SCRIPT), (expected, output.as_str())];
+    create(&files, "name a new folder, as in `capy init menu`")?;
+    let report: String = files.iter().map(|(path, _)| format!("created {}\n", path.display())).collect();
     shared.print(&format!("{report}next: capy test {}\n", shell_word(&library)))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes all the files, or none if one of them exists.
+pub(super) fn create(files: &[(PathBuf, &str)], advice: &str) -> Result<(), Error> {
+    let mut plan = Plan::default();
+    for (path, text) in files {
+        if path.symlink_metadata().is_ok() {
+            let error = Diagnostic::error(Code::Path, format!("`{}` exists already", path.display()));
+            return Err(error.with_help(format!("nothing was written; {advice}")).into());
+        }
+        plan.add(path, text);
+    }
+    plan.write()?;
+    Ok(())
 }
 
 /// The extension of a library's scripts: its name, unless that cannot be one or means something else.
@@ -54,7 +61,7 @@ pub(super) fn extension(entry: &Entry) -> &str {
 }
 
 /// A path as it can be pasted into a shell.
-fn shell_word(path: &Path) -> String {
+pub(super) fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_plain = text.chars().all(|character| character.is_alphanumeric() || "-_./".contains(character));
     if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }

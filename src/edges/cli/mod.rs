@@ -12,6 +12,7 @@ mod grammar;
 mod http;
 mod import;
 mod init;
+mod learn;
 mod libraries;
 mod progress;
 mod run;
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Options),
     /// Print the script that gives existing YAML or JSON files
     Import(import::Options),
+    /// Write a library from YAML or JSON files that are alike
+    Learn(learn::Options),
     /// Start a library, with an example and its expected output
     Init(init::Options),
     /// Run the examples beside a library
@@ -109,6 +112,7 @@ fn dispatch(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
         Command::Build(options) => build::run(&options, shared),
         Command::Check(options) => check::run(&options, shared),
         Command::Import(options) => import::run(&options, shared),
+        Command::Learn(options) => learn::run(&options, shared),
         Command::Init(options) => init::run(&options, shared),
         Command::Test(options) => test::run(&options, shared),
         Command::Fmt(options) => fmt::run(&options, shared),

@@ -4,5 +4,6 @@ pub(crate) mod analysis;
 pub(crate) mod describe;
 pub(crate) mod grammar;
 pub(crate) mod import;
+pub(crate) mod learn;
 pub mod outline;
 mod trial;

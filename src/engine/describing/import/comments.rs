@@ -20,6 +20,19 @@ const NEAR_STEPS: usize = 2;
 /// In a statement longer than this, a comment is not near enough to what it names.
 const LONG_STATEMENT: usize = 240;
 
+/// Drops the comments that the library has among its own lines, as a learned one has a licence that all files share.
+pub(super) fn drop_known(job: &Job<'_>, comments: &mut Vec<Comment<'_>>, sources: &Sources<'_>) {
+    let main = job.library.source_map().own().first().filter(|_| !comments.is_empty());
+    let known: foldhash::HashSet<_> = main.iter().flat_map(|it| it.text().lines()).map(str::trim).collect();
+    let mut is_known = false;
+    comments.retain(|comment| {
+        // A line with no words goes with the one before it.
+        let text = sources.text(comment.span).trim_end();
+        is_known = known.contains(text) && (is_known || text.contains(char::is_alphanumeric));
+        !is_known
+    });
+}
+
 /// Adds the comments to an exact script, and warns of each that it cannot place.
 pub(super) fn carry(
     job: &Job<'_>,

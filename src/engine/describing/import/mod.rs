@@ -79,10 +79,11 @@ impl Job<'_> {
         files.into_iter().for_each(|file| _ = sources.add(file.into().or_named("file")));
         let (budget, mut problems) = (self.budget(), Problems::new(MOST_DIAGNOSTICS));
         let wanted = Wanted::read(&sources, &budget, &mut problems);
-        let Some(wanted) = problems.accept(wanted) else {
+        let Some(mut wanted) = problems.accept(wanted) else {
             return Err(problems.finish(&sources).err().unwrap_or_else(|| Error::new(Code::Io, "a file is not read")));
         };
 
+        comments::drop_known(self, &mut wanted.comments, &sources);
         let job = self.sibling(MOST_DIAGNOSTICS);
         let (text, _) = job.prepared(Subject::Script("".into()), |prepared, _| job.draft(prepared, &wanted))?;
         let mut draft = Draft::new(&job, text.clone());

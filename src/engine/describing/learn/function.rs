@@ -1,0 +1,208 @@
+//! Writes the function of a statement.
+
+use serde_json::Value as Json;
+
+use super::arguments::{Argument, Filling};
+use super::code::{Code, key, string};
+use super::names::{Taken, joined, last_of};
+use super::pattern;
+use super::shape::{Entry, EntryKey, Place, Shape};
+use super::statement::Statement;
+
+/// A default that is longer than this stays out of the header, and so out of the brief.
+const LONGEST_DEFAULT: usize = 60;
+
+/// Comments that the files share, each after the keys of its subject.
+pub(super) type Comments = Vec<(String, String)>;
+
+struct Writer<'w> {
+    statement: &'w Statement<'w>,
+    /// For each optional part, the condition under which it is there.
+    conditions: Vec<String>,
+    comments: &'w mut Comments,
+}
+
+/// The function, and then those of its block. It takes the comments that it has a place for.
+pub(super) fn write(statement: &Statement<'_>, parent: Option<&str>, comments: &mut Comments) -> String {
+    let mut lines = header(statement, parent);
+    if !statement.children.is_empty() {
+        lines.push("    let given = merged emitted".to_owned());
+    }
+    let conditions = conditions(statement, &mut lines);
+    for argument in statement.arguments.iter().filter(|argument| plain_default(statement, argument).is_none()) {
+        let lead = format!("let {0} = {0} ?? ", argument.name);
+        lines.extend(argument.default.iter().map(|default| statement.code_of(default).between(&lead, "").laid_out(4)));
+    }
+    let mut writer = Writer { statement, conditions, comments };
+    for shape in &statement.shapes {
+        let code = match (parent, shape) {
+            (Some(_), _) => writer.item(shape).between(&format!("emit {{{}: [", statement.name), "]}"),
+            (None, Shape::Optional(index, inner)) => {
+                writer.code(inner).between(&format!("if {}: emit ", writer.conditions[*index]), "")
+            }
+            (None, _) => writer.code(shape).between("emit ", ""),
+        };
+        lines.push(code.laid_out(4));
+    }
+    let children = statement.children.iter().map(|child| write(child, Some(&statement.name), comments));
+    format!("{}\nend\n\n{}", lines.join("\n"), children.collect::<String>())
+}
+
+fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
+    let mut lines = vec![format!("function {} within {}", statement.name, parent.unwrap_or("top"))];
+    if statement.keyword != statement.name {
+        lines.push(format!("    arg literal {}", string(&statement.keyword)));
+    }
+    for argument in statement.positional.iter().map(|&index| &statement.arguments[index]) {
+        lines.push(format!("    arg capture {} {}{}", argument.name, argument.kind, remark(statement, argument)));
+    }
+    for argument in statement.options().into_iter().map(|index| &statement.arguments[index]) {
+        let modifier = match plain_default(statement, argument) {
+            Some(Json::String(text)) => format!(" default {}", string(text)),
+            Some(other) => format!(" default {}", Code::of_value(other).on_one_line()),
+            None => (if argument.is_required() { " required" } else { "" }).to_owned(),
+        };
+        lines.push(format!("    arg option {} {}{modifier}{}", argument.name, argument.kind, remark(statement, argument)));
+    }
+    for flag in &statement.flags {
+        let parts: Vec<_> = flag.optionals.iter().map(|&index| whereabouts(&statement.table.optionals[index].place)).collect();
+        let effect = if flag.takes_away { "leaves out" } else { "adds" };
+        lines.push(format!("    arg flag {} {}", flag.name, string(&format!("{effect} {}", parts.join(", ")))));
+    }
+    lines.push("    block_optional".to_owned());
+    lines
+}
+
+fn whereabouts(place: &Place) -> String {
+    if place.labels.is_empty() { "value".to_owned() } else { place.labels[place.labels.len().saturating_sub(2)..].join(".") }
+}
+
+/// A description of what the header line does not show, after a blank.
+fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
+    let shown = |code: String| Some(code.replace('"', "").replace("${", "{")).filter(|it| it.len() <= LONGEST_DEFAULT);
+    let frame = argument.frame.as_ref().and_then(|it| shown(statement.spell(&format!("{}…{}", it.before, it.after))));
+    let default = argument.default.as_ref().filter(|_| plain_default(statement, argument).is_none()).map(|default| {
+        let text = match default {
+            Filling::Argument(index) => Some(format!("that of {}", statement.arguments[*index].name)),
+            _ => shown(statement.code_of(default).on_one_line()),
+        };
+        format!("default: {}", text.as_deref().unwrap_or("as in the other files"))
+    });
+    let secret = argument.is_secret.then(|| "may be a secret".to_owned());
+    let remarks: Vec<_> = [frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
+    if remarks.is_empty() { String::new() } else { format!(" {}", string(&remarks.join("; "))) }
+}
+
+/// Whether a part is there unless a flag takes it away.
+fn is_usual(statement: &Statement<'_>, optional: usize) -> bool {
+    statement.flags.iter().any(|flag| flag.takes_away && flag.optionals.contains(&optional))
+}
+
+/// A default that the header can give. In a part that must be asked for, it would hide whether the option is given.
+fn plain_default<'a>(statement: &Statement<'_>, argument: &'a Argument) -> Option<&'a Json> {
+    let Some(Filling::Constant(value)) = &argument.default else { return None };
+    let is_short = value.as_str().is_none_or(|text| (1..=LONGEST_DEFAULT).contains(&text.len()) && !text.contains('\n'));
+    (is_short && argument.kind != "any" && argument.place.within.iter().all(|&it| is_usual(statement, it))).then_some(value)
+}
+
+/// Whatever a script gives for the inside of a part asks for that part, so that nothing given is passed over.
+fn conditions(statement: &Statement<'_>, lines: &mut Vec<String>) -> Vec<String> {
+    let (table, mut taken) = (&statement.table, Taken::default());
+    let names = statement.arguments.iter().map(|it| &it.name).chain(statement.flags.iter().map(|it| &it.name));
+    names.for_each(|name| _ = taken.claim(name));
+    let condition = |index: usize| {
+        if let Some(flag) = statement.flags.iter().find(|flag| flag.takes_away && flag.optionals.contains(&index)) {
+            return format!("not {}", flag.name);
+        }
+        let is_inside = |place: &Place| place.within.contains(&index);
+        let asks = |&optional: &usize| optional == index || is_inside(&table.optionals[optional].place);
+        let flags = statement.flags.iter().filter(|flag| !flag.takes_away && flag.optionals.iter().any(asks));
+        let witness = statement.witness(index);
+        let arguments = statement.arguments.iter().enumerate().filter(|(at, it)| is_inside(&it.place) || witness == Some(*at));
+        let children = statement.children.iter().zip(&table.repetitions).filter(|(_, it)| is_inside(&it.place));
+        let terms: Vec<_> = flags
+            .map(|flag| flag.name.clone())
+            .chain(arguments.map(|(_, argument)| format!("{} != null", argument.name)))
+            .chain(children.map(|(child, _)| format!("given.{} != null", child.name)))
+            .collect();
+        if let [only] = &terms[..] {
+            return only.clone();
+        }
+        let name = taken.claim(&joined("has", last_of(&table.optionals[index].place.labels)));
+        lines.push(format!("    let {name} = {}", terms.join(" or ")));
+        name
+    };
+    (0..table.optionals.len()).map(condition).collect()
+}
+
+impl Writer<'_> {
+    /// What a statement of a block adds. The paths of its own block start at the map that it makes.
+    fn item(&mut self, shape: &Shape) -> Code {
+        match shape {
+            Shape::Map { entries, .. } if let [entry @ Entry { key: EntryKey::Column(_), value, .. }] = &entries[..] => {
+                let value = self.item(value);
+                self.entry(entry, value).between("{", "}")
+            }
+            Shape::Map { .. } => self.code(shape).between("(own ", ")"),
+            _ => self.code(shape),
+        }
+    }
+
+    fn code(&mut self, shape: &Shape) -> Code {
+        let statement = self.statement;
+        match shape {
+            Shape::Column(index) => statement.code_of(&statement.fillings[*index]),
+            Shape::Repeated(index) => Code::atom(format!("given.{}", statement.children[*index].name)),
+            Shape::Optional(index, inner) => {
+                let code = match &**inner {
+                    Shape::List(items) if let [only @ Shape::Repeated(_)] = &items[..] => self.code(only),
+                    other => self.code(other),
+                };
+                let condition = &self.conditions[*index];
+                let is_implied = condition.strip_suffix(" != null").is_some_and(|name| name == code.on_one_line());
+                if is_implied { code } else { code.between(&format!("{condition} ? "), "") }
+            }
+            Shape::List(items) => self.list(items),
+            Shape::Map { part, entries, repeated } => {
+                let entry = |entry: &Entry| {
+                    let value = self.code(&entry.value);
+                    self.entry(entry, value)
+                };
+                let mut code = Code::group("{", entries.iter().map(entry), "}");
+                if let Some(index) = repeated {
+                    code = code.between("(merged [", &format!(", given.{}])", statement.children[*index].name));
+                }
+                part.iter().fold(code, |code, name| code.between(&format!("(part \"{name}\" "), ")"))
+            }
+        }
+    }
+
+    fn entry(&mut self, entry: &Entry, value: Code) -> Code {
+        let name = match &entry.key {
+            EntryKey::Fixed(name) => key(name),
+            EntryKey::Column(index) => match &self.statement.fillings[*index] {
+                Filling::Constant(name) => key(name.as_str().unwrap_or_default()),
+                Filling::Pattern(text) => self.statement.spell(text),
+                Filling::Argument(index) => self.statement.spell(&pattern::hole(*index).to_string()),
+            },
+        };
+        let mut code = value.between(&format!("{name}: "), "");
+        code.comments = self.comments.extract_if(.., |(keys, _)| *keys == entry.keys).map(|(_, text)| text).collect();
+        code
+    }
+
+    fn list(&mut self, items: &[Shape]) -> Code {
+        let is_repeated = |shape: &Shape| matches!(shape, Shape::Repeated(_));
+        let piece = |piece: &[Shape]| match piece {
+            [only] if is_repeated(only) && items.len() == 1 => self.code(only).between("(", " ?? [])"),
+            [only] if is_repeated(only) => self.code(only),
+            _ => {
+                let has_gaps = piece.iter().any(|shape| matches!(shape, Shape::Optional(..)));
+                let code = Code::group("[", piece.iter().map(|shape| self.code(shape)), "]");
+                if has_gaps { code.between("(present ", ")") } else { code }
+            }
+        };
+        let pieces = items.chunk_by(|left, right| !is_repeated(left) && !is_repeated(right)).map(piece);
+        pieces.reduce(|all, piece| Code::group("(concat ", [all, piece], ")")).unwrap_or_else(|| Code::atom("[]"))
+    }
+}

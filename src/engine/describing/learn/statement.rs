@@ -1,0 +1,173 @@
+//! A statement: its shape, its arguments and flags with their names, and the statements of its block.
+
+use super::LearnedStatement;
+use super::arguments::{self, Argument, Filling};
+use super::code::Code;
+use super::families::Family;
+use super::names::{self, Taken, joined, last_of};
+use super::pattern;
+use super::shape::{Repetition, Shape, Table};
+
+pub(super) struct Statement<'s> {
+    /// The name of its function, which no other has.
+    pub name: String,
+    pub keyword: String,
+    pub rows: usize,
+    /// One for each thing that it emits.
+    pub shapes: Vec<Shape>,
+    pub table: Table<'s>,
+    /// One for each column.
+    pub fillings: Vec<Filling>,
+    /// Each comes after those that its default uses.
+    pub arguments: Vec<Argument>,
+    /// The arguments that a script gives without their names.
+    pub positional: Vec<usize>,
+    pub flags: Vec<Flag>,
+    /// One for each repetition.
+    pub children: Vec<Statement<'s>>,
+}
+
+/// Adds optional parts, or takes away those that are usual.
+pub(super) struct Flag {
+    pub name: String,
+    pub optionals: Vec<usize>,
+    pub takes_away: bool,
+}
+
+impl<'s> Statement<'s> {
+    pub fn of_family(family: &Family<'s>, functions: &mut Taken) -> Self {
+        let mut table = Table::default();
+        let shapes = table.documents(&family.members);
+        let name = functions.claim(&family.name);
+        Self::new((name.clone(), name), family.members.len(), (table, shapes), None, functions)
+    }
+
+    fn new(
+        (name, keyword): (String, String),
+        rows: usize,
+        (table, shapes): (Table<'s>, Vec<Shape>),
+        inherited: Option<Argument>,
+        functions: &mut Taken,
+    ) -> Self {
+        let mut arguments = Vec::from_iter(inherited);
+        let fillings = arguments::fill(&table.columns, &mut arguments);
+        let (positional, flags, children) = Default::default();
+        let mut statement = Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, children };
+        statement.positional = statement.choose_positional();
+        statement.flags = statement.choose_flags();
+        statement.give_names();
+        let mut keywords = Taken::by_the_language();
+        let child = |repetition| statement.child(repetition, &mut keywords, functions);
+        statement.children = statement.table.repetitions.iter().map(child).collect();
+        statement
+    }
+
+    fn child(&self, repetition: &Repetition<'s>, keywords: &mut Taken, functions: &mut Taken) -> Self {
+        let all: Vec<_> = self.table.repetitions.iter().map(|it| &it.place.labels[..]).collect();
+        let own = self.table.repetitions.iter().position(|it| std::ptr::eq(it, repetition)).unwrap_or(0);
+        let keyword = keywords.claim(&names::distinct(&all)[own]);
+        let mut table = Table::default();
+        let shape = table.items(repetition);
+        let inherited = self.positional.first().map(|&first| &self.arguments[first]).map(|first| Argument {
+            name: format!("parent.{}", first.name),
+            kind: first.kind,
+            texts: repetition.items.iter().map(|item| first.texts.get(item.row)?.clone()).collect(),
+            is_inherited: true,
+            ..Argument::default()
+        });
+        Self::new((functions.claim(&keyword), keyword), repetition.items.len(), (table, vec![shape]), inherited, functions)
+    }
+
+    /// The name comes first. One more required value may follow it, if that is the only other.
+    fn choose_positional(&self) -> Vec<usize> {
+        let mut required: Vec<_> = (0..self.arguments.len()).filter(|&it| self.arguments[it].is_required()).collect();
+        let rank = |argument: &Argument| {
+            let is_name = matches!(last_of(&argument.place.labels), "name" | "id") && argument.place.labels.len() < 3;
+            (argument.is_secret, argument.kind != "word", !is_name)
+        };
+        required.sort_by_key(|&index| rank(&self.arguments[index]));
+        required.truncate(if required.len() == 2 { 2 } else { 1 });
+        required
+    }
+
+    /// The arguments that say by being given that an optional part is wanted.
+    pub fn witness(&self, optional: usize) -> Option<usize> {
+        let inside = || self.table.columns.iter().zip(&self.fillings).filter(|it| it.0.place.within.contains(&optional));
+        (0..self.arguments.len()).find(|&index| {
+            let argument = &self.arguments[index];
+            argument.default.is_none()
+                && argument.rows == self.table.optionals[optional].rows
+                && inside().any(|(_, filling)| filling.uses(index))
+        })
+    }
+
+    /// A part needs no flag if an argument or a statement is given just where it is there.
+    fn choose_flags(&self) -> Vec<Flag> {
+        let mut flags = Vec::<Flag>::new();
+        for (index, optional) in self.table.optionals.iter().enumerate() {
+            let mut rows = vec![false; self.rows];
+            let inside = self.table.repetitions.iter().filter(|it| it.place.within.contains(&index));
+            inside.flat_map(|it| &it.items).for_each(|item| rows[item.row] = true);
+            if rows == optional.rows || self.witness(index).is_some() {
+                continue;
+            }
+            // Parts that come and go together share a flag, unless one odd row is all that shows it.
+            let is_shown = optional.rows.iter().filter(|has| !**has).count() > 1;
+            let goes_with = |flag: &&mut Flag| {
+                let first = &self.table.optionals[flag.optionals[0]];
+                is_shown && first.rows == optional.rows && first.is_usual == optional.is_usual
+            };
+            match flags.iter_mut().find(goes_with) {
+                Some(flag) => flag.optionals.push(index),
+                None => flags.push(Flag { name: String::new(), optionals: vec![index], takes_away: optional.is_usual }),
+            }
+        }
+        flags
+    }
+
+    fn give_names(&mut self) {
+        let (mut taken, optionals) = (Taken::by_the_language(), &self.table.optionals);
+        self.table.bindings.iter().for_each(|(name, _)| _ = taken.claim(name));
+        let mut own: Vec<_> = self.arguments.iter_mut().enumerate().filter(|(_, it)| !it.is_inherited).collect();
+        own.sort_by_key(|(index, it)| (self.positional.first() != Some(index), it.column));
+        let mut wishes = names::distinct(&own.iter().map(|(_, it)| &it.place.labels[..]).collect::<Vec<_>>());
+        if let Some((_, first)) = own.first().filter(|(_, it)| last_of(&it.place.labels) == "name" && it.is_required()) {
+            wishes[0] = last_of(&first.place.labels).to_owned();
+        }
+        own.into_iter().zip(wishes).for_each(|((_, argument), wish)| argument.name = taken.claim(&wish));
+        let labels: Vec<_> = self.flags.iter().map(|flag| &optionals[flag.optionals[0]].place.labels[..]).collect();
+        for (flag, wish) in self.flags.iter_mut().zip(names::distinct(&labels)) {
+            flag.name = taken.claim(&if flag.takes_away { joined("no", &wish) } else { wish });
+        }
+    }
+
+    /// The arguments that a script gives by name, in the order of the data.
+    pub fn options(&self) -> Vec<usize> {
+        let is_option = |index: &usize| !self.arguments[*index].is_inherited && !self.positional.contains(index);
+        let mut options: Vec<_> = (0..self.arguments.len()).filter(is_option).collect();
+        options.sort_by_key(|&index| self.arguments[index].column);
+        options
+    }
+
+    pub fn code_of(&self, filling: &Filling) -> Code {
+        match filling {
+            Filling::Constant(value) => Code::of_value(value),
+            Filling::Pattern(text) => Code::of_text(text, |line| self.spell(line)),
+            Filling::Argument(index) => Code::atom(&self.arguments[*index].name),
+        }
+    }
+
+    pub fn spell(&self, text: &str) -> String {
+        pattern::spell(text, |index| &self.arguments[index].name)
+    }
+
+    pub fn summary(&self) -> LearnedStatement {
+        let arguments = self.positional.iter().copied().chain(self.options()).map(|index| &self.arguments[index].name);
+        LearnedStatement {
+            name: self.keyword.clone(),
+            samples: self.rows,
+            arguments: arguments.chain(self.flags.iter().map(|flag| &flag.name)).cloned().collect(),
+            block: self.children.iter().map(|child| child.keyword.clone()).collect(),
+        }
+    }
+}

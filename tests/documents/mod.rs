@@ -1,6 +1,7 @@
 //! Documents: how they are written, changed, checked and imported.
 
 mod import;
+mod learning;
 mod schemas;
 mod writing;
 

@@ -53,10 +53,12 @@ pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error>
 /// The name of the file, after that of its folder if another has it, and then with a number.
 fn example_name(path: &str, taken: &mut HashSet<String>) -> String {
     let plain = |name: Option<&std::ffi::OsStr>| {
-        let name = name.unwrap_or_default().to_string_lossy().replace(|it: char| !it.is_alphanumeric() && it != '_', "-");
+        let name =
+            name.unwrap_or_default().to_string_lossy().replace(|it: char| !it.is_alphanumeric() && it != '_', "-");
         name.trim_matches('-').to_owned()
     };
-    let (stem, folder) = (plain(Path::new(path).file_stem()), plain(Path::new(path).parent().and_then(Path::file_name)));
+    let (stem, folder) =
+        (plain(Path::new(path).file_stem()), plain(Path::new(path).parent().and_then(Path::file_name)));
     let numbered = (2..).map(|number: usize| format!("{stem}-{number}"));
     let mut names = [stem.clone(), format!("{folder}-{stem}").trim_matches('-').to_owned()].into_iter().chain(numbered);
     names.find(|name| !name.is_empty() && taken.insert(name.to_lowercase())).unwrap_or_default()
@@ -79,7 +81,9 @@ fn report(learned: &Learned, folder: &Path) -> String {
     }
     lines.push(String::new());
     if !learned.pays {
-        lines.push("these files share too little for a library to pay: most scripts are over half their size".to_owned());
+        lines.push(
+            "these files share too little for a library to pay: most scripts are over half their size".to_owned(),
+        );
     }
     let examples = || learned.files.iter().filter_map(|file| file.example.as_ref().ok());
     let risks: BTreeSet<_> = examples().flat_map(|example| &example.risks).collect();

@@ -2,13 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { parseAllDocuments } from "yaml";
+import { canonical, documents, fail, median, tokens, yamlFiles } from "./measure.mjs";
 
 /** The least median of a file's tokens over those of its script. */
 const GOALS = { kubernetes: 3, openapi: 2.5, compose: 1.6, "github-actions": 1.5 };
@@ -17,37 +16,6 @@ const GOALS = { kubernetes: 3, openapi: 2.5, compose: 1.6, "github-actions": 1.5
 const REACHED = { openapi: 1.75 };
 
 const [capy, corpus, ...chosen] = process.argv.slice(2);
-
-function yamlFiles(folder) {
-  const paths = readdirSync(folder, { recursive: true }).filter((path) => /\.ya?ml$/.test(path));
-  return paths.filter((path) => !path.startsWith(".capy")).sort();
-}
-
-/** Kubernetes and Compose read 0644 as an octal number, which YAML 1.2 spells 0o644. */
-const OCTAL = {
-  tag: "tag:yaml.org,2002:int",
-  default: true,
-  test: /^0[0-7]+$/,
-  resolve: (text) => parseInt(text, 8),
-};
-
-function documents(text) {
-  const options = { merge: true, uniqueKeys: false, customTags: (tags) => [OCTAL, ...tags] };
-  const parsed = parseAllDocuments(text, options);
-  assert.deepEqual(parsed.flatMap((document) => document.errors), []);
-  return parsed.map((document) => document.toJS({ maxAliasCount: -1 })).filter((data) => data !== null);
-}
-
-/** The same for the same data, whatever the order of keys and documents. */
-function canonical(all) {
-  const isMap = (value) => value?.constructor === Object;
-  const sorted = (map) => Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
-  return all.map((data) => JSON.stringify(data, (_, value) => (isMap(value) ? sorted(value) : value))).sort();
-}
-
-function tokens(text) {
-  return countTokens(text.replace(/^[ \t]*#.*\n?/gm, ""));
-}
 
 function libraryOf(path, [data]) {
   const folder = path.split("/")[0];
@@ -66,16 +34,6 @@ function importAndRun(library, file) {
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
-
-function fail(message) {
-  console.log(`FAILED ${message}`);
-  process.exitCode = 1;
 }
 
 const ratios = {};

@@ -64,8 +64,10 @@ impl Argument {
 
 /// Gives the filling of each column, and adds the arguments that they need.
 pub(super) fn fill(columns: &[Column], arguments: &mut Vec<Argument>) -> Vec<Filling> {
-    let mut fillings: Vec<_> = columns.iter().map(|it| constant(it).map(|value| Filling::Constant(value.clone()))).collect();
-    let varying: Vec<_> = (0..columns.len()).filter(|&it| fillings[it].is_none()).map(|it| (it, texts(&columns[it]))).collect();
+    let mut fillings: Vec<_> =
+        columns.iter().map(|it| constant(it).map(|value| Filling::Constant(value.clone()))).collect();
+    let varying: Vec<_> =
+        (0..columns.len()).filter(|&it| fillings[it].is_none()).map(|it| (it, texts(&columns[it]))).collect();
     let mut done = foldhash::HashMap::<_, Filling>::default();
     for (index, texts, is_frame_shared) in sources_first(columns, &varying) {
         let column = &columns[index];
@@ -75,7 +77,8 @@ pub(super) fn fill(columns: &[Column], arguments: &mut Vec<Argument>) -> Vec<Fil
         let twins = (&column.values, (!is_telling).then(|| last_of(&column.place.labels)), is_secret.then_some(index));
         let filling = done.entry(twins).or_insert_with(|| {
             let (place, rows) = (column.place.clone(), column.values.iter().map(Option::is_some).collect());
-            let argument = Argument { place, column: index, kind: kind_of(column), rows, is_secret, ..Argument::default() };
+            let argument =
+                Argument { place, column: index, kind: kind_of(column), rows, is_secret, ..Argument::default() };
             match texts {
                 _ if is_secret => add(argument, arguments),
                 Some(texts) => from_texts(column, texts, is_frame_shared, argument, arguments),
@@ -133,17 +136,22 @@ fn texts(column: &Column) -> Option<Texts> {
 
 /// Orders the columns so that one comes before those that contain its value. It also tells whether they contain only
 /// what is inside its frame.
-fn sources_first<'t>(columns: &[Column], varying: &'t [(usize, Option<Texts>)]) -> Vec<(usize, Option<&'t Texts>, bool)> {
-    let lowered = |texts: &Texts| -> Texts { texts.iter().map(|it| it.as_deref().map(str::to_ascii_lowercase)).collect() };
+fn sources_first<'t>(
+    columns: &[Column],
+    varying: &'t [(usize, Option<Texts>)],
+) -> Vec<(usize, Option<&'t Texts>, bool)> {
+    let lowered =
+        |texts: &Texts| -> Texts { texts.iter().map(|it| it.as_deref().map(str::to_ascii_lowercase)).collect() };
     let compared: Vec<_> = varying.iter().filter_map(|(_, it)| it.as_ref()).take(MOST_COMPARED).map(lowered).collect();
     let reach = |texts: &Texts| {
         let (texts, rows) = (lowered(texts), pattern::trial_rows(texts));
-        let has = |other: &Texts, row: usize| match (&other[row], &texts[row]) {
-            (Some(text), Some(part)) => !pattern::places(text, part).is_empty(),
-            _ => false,
-        };
-        let hits = compared.iter().map(|other| rows.iter().filter(|&&row| has(other, row)).count());
+        let hits = compared.iter().map(|other| rows.iter().filter(|&&row| holds(other, &texts, row)).count());
         hits.filter(|hits| 2 * hits >= rows.len()).sum::<usize>()
+    };
+    let is_basic = |texts: &Texts| {
+        let (texts, rows) = (lowered(texts), pattern::trial_rows(texts));
+        let is_part = |other: &Texts| rows.iter().all(|&row| holds(&texts, other, row));
+        tally(&texts).len() == texts.len() && !compared.iter().any(|other| *other != texts && is_part(other))
     };
     let rank = |(at, (index, texts)): (usize, &'t (usize, Option<Texts>))| {
         let (place, texts) = (&columns[*index].place, texts.as_ref());
@@ -153,14 +161,27 @@ fn sources_first<'t>(columns: &[Column], varying: &'t [(usize, Option<Texts>)]) 
         // An int can stand in a text, but a text gives no int.
         let traits = (inside > whole, kind_of(&columns[*index]) != "int", !place.within.is_empty());
         let depth = if last_of(&place.labels) == "name" { place.depth } else { usize::MAX };
-        ((Reverse(whole.max(inside)), traits, depth), (*index, texts, inside > whole))
+        // The name of the whole file leads, unless it is itself made from something shorter.
+        let leads = depth <= 2 && inside <= whole && tried.is_some_and(is_basic);
+        ((!leads, Reverse(whole.max(inside)), traits, depth), (*index, texts, inside > whole))
     };
     let mut ranked: Vec<_> = varying.iter().enumerate().map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, column)| column).collect()
 }
 
-fn from_texts(column: &Column, texts: &Texts, is_frame_shared: bool, mut new: Argument, known: &mut Vec<Argument>) -> Filling {
+/// Whether, in this row, the one text has the other in it.
+fn holds(texts: &Texts, parts: &Texts, row: usize) -> bool {
+    texts[row].as_ref().zip(parts[row].as_ref()).is_some_and(|(text, part)| !pattern::places(text, part).is_empty())
+}
+
+fn from_texts(
+    column: &Column,
+    texts: &Texts,
+    is_frame_shared: bool,
+    mut new: Argument,
+    known: &mut Vec<Argument>,
+) -> Filling {
     let (is_int, none) = (new.kind == "int", Texts::new());
     let sources = known.iter().take(MOST_SOURCES).map(|it| if is_int && it.kind != "int" { &none } else { &it.texts });
     let found = pattern::find(texts.clone(), &sources.collect::<Vec<_>>());
@@ -168,7 +189,9 @@ fn from_texts(column: &Column, texts: &Texts, is_frame_shared: bool, mut new: Ar
     let patterns = if most(&found) >= most(texts) { &found } else { texts };
     let kind = new.kind;
     let filling = |text: &String| match pattern::arguments_in(text).next() {
-        Some(used) if *text == pattern::hole(used).to_string() && known[used].kind == kind => Some(Filling::Argument(used)),
+        Some(used) if *text == pattern::hole(used).to_string() && known[used].kind == kind => {
+            Some(Filling::Argument(used))
+        }
         Some(_) => (!is_int).then(|| Filling::Pattern(text.clone())),
         None if is_int => text.parse::<i64>().ok().map(|number| Filling::Constant(number.into())),
         None => Some(Filling::Constant(text.as_str().into())),
@@ -181,10 +204,16 @@ fn from_texts(column: &Column, texts: &Texts, is_frame_shared: bool, mut new: Ar
     {
         return filling;
     }
-    let is_believed = |frame: &Frame| is_frame_shared || distinct.len() >= 4 || frame.weight() >= HEAVY_FRAME;
+    // A frame shuts out other values. Few samples do not show that, and the next name may be of any form.
+    let is_name = last_of(&new.place.labels) == "name";
+    let is_believed = |frame: &Frame| match pattern::has_holes(&frame.before) || pattern::has_holes(&frame.after) {
+        false if is_name => is_frame_shared,
+        _ => is_frame_shared || distinct.len() >= 4 || frame.weight() >= HEAVY_FRAME,
+    };
     let frame = Frame::of(patterns).filter(|_| !is_int && distinct.len() > 1 && known.len() < MOST_SOURCES);
     let Some(frame) = frame.filter(is_believed) else {
-        let long = || commonest(patterns.iter().flatten()).map(|it| it.0).filter(|it| it.len() >= LONG_TEXT && total < 4);
+        let long =
+            || commonest(patterns.iter().flatten()).map(|it| it.0).filter(|it| it.len() >= LONG_TEXT && total < 4);
         new.default = usual(patterns.iter().flatten()).or_else(long).filter(|_| !column.is_sparse).and_then(filling);
         return add(Argument { texts: texts.clone(), ..new }, known);
     };

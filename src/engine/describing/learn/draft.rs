@@ -35,7 +35,8 @@ fn inherits(statement: &Statement<'_>) -> bool {
 fn is_needed(statement: &Statement<'_>, index: usize) -> bool {
     statement.arguments.iter().any(|other| {
         let frame = other.frame.iter().flat_map(|frame| [&frame.before, &frame.after]);
-        other.default.iter().any(|it| it.uses(index)) || frame.flat_map(|it| pattern::arguments_in(it)).any(|it| it == index)
+        other.default.iter().any(|it| it.uses(index))
+            || frame.flat_map(|it| pattern::arguments_in(it)).any(|it| it == index)
     })
 }
 
@@ -47,7 +48,8 @@ fn write_macro(statement: &Statement<'_>, depth: usize) -> String {
         let lead = format!("let {} = {}", argument.name, reading(statement, argument));
         lines.push(default(argument).map_or_else(|| Code::atom(&lead), |it| it.between(&format!("{lead} ?? "), "")));
     }
-    let values: String = statement.positional.iter().map(|&it| format!(" ${{toScript {}}}", arguments[it].name)).collect();
+    let values: String =
+        statement.positional.iter().map(|&it| format!(" ${{toScript {}}}", arguments[it].name)).collect();
     lines.push(Code::atom(format!("write \"{}{}{values}\"", "  ".repeat(depth), statement.keyword)));
     for argument in statement.options().into_iter().map(|index| &arguments[index]) {
         let lead = format!("write (option \"{}\" {} ", argument.name, reading(statement, argument));
@@ -64,7 +66,11 @@ fn write_macro(statement: &Statement<'_>, depth: usize) -> String {
     for (child, repetition) in statement.children.iter().zip(&statement.table.repetitions) {
         let first = statement.positional.first().filter(|_| inherits(child)).map(|&index| &arguments[index].name);
         let parent = first.map_or(String::new(), |name| format!(" {{{name}: {name}}}"));
-        lines.push(Code::atom(format!("for item in {}: write ({} item{parent})", repetition.place.path, macro_name(child))));
+        lines.push(Code::atom(format!(
+            "for item in {}: write ({} item{parent})",
+            repetition.place.path,
+            macro_name(child)
+        )));
     }
     let mut body: String = lines.iter().map(|line| line.laid_out(4) + "\n").collect();
     for (name, expression) in statement.table.bindings.iter().rev() {
@@ -72,7 +78,13 @@ fn write_macro(statement: &Statement<'_>, depth: usize) -> String {
             body.insert_str(0, &format!("    let {name} = {expression}\n"));
         }
     }
-    let parameters = if depth == 0 { "documents" } else if inherits(statement) { "item parent" } else { "item" };
+    let parameters = if depth == 0 {
+        "documents"
+    } else if inherits(statement) {
+        "item parent"
+    } else {
+        "item"
+    };
     let children: String = statement.children.iter().map(|child| write_macro(child, depth + 1)).collect();
     format!("macro {} {parameters}\n{body}end\n\n{children}", macro_name(statement))
 }

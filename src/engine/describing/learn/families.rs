@@ -134,7 +134,8 @@ fn with_tests(mut families: Vec<Family<'_>>) -> Vec<Family<'_>> {
 /// Conditions that hold for a member, the plainest first.
 fn tests_met(member: &[Json]) -> Vec<String> {
     let kinds = tally(member.iter().filter_map(kind_of));
-    let mut tests: Vec<_> = kinds.iter().map(|(kind, _)| format!("where \"kind\" {} documents", string(kind))).collect();
+    let mut tests: Vec<_> =
+        kinds.iter().map(|(kind, _)| format!("where \"kind\" {} documents", string(kind))).collect();
     let mut level = vec![("documents[0]".to_owned(), &member[0])];
     for _ in 0..3 {
         let maps = level.iter().filter_map(|(path, value)| Some((path, value.as_object()?)));

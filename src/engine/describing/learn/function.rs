@@ -62,10 +62,16 @@ fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
             Some(other) => format!(" default {}", Code::of_value(other).on_one_line()),
             None => (if argument.is_required() { " required" } else { "" }).to_owned(),
         };
-        lines.push(format!("    arg option {} {}{modifier}{}", argument.name, argument.kind, remark(statement, argument)));
+        lines.push(format!(
+            "    arg option {} {}{modifier}{}",
+            argument.name,
+            argument.kind,
+            remark(statement, argument)
+        ));
     }
     for flag in &statement.flags {
-        let parts: Vec<_> = flag.optionals.iter().map(|&index| whereabouts(&statement.table.optionals[index].place)).collect();
+        let parts: Vec<_> =
+            flag.optionals.iter().map(|&index| whereabouts(&statement.table.optionals[index].place)).collect();
         let effect = if flag.takes_away { "leaves out" } else { "adds" };
         lines.push(format!("    arg flag {} {}", flag.name, string(&format!("{effect} {}", parts.join(", ")))));
     }
@@ -74,7 +80,11 @@ fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
 }
 
 fn whereabouts(place: &Place) -> String {
-    if place.labels.is_empty() { "value".to_owned() } else { place.labels[place.labels.len().saturating_sub(2)..].join(".") }
+    if place.labels.is_empty() {
+        "value".to_owned()
+    } else {
+        place.labels[place.labels.len().saturating_sub(2)..].join(".")
+    }
 }
 
 /// A description of what the header line does not show, after a blank.
@@ -89,7 +99,8 @@ fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
         format!("default: {}", text.as_deref().unwrap_or("as in the other files"))
     });
     let secret = argument.is_secret.then(|| "may be a secret".to_owned());
-    let remarks: Vec<_> = [frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
+    let remarks: Vec<_> =
+        [frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
     if remarks.is_empty() { String::new() } else { format!(" {}", string(&remarks.join("; "))) }
 }
 
@@ -101,8 +112,10 @@ fn is_usual(statement: &Statement<'_>, optional: usize) -> bool {
 /// A default that the header can give. In a part that must be asked for, it would hide whether the option is given.
 fn plain_default<'a>(statement: &Statement<'_>, argument: &'a Argument) -> Option<&'a Json> {
     let Some(Filling::Constant(value)) = &argument.default else { return None };
-    let is_short = value.as_str().is_none_or(|text| (1..=LONGEST_DEFAULT).contains(&text.len()) && !text.contains('\n'));
-    (is_short && argument.kind != "any" && argument.place.within.iter().all(|&it| is_usual(statement, it))).then_some(value)
+    let is_short =
+        value.as_str().is_none_or(|text| (1..=LONGEST_DEFAULT).contains(&text.len()) && !text.contains('\n'));
+    (is_short && argument.kind != "any" && argument.place.within.iter().all(|&it| is_usual(statement, it)))
+        .then_some(value)
 }
 
 /// Whatever a script gives for the inside of a part asks for that part, so that nothing given is passed over.
@@ -118,7 +131,8 @@ fn conditions(statement: &Statement<'_>, lines: &mut Vec<String>) -> Vec<String>
         let asks = |&optional: &usize| optional == index || is_inside(&table.optionals[optional].place);
         let flags = statement.flags.iter().filter(|flag| !flag.takes_away && flag.optionals.iter().any(asks));
         let witness = statement.witness(index);
-        let arguments = statement.arguments.iter().enumerate().filter(|(at, it)| is_inside(&it.place) || witness == Some(*at));
+        let arguments =
+            statement.arguments.iter().enumerate().filter(|(at, it)| is_inside(&it.place) || witness == Some(*at));
         let children = statement.children.iter().zip(&table.repetitions).filter(|(_, it)| is_inside(&it.place));
         let terms: Vec<_> = flags
             .map(|flag| flag.name.clone())
@@ -139,7 +153,9 @@ impl Writer<'_> {
     /// What a statement of a block adds. The paths of its own block start at the map that it makes.
     fn item(&mut self, shape: &Shape) -> Code {
         match shape {
-            Shape::Map { entries, .. } if let [entry @ Entry { key: EntryKey::Column(_), value, .. }] = &entries[..] => {
+            Shape::Map { entries, .. }
+                if let [entry @ Entry { key: EntryKey::Column(_), value, .. }] = &entries[..] =>
+            {
                 let value = self.item(value);
                 self.entry(entry, value).between("{", "}")
             }

@@ -8,7 +8,6 @@ use super::families::Families;
 use super::samples::Sample;
 use super::statement::Statement;
 use super::{commonest, draft, function, tally};
-use crate::engine::ground::host::bundled;
 
 /// Macros that the written code calls, by name. Each comes before those that it calls.
 const MACROS: [(&str, &str); 7] = [
@@ -37,15 +36,15 @@ pub(super) fn bundled_kind(samples: &[Sample<'_>]) -> Option<&'static str> {
         }
     };
     let (kind, count) = commonest(samples.iter().filter_map(|sample| kind(&sample.documents[0])))?;
-    (2 * count >= samples.len() && bundled::find(None, &checks_of(kind)).is_some()).then_some(kind)
+    (2 * count >= samples.len()).then_some(kind)
 }
 
-/// The file with the schema and the risks of a bundled library.
-fn checks_of(kind: &str) -> String {
-    format!("{kind}/risks.capy")
-}
-
-pub(super) fn write(samples: &[Sample<'_>], families: &Families<'_>, statements: &[Statement<'_>], kind: Option<&str>) -> String {
+pub(super) fn write(
+    samples: &[Sample<'_>],
+    families: &Families<'_>,
+    statements: &[Statement<'_>],
+    kind: Option<&str>,
+) -> String {
     let is_json = |sample: &Sample<'_>| {
         let is_named_so = Path::new(sample.source.name()).extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         is_named_so && sample.documents.len() == 1
@@ -54,7 +53,7 @@ pub(super) fn write(samples: &[Sample<'_>], families: &Families<'_>, statements:
     let keywords: Vec<_> = statements.iter().map(|statement| statement.keyword.as_str()).collect();
     let mut text = format!("description \"Files in this project's own style: {}\"\n", keywords.join(", "));
     text += &format!("extension {extension}\nsealed\nallow set\nallow document\n");
-    text.extend(kind.map(|kind| format!("import \"{}\"\n", checks_of(kind))));
+    text.extend(kind.map(|kind| format!("import \"{kind}/risks.capy\"\n")));
     text += "\ncomments\n    line \"#\"\nend\n\n";
 
     let mut comments = shared(samples, |sample| &sample.comments);
@@ -84,17 +83,24 @@ pub(super) fn write(samples: &[Sample<'_>], families: &Families<'_>, statements:
 }
 
 /// The comments that most files have, in the order of the file that has most of them.
-fn shared<'s, T: Clone + Eq + std::hash::Hash + 's>(samples: &'s [Sample<'s>], of: impl Fn(&'s Sample<'s>) -> &'s Vec<T>) -> Vec<T> {
+fn shared<'s, T: Clone + Eq + std::hash::Hash + 's>(
+    samples: &'s [Sample<'s>],
+    of: impl Fn(&'s Sample<'s>) -> &'s Vec<T>,
+) -> Vec<T> {
     let counts = tally(samples.iter().flat_map(|sample| tally(of(sample))).map(|(comment, _)| comment));
-    let usual: foldhash::HashSet<_> = counts.into_iter().filter(|it| it.1 > 1 && 2 * it.1 > samples.len()).map(|it| it.0).collect();
-    let kept = samples.iter().map(|sample| of(sample).iter().filter(|it| usual.contains(it)).cloned().collect::<Vec<_>>());
+    let usual: foldhash::HashSet<_> =
+        counts.into_iter().filter(|it| it.1 > 1 && 2 * it.1 > samples.len()).map(|it| it.0).collect();
+    let kept =
+        samples.iter().map(|sample| of(sample).iter().filter(|it| usual.contains(it)).cloned().collect::<Vec<_>>());
     kept.max_by_key(Vec::len).unwrap_or_default()
 }
 
 /// Adds a script of middling size as the example of the brief.
 pub(super) fn with_example<'s>(library: &str, scripts: impl Iterator<Item = &'s str>) -> String {
-    let statements = |script: &'s str| script.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>();
-    let mut scripts: Vec<_> = scripts.filter(|it| !it.contains('`') && !it.contains("document ")).map(statements).collect();
+    let statements =
+        |script: &'s str| script.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>();
+    let mut scripts: Vec<_> =
+        scripts.filter(|it| !it.contains('`') && !it.contains("document ")).map(statements).collect();
     scripts.sort_by_key(|lines| lines.concat().len());
     let Some(lines) = scripts.get(scripts.len().saturating_sub(1) / 2) else { return library.to_owned() };
     let lines: String = lines.iter().map(|line| format!("    {line}\n")).collect();

@@ -117,7 +117,8 @@ pub fn learn<'s>(files: impl IntoIterator<Item = impl Into<Source<'s>>>, limits:
         example,
     };
     let mut files: Vec<_> = samples.iter().map(|it| file(it.source, it.secrets, example(&loaded, it))).collect();
-    let scripts = || samples.iter().zip(&files).filter_map(|(it, file)| Some((it, &file.example.as_ref().ok()?.script)));
+    let scripts =
+        || samples.iter().zip(&files).filter_map(|(it, file)| Some((it, &file.example.as_ref().ok()?.script)));
     let shortened = scripts().filter(|(it, script)| ink(it.source.text()) >= WORTHWHILE_RATIO * ink(script)).count();
     let library = format(library::with_example(&text, scripts().map(|(_, script)| script.as_str())))?;
     files.extend(unread.into_iter().map(|(source, error)| file(source, 0, Err(error))));

@@ -59,7 +59,12 @@ pub(super) fn distinct(all: &[&[String]]) -> Vec<String> {
             return last.to_owned();
         }
         let sharers = |label: &&String| rivals.iter().filter(|(_, rival)| rival.contains(label)).count();
-        labels.iter().rev().skip(1).min_by_key(sharers).map_or(last.to_owned(), |outer| joined(outer, last))
+        labels
+            .iter()
+            .rev()
+            .filter(|outer| *outer != last)
+            .min_by_key(sharers)
+            .map_or(last.to_owned(), |outer| joined(outer, last))
     };
     all.iter().enumerate().map(name).collect()
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::code::string;
 use super::names::joined;
-use super::tally;
+use super::{are_exceptions, tally};
 
 /// The character for the first argument. Texts that have such characters of their own get no pattern.
 const FIRST_HOLE: u32 = 0xF_0000;
@@ -88,7 +88,8 @@ pub(super) fn find(mut texts: Texts, sources: &[&Texts]) -> Texts {
     let rows = trial_rows(&texts);
     let part = |(argument, case): (usize, usize), row: usize| sources[argument].get(row)?.as_deref().map(CASES[case].1);
     let covered = |texts: &Texts, guess| {
-        let found = |&row: &usize| part(guess, row).filter(|it| !places(texts[row].as_deref().unwrap_or(""), it).is_empty());
+        let found =
+            |&row: &usize| part(guess, row).filter(|it| !places(texts[row].as_deref().unwrap_or(""), it).is_empty());
         let hits: Vec<_> = rows.iter().filter_map(found).collect();
         // Columns with few distinct values often agree by chance.
         let distinct = tally(&hits).len();
@@ -128,7 +129,7 @@ impl Frame {
         let frame = Self { before, after };
         let is_plain = |inside: &&str| !inside.is_empty() && !inside.contains('\n') && !has_holes(inside);
         let fits = all().filter_map(|text| frame.inside(text)).filter(is_plain).count();
-        (frame.weight() >= 3 && 4 * fits > 3 * all().count()).then_some(frame)
+        (frame.weight() >= 3 && are_exceptions(all().count() - fits, all().count())).then_some(frame)
     }
 
     pub fn inside<'t>(&self, text: &'t str) -> Option<&'t str> {

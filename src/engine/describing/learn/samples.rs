@@ -57,7 +57,8 @@ impl<'s> Sample<'s> {
                 Some((0, _)) if comment.is_heading => sample.heading.push(text),
                 subject => {
                     let steps = subject.iter().flat_map(|(_, steps)| steps);
-                    let keys = steps.filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+                    let keys =
+                        steps.filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
                     sample.comments.push((keys.flat_map(|key| ["/", key]).collect(), text));
                 }
             }

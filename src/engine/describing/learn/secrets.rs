@@ -118,9 +118,8 @@ fn replace(value: &mut Json, is_secret: &dyn Fn(&str) -> bool, found: &mut Vec<S
 
 fn under(key: &str) -> Holds {
     let words = words(key);
-    let names_secret = |word: &str| {
-        is_among(word, SECRET_WORDS) || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
-    };
+    let names_secret =
+        |word: &str| is_among(word, SECRET_WORDS) || SECRET_ENDINGS.split(' ').any(|ending| word.ends_with(ending));
     match &words[..] {
         [.., before, last] if before == "webhook" && last == "url" => Holds::SecretText,
         [.., last] if is_among(last, ABOUT_SECRETS) => Holds::Data,
@@ -168,5 +167,8 @@ pub(super) fn is_in_text(text: &str) -> bool {
         || text.contains("hooks.slack.com/services/")
         || text.split("://").skip(1).any(has_password)
         || text.split(|it| !is_of_key(it)).any(is_token)
-        || text.match_indices(['=', ':', ' ']).filter(|(at, _)| !text[..*at].ends_with(' ') || !text[*at..].starts_with(' ')).any(sets_secret)
+        || text
+            .match_indices(['=', ':', ' '])
+            .filter(|(at, _)| !text[..*at].ends_with(' ') || !text[*at..].starts_with(' '))
+            .any(sets_secret)
 }

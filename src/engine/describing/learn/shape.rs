@@ -14,14 +14,18 @@ const DEEPEST: usize = 14;
 const ITEM_KEYS: [&str; 5] = ["name", "id", "uses", "run", "key"];
 
 /// Keys that say nothing in a name.
-const FILLERS: [&str; 4] = ["spec", "template", "metadata", "value"];
+const FILLERS: [&str; 3] = ["spec", "template", "metadata"];
 
 /// What each row has at one place.
 pub(super) type Cells<'s> = Vec<Option<&'s Json>>;
 
 pub(super) enum Shape {
     Column(usize),
-    Map { part: Option<String>, entries: Vec<Entry>, repeated: Option<usize> },
+    Map {
+        part: Option<String>,
+        entries: Vec<Entry>,
+        repeated: Option<usize>,
+    },
     List(Vec<Shape>),
     Optional(usize, Box<Shape>),
     /// The items that the statements of a repetition give.
@@ -110,7 +114,9 @@ impl Place {
     }
 
     fn at_key(&self, key: &str) -> Self {
-        let inner = self.below(step(&self.path, key), label(key).filter(|_| !FILLERS.contains(&key)));
+        // The value of an item that was found by its name goes by that name.
+        let is_filler = FILLERS.contains(&key) || (key == "value" && !self.path.ends_with(']'));
+        let inner = self.below(step(&self.path, key), label(key).filter(|_| !is_filler));
         Self { keys: format!("{}/{key}", self.keys), ..inner }
     }
 
@@ -138,7 +144,8 @@ impl<'s> Table<'s> {
             };
             let part = (slots.len() > 1).then(|| self.parts.claim(&joined("", &name)));
             let labels = if slots.len() > 1 { vec![name] } else { Vec::new() };
-            let mut shape = self.optional(&pick(&rows, slot), members.len(), Place { path, labels, ..Place::default() }, None);
+            let mut shape =
+                self.optional(&pick(&rows, slot), members.len(), Place { path, labels, ..Place::default() }, None);
             let inner = if let Shape::Optional(_, inner) = &mut shape { &mut **inner } else { &mut shape };
             if let Shape::Map { part: name, .. } = inner {
                 *name = part;
@@ -192,7 +199,8 @@ impl<'s> Table<'s> {
     }
 
     fn shape(&mut self, cells: &Cells<'s>, place: Place) -> Shape {
-        let most_are = |test: fn(&Json) -> bool| 3 * cells.iter().flatten().filter(|it| test(it)).count() >= 2 * count(cells);
+        let most_are =
+            |test: fn(&Json) -> bool| 3 * cells.iter().flatten().filter(|it| test(it)).count() >= 2 * count(cells);
         let shape = match () {
             () if place.depth >= DEEPEST => None,
             () if most_are(Json::is_object) => Some(self.map(cells, place.clone())),
@@ -274,13 +282,17 @@ impl<'s> Table<'s> {
         let at = |index: usize| -> Cells<'s> { lists.iter().map(|list| (*list)?.get(index)).collect() };
         let is_steady = |index: &usize| {
             let items = at(*index).into_iter().flatten();
-            let marks = items.map(|item| identity(item).map(|it| it.1).or_else(|| item.as_str().and_then(|it| it.get(..2))));
+            let marks =
+                items.map(|item| identity(item).map(|it| it.1).or_else(|| item.as_str().and_then(|it| it.get(..2))));
             commonest(marks).is_some_and(|(_, same)| 2 * same > agreeing)
         };
         let total = count(&lists);
-        if are_exceptions(total - agreeing, total) && (length < 3 || 2 * (0..length).filter(is_steady).count() >= length) {
-            let item = |index| {
-                let inner = place.at_item(format!("{}[{index}]", place.path), (length > 1).then_some(index));
+        if are_exceptions(total - agreeing, total)
+            && (length < 3 || 2 * (0..length).filter(is_steady).count() >= length)
+        {
+            let item = |index: usize| {
+                let mut inner = place.at_item(format!("{}[{index}]", place.path), (length > 1).then_some(index));
+                inner.labels.extend(lists.iter().flatten().next().and_then(|list| option_at(list, index)));
                 self.shape(&at(index), inner)
             };
             return Some(Shape::List((0..length).map(item).collect()));
@@ -332,6 +344,13 @@ fn are_named_by_key(items: &[Item<'_>], maps: usize, common_keys: usize) -> bool
     let are_settings = items.iter().all(|item| !item.value.is_object()) && 2 * items.len() >= maps * common_keys;
     let rows = tally(items.iter().map(|item| item.row)).len();
     rows > 1 && 2 * rows >= maps && (are_alike || are_settings)
+}
+
+/// The name of the option whose value is at `index` of a command line: `--port=80`, or `80` after `--port`.
+fn option_at(words: &[Json], index: usize) -> Option<String> {
+    let option = |index: usize| words.get(index)?.as_str()?.strip_prefix("--");
+    let own = option(index).and_then(|option| Some(option.split_once('=')?.0));
+    label(own.or_else(|| option(index.checked_sub(1)?).filter(|option| !option.contains('=')))?)
 }
 
 fn identity(item: &Json) -> Option<(&'static str, &str)> {

@@ -52,7 +52,8 @@ impl<'s> Statement<'s> {
         let mut arguments = Vec::from_iter(inherited);
         let fillings = arguments::fill(&table.columns, &mut arguments);
         let (positional, flags, children) = Default::default();
-        let mut statement = Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, children };
+        let mut statement =
+            Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, children };
         statement.positional = statement.choose_positional();
         statement.flags = statement.choose_flags();
         statement.give_names();
@@ -75,7 +76,13 @@ impl<'s> Statement<'s> {
             is_inherited: true,
             ..Argument::default()
         });
-        Self::new((functions.claim(&keyword), keyword), repetition.items.len(), (table, vec![shape]), inherited, functions)
+        Self::new(
+            (functions.claim(&keyword), keyword),
+            repetition.items.len(),
+            (table, vec![shape]),
+            inherited,
+            functions,
+        )
     }
 
     /// The name comes first. One more required value may follow it, if that is the only other.
@@ -92,7 +99,8 @@ impl<'s> Statement<'s> {
 
     /// The arguments that say by being given that an optional part is wanted.
     pub fn witness(&self, optional: usize) -> Option<usize> {
-        let inside = || self.table.columns.iter().zip(&self.fillings).filter(|it| it.0.place.within.contains(&optional));
+        let inside =
+            || self.table.columns.iter().zip(&self.fillings).filter(|it| it.0.place.within.contains(&optional));
         (0..self.arguments.len()).find(|&index| {
             let argument = &self.arguments[index];
             argument.default.is_none()
@@ -131,7 +139,8 @@ impl<'s> Statement<'s> {
         let mut own: Vec<_> = self.arguments.iter_mut().enumerate().filter(|(_, it)| !it.is_inherited).collect();
         own.sort_by_key(|(index, it)| (self.positional.first() != Some(index), it.column));
         let mut wishes = names::distinct(&own.iter().map(|(_, it)| &it.place.labels[..]).collect::<Vec<_>>());
-        if let Some((_, first)) = own.first().filter(|(_, it)| last_of(&it.place.labels) == "name" && it.is_required()) {
+        if let Some((_, first)) = own.first().filter(|(_, it)| last_of(&it.place.labels) == "name" && it.is_required())
+        {
             wishes[0] = last_of(&first.place.labels).to_owned();
         }
         own.into_iter().zip(wishes).for_each(|((_, argument), wish)| argument.name = taken.claim(&wish));

@@ -1,0 +1,109 @@
+//! `capy learn`, on small families.
+
+use capy::{Code, Learned, Library, Limits, Source};
+
+use crate::support::Sandbox;
+
+fn learn(extension: &str, files: impl IntoIterator<Item = String>) -> (Learned, Library) {
+    let named = |(index, text)| Source::new(format!("app-{index:03}.{extension}"), text);
+    let learned = capy::learn(files.into_iter().enumerate().map(named), Limits::default()).unwrap();
+    let library = Library::new(learned.library.as_str()).unwrap();
+    assert!(library.load_warnings().is_empty(), "{:?}", library.load_warnings());
+    assert_eq!(capy::format(learned.library.as_str()).unwrap(), learned.library);
+    assert!(learned.files.iter().all(|file| file.example.is_ok()));
+    (learned, library)
+}
+
+fn script(library: &Library, file: &str) -> String {
+    library.job().import([file]).unwrap().script
+}
+
+fn worker(name: &str, copies: u32, more: &str) -> String {
+    let upper = name.replace('-', "_").to_uppercase();
+    format!(
+        "kind: Worker\nname: {name}\nqueue: jobs.{name}.in\nprefix: {upper}_\ncopies: {copies}\nretry: true\n{more}"
+    )
+}
+
+#[test]
+fn values_that_move_together_are_one_argument_and_the_commonest_is_the_default() {
+    let (_, library) = learn("yaml", [worker("mail", 2, ""), worker("pdf-export", 2, ""), worker("sms", 5, "")]);
+    assert_eq!(library.run("worker cold-store").unwrap(), worker("cold-store", 2, ""));
+    assert_eq!(script(&library, &worker("audit", 9, "")), "worker audit copies=9\n");
+}
+
+#[test]
+fn optional_parts_are_flags_lists_are_statements_and_the_rare_is_set() {
+    let probe = "probe: {path: /up, every: 5}\n";
+    let routes = |hosts: &[&str]| {
+        let routes: Vec<_> = hosts.iter().map(|host| format!("{{host: {host}, tls: true}}")).collect();
+        format!("routes: [{}]\n", routes.join(", "))
+    };
+    let more = [probe.into(), probe.into(), routes(&["a", "b"]), routes(&["c"]), "debug: true\n".to_owned()];
+    let names = ["mail", "sms", "push", "audit", "index"];
+    let (_, library) = learn("yaml", names.iter().zip(&more).map(|(name, more)| worker(name, 1, more)));
+    let unseen = worker("feed", 1, &format!("{probe}{}debug: true\n", routes(&["x", "y"])));
+    assert_eq!(script(&library, &unseen), "worker feed probe\n  route x\n  route y\n  set debug true\n");
+}
+
+#[test]
+fn each_shape_gets_a_statement_and_an_odd_file_spoils_none() {
+    let topic = |name| format!("kind: Topic\ntitle: {name}\nkeep: {{days: 7, compact: false}}\n");
+    let files = [worker("mail", 1, ""), topic("orders"), "colour: red\n".into(), worker("sms", 1, ""), topic("users")];
+    let (learned, library) = learn("yaml", files);
+    assert_eq!(learned.statements.len(), 2);
+    assert_eq!(script(&library, &topic("carts")), "topic carts\n");
+    assert_eq!(script(&library, &worker("push", 1, "")), "worker push\n");
+    assert_eq!(learned.files[2].example.as_ref().unwrap().script, "document {colour:red}\n");
+}
+
+#[test]
+fn a_key_may_vary_and_a_sibling_may_have_a_value_of_another_kind() {
+    let file =
+        |name: &str, size: &str| format!(r#"{{"tasks": {{"{name}": {{"out": "dist/{name}", "size": {size}}}}}}}"#);
+    let (learned, library) = learn("json", [file("web", "1"), file("docs", "2"), file("shop", "3")]);
+    assert!(learned.library.contains("extension json"));
+    assert_eq!(script(&library, &file("api", "4")), "app api 4\n");
+    assert!(library.run(script(&library, &file("api", "\"large\""))).unwrap().contains("\"size\": \"large\""));
+}
+
+#[test]
+fn no_secret_is_in_the_library_or_its_examples() {
+    let secrets = "# password: s3cret-a\npassword: s3cret-b\nurl: db://me:s3cret-c@host/x\n\
+        env: [{name: API_TOKEN, value: s3cret-d}]\nargs: [--password, s3cret-e, --api-key=s3cret-f]\n\
+        note: see s3cret-b\n---\nkind: Secret\nstringData: {x: s3cret-g}\n";
+    let (learned, _) = learn("yaml", ["mail", "sms", "push"].map(|name| worker(name, 1, secrets)));
+    assert!(!format!("{learned:?}").contains("s3cret"));
+}
+
+#[test]
+fn a_shared_heading_is_written_by_the_library_and_stays_out_of_scripts() {
+    let file = |name| format!("# Owned by the platform team.\n\n{}", worker(name, 1, ""));
+    let (_, library) = learn("yaml", ["mail", "sms"].map(file));
+    assert_eq!(script(&library, &file("push")), "worker push\n");
+    assert_eq!(library.run("worker push").unwrap(), file("push"));
+}
+
+#[test]
+fn files_of_a_bundled_kind_get_its_schema_and_risks() {
+    let pod =
+        |name| format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}}}\nspec: {{containers: [{{name: a}}]}}\n");
+    let (_, library) = learn("yaml", ["mail", "sms"].map(pod));
+    assert!(library.run("pod web\n  set spec.hostPID true").unwrap_err().has(Code::Risk));
+    assert!(library.run("pod web\n  set spec.hostnam x").unwrap_err().to_string().contains("hostnam"));
+}
+
+#[test]
+fn the_command_is_repeatable_replaces_nothing_and_says_what_it_cannot_learn() {
+    let sandbox = Sandbox::new().with("a.yaml", worker("mail", 1, "")).with("b.yaml", worker("sms", 1, ""));
+    sandbox.run("learn a.yaml b.yaml --out-dir one").succeeds();
+    sandbox.run("learn b.yaml a.yaml --out-dir two").succeeds();
+    assert_eq!(sandbox.read("one/lib.capy"), sandbox.read("two/lib.capy"));
+    assert!(sandbox.run("test one").succeeds().contains("2 passed"));
+    sandbox.write("one/lib.capy", "# mine\n");
+    assert!(sandbox.run("learn a.yaml b.yaml --out-dir one").fails().contains("exists already"));
+    assert_eq!(sandbox.read("one/lib.capy"), "# mine\n");
+    assert!(sandbox.run("learn a.yaml --out-dir three").fails().contains("share too little"));
+    sandbox.write("main.py", "print(1)\n");
+    assert!(sandbox.run("learn main.py --out-dir three").fails().contains("author skill"));
+}

@@ -12,7 +12,7 @@ use crate::engine::reading::program::{
 };
 
 /// How deep function-typed captures may nest.
-const MAX_DEPTH: usize = 6;
+const MAX_DEPTH: usize = 10;
 /// Each optional capture lies inside the one before it, and writing that out recurses.
 const MAX_CAPTURES: usize = 256;
 
@@ -34,6 +34,10 @@ enum End {
     Punctuation,
 }
 
+impl End {
+    const ALL: [Self; 3] = [Self::Greedy, Self::Token, Self::Punctuation];
+}
+
 /// What the use of a function tells its last captures.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Outer {
@@ -47,13 +51,12 @@ impl Writer<'_> {
             return Ok(known.clone());
         }
         let function = &self.program.functions[id];
-        if function.captures.len() > MAX_CAPTURES {
+        if function.captures.len().max(function.pattern.len()) > MAX_CAPTURES {
             let message = format!("a grammar cannot hold a function with more than {MAX_CAPTURES} args");
             return Err(Problem::new(Code::Limit, message).at(function.span));
         }
         let mut end = None;
-        // Once a capture with a default is left out, so are all after it.
-        let mut stretches = vec![Vec::new()];
+        let mut parts = Vec::new();
         for (place, element) in function.pattern.iter().enumerate() {
             self.budget.step()?;
             self.lease.grow(BYTES_PER_PART)?;
@@ -64,34 +67,35 @@ impl Writer<'_> {
                     (self.capture(function, capture, next, &outer)?, Some(capture))
                 }
             };
-            let text = end.map_or_else(Expr::empty, |end| gap(end, &part.text)).then(&part.text);
             // What stands first is always there, so that no line starts with a blank.
             let optional = capture.filter(|capture| end.is_some() && !rules::must_be_given(capture));
             end = Some(end.filter(|_| optional.is_some()).map_or(part.end, |before: End| before.min(part.end)));
-            let has_default = optional.is_some_and(|capture| capture.default.is_some());
-            stretches.extend(has_default.then(Vec::new));
-            let text = if optional.is_some() && !has_default { text.optional() } else { text };
-            stretches.last_mut().into_iter().for_each(|stretch| stretch.push(text.clone()));
+            parts.push((part, optional));
         }
-        let stretches = stretches.into_iter().map(Expr::sequence).rev();
-        let mut text = stretches.reduce(|later, stretch| stretch.then(&later.optional())).unwrap_or_else(Expr::empty);
+        let mut text = joined(&parts);
         if function.has_options() {
-            text = text.then(&self.options(function, &outer, end.is_none())?);
+            let options = self.options(function, &outer, end.is_none())?;
+            text = text.then(&options.text);
+            end = Some(end.map_or(options.end, |before| before.min(options.end)));
         }
-        let end = end.filter(|_| !function.has_options()).unwrap_or(End::Greedy);
+        let end = end.unwrap_or(End::Greedy);
         let header = Part { text: text.named(function.name.as_str(), Level::Token), end };
         self.headers.insert((id, outer), header.clone());
         Ok(header)
     }
 
     /// `is_first` if nothing stands before them on the line.
-    fn options(&mut self, function: &Function, outer: &Outer, is_first: bool) -> Fallible<Expr> {
+    fn options(&mut self, function: &Function, outer: &Outer, is_first: bool) -> Fallible<Part> {
         let options = &function.captures[function.positional..];
-        let (mut keyed, mut unkeyed) = (Vec::new(), Vec::new());
+        let (mut keyed, mut unkeyed, mut end) = (Vec::new(), Vec::new(), End::Token);
         for (index, option) in options.iter().enumerate() {
             let value = match option.role {
                 Role::Flag => Expr::empty(),
-                _ => self.capture(function, option, None, outer)?.text,
+                _ => {
+                    let value = self.capture(function, option, None, outer)?;
+                    end = end.min(value.end);
+                    value.text
+                }
             };
             let equals = if option.role == Role::Flag { "" } else { "=" };
             keyed.push((Expr::text(format!("{}{equals}", option.key.text())).then(&value), option));
@@ -121,7 +125,7 @@ impl Writer<'_> {
             self.unheld
                 .insert(format!("that `{}` has each option at most once, and those that it requires", function.name));
         }
-        Ok(text)
+        Ok(Part { text, end })
     }
 
     /// At least one round of it.
@@ -157,13 +161,17 @@ impl Writer<'_> {
                 let text = self.value(&capture.type_name, take, *declared, setting);
                 Part { text, end: if is_greedy { End::Greedy } else { End::Token } }
             }
-            Shape::Calls(_) if outer.depth == MAX_DEPTH => Part { text: Expr::never(), end: End::Greedy },
+            Shape::Calls(_) if outer.depth == MAX_DEPTH => Part { text: Expr::never(), end: End::Punctuation },
             Shape::Calls(alternatives) => {
                 let inner = Outer { depth: outer.depth + 1, stops: String::from_iter(stops) };
                 let parts =
                     alternatives.iter().map(|&id| self.header(id, inner.clone())).collect::<Fallible<Vec<_>>>()?;
-                let end =
-                    parts.iter().filter(|part| !part.text.is_never()).map(|part| part.end).min().unwrap_or(End::Greedy);
+                let end = parts
+                    .iter()
+                    .filter(|part| !part.text.is_never())
+                    .map(|part| part.end)
+                    .min()
+                    .unwrap_or(End::Punctuation);
                 Part { text: Expr::choice(parts.into_iter().map(|part| part.text)), end }
             }
         };
@@ -179,6 +187,27 @@ impl Writer<'_> {
         };
         Ok(Part { text: item.text.separated_by(&between), ..item })
     }
+}
+
+/// The parts of a pattern, each with its capture if it may be left out.
+fn joined(parts: &[(Part, Option<&Capture>)]) -> Expr {
+    let Some(((first, _), later)) = parts.split_first() else { return Expr::empty() };
+    // What is still to come, after each kind of end.
+    let mut rests = End::ALL.map(|_| Expr::empty());
+    for (part, optional) in later.iter().rev() {
+        rests = End::ALL.map(|before| {
+            let own = gap(before, &part.text).then(&part.text);
+            let (with, without) = (own.then(&rests[part.end as usize]), &rests[before as usize]);
+            match optional {
+                None => with,
+                // Once a capture with a default is left out, so are all after it.
+                Some(capture) if capture.default.is_some() => with.optional(),
+                Some(_) if before <= part.end => own.optional().then(without),
+                Some(_) => with.or(without),
+            }
+        });
+    }
+    first.text.then(&rests[first.end as usize])
 }
 
 fn literal(literal: &Literal) -> Part {

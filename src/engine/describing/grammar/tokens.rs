@@ -89,11 +89,15 @@ impl Tokens {
 
     /// Tokens that touch, of the characters `bare` and of strings. After a letter `'` opens no string.
     pub fn touching(&self, bare: &Chars) -> Expr {
-        let marks = Expr::one_of(&bare.without(&word_chars()));
+        // A comma after a string may part two values.
+        let others = bare.without(&Chars::of(","));
+        let marks = Expr::one_of(&others.without(&word_chars()));
         let apostrophe = Expr::one_of(&word_starts()).then(&Expr::text("'"));
-        let unit =
-            Expr::choice([Expr::one_of(bare), apostrophe, self.double_quoted.clone(), marks.then(&self.single_quoted)]);
-        token("touching", unit).one_or_more().or(&self.single_quoted)
+        let plain = token("unquoted", Expr::one_of(bare).or(&apostrophe));
+        let later = Expr::one_of(&others).or(&apostrophe).then(&plain.any_number());
+        let string = self.double_quoted.or(&marks.then(&self.single_quoted));
+        let quoted = token("touching", string.then(&later.optional()));
+        Expr::choice([plain.one_or_more().then(&quoted.any_number()), quoted.one_or_more(), self.single_quoted.clone()])
     }
 }
 

@@ -173,9 +173,6 @@ impl Writer<'_> {
         Some(match take {
             Take::Atom => Expr::choice([name(), number, decoded("'")]),
             Take::Builtin(Builtin::Ident) => name(),
-            Take::Builtin(Builtin::DottedIdent) => {
-                plain(&word_chars().with(&Chars::of("."))).starting_with(&word_starts())
-            }
             Take::Builtin(Builtin::Raw) => name().or(&decoded("'")),
             Take::Builtin(Builtin::Int | Builtin::Float) => number,
             Take::Builtin(Builtin::String) => as_typed(),

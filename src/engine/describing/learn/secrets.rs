@@ -15,8 +15,7 @@ const SECRET_WORDS: &str = "pass pwd pw pin auth authorization dsn salt psk webh
 const PLAIN_KEYS: &str = "topology public sort partition cache primary foreign hash range routing label project";
 /// A key that ends in one of these tells of a secret, and does not hold it.
 const ABOUT_SECRETS: &str = "name names ref path file dir url uri endpoint host port type kind mode method provider \
-    enabled header length ttl timeout seconds expiry policy description format in user username namespace source target \
-    scheme pattern title summary";
+    enabled header length ttl timeout seconds expiry policy description format in user username namespace source target";
 /// Permissions and switches.
 const PLAIN_VALUES: &str = "read write none inherit true false";
 const TOKEN_STARTS: &str = "ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- xapp- sk- sk_live_ sk_test_ rk_live_ \
@@ -74,8 +73,6 @@ fn search(value: &mut Json, holds: Holds, depth: usize, found: &mut Vec<String>)
                 let last = words(key).pop().unwrap_or_default();
                 let holds = match named {
                     Some(named) if is_among(&last, "value default") => named,
-                    // These hold settings, of which the secret ones have keys that say so.
-                    _ if inner.is_object() && is_among(&last, "auth authorization webhook") => Holds::Data,
                     // These list secrets by name.
                     _ if inner.is_array() && last == "secrets" => Holds::Data,
                     _ if holds == Holds::Data || is_among(&last, ABOUT_SECRETS) || key == "key" => under(key),

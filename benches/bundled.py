@@ -72,7 +72,8 @@ def prepare(name: str, rounds: int, folder: Path) -> tuple[Command, int]:
     script.write_text(start + "".join(each.replace("#", str(number + 1)) for number in range(rounds)))
     command: Command = [CAPY, "run", script, "--out-dir", folder / "out"]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-    return command, len(printed) + sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    files = [path for path in folder.rglob("*") if path.is_file() and ".capy" not in path.parts]
+    return command, len(printed) + sum(path.stat().st_size for path in files)
 
 
 def report(work: Path) -> None:
@@ -80,5 +81,5 @@ def report(work: Path) -> None:
     for name in SCRIPTS:
         jobs = [prepare(name, ROUNDS * scale, work / f"{name}x{scale}") for scale in (1, 10)]
         rows.append([f"`{name}`", *growth(*jobs)])
-    heading = "Library | CPU time | A byte read or written | Against a tenth of the rounds"
+    heading = "Library | CPU time | A byte read or written | Ten times the job"
     table(f"Bundled libraries, {ROUNDS * 10:,} rounds", heading, rows)

@@ -121,4 +121,4 @@ def report(work: Path) -> None:
     for index, feature in enumerate(FEATURES):
         jobs = [prepare(feature, feature.rounds * scale, work / f"feature{index}x{scale}") for scale in (1, 10)]
         rows.append([feature.name, f"{feature.rounds * 10:,}", *growth(*jobs)])
-    table("Features", "Feature | Rounds | CPU time | A byte read or printed | Against a tenth of the rounds", rows)
+    table("Features", "Feature | Rounds | CPU time | A byte read or printed | Ten times the job", rows)

@@ -85,23 +85,21 @@ def engine(work: Path, statements: int, seed: int) -> None:
 def start_up(work: Path, _statements: int, _seed: int) -> None:
     nothing = work / "nothing.capy"
     nothing.touch()
-    jobs = [("none, with an empty library", nothing, nothing, str(nothing))]
+    jobs = [("none, with an empty library", nothing, str(nothing))]
     for library in sorted((ROOT / "libraries").glob("*/lib.capy")):
         name = library.parent.name
         examples = [
             path for path in library.parent.glob(f"examples/*.{name}") if path.with_suffix(".expected").exists()
         ]
         example = max(examples, key=lambda path: path.stat().st_size)
-        jobs.append((f"`{example.name}`", library, example, name))
+        jobs.append((f"`{example.name}`", example, name))
     rows = []
-    for title, library, example, argument in jobs:
-        command: Command = [CAPY, "run", argument, example, "--out-dir", work / example.stem / library.parent.name]
+    for title, example, argument in jobs:
+        command: Command = [CAPY, "run", argument, example, "--out-dir", work / f"{example.name}.out"]
         subprocess.run(command, check=True, capture_output=True)
-        capy, empty = in_turn([command, [RIVALS / "empty"]], 301)
-        warm = in_process(work, library.read_text(), example.read_text())
-        rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.over(empty):.1f}x",
-                     *(f"{time:.2f} ms" for time in warm)])  # fmt: skip
-    heading = "Example | `capy run` | Empty Rust program | Ratio | pest's bare parse | Loading | Running"
+        capy, empty = in_turn([command, [RIVALS / "empty"]], 101)
+        rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.over(empty):.1f}x"])
+    heading = "Example | `capy run` | Empty Rust program | Ratio"
     table("Whole process", heading, rows)
 
 

@@ -11,7 +11,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 /**
  * Every number is a count of tokens.
  * @typedef {{name: string, call: number, reply: number, output: number}} Example
- * @typedef {{name: string, brief: number, text: number, examples: Example[]}} Library
+ * @typedef {{name: string, brief: number, examples: Example[]}} Library
  * @typedef {{setup: number, libraries: Library[]}} Results
  * @typedef {{capy: string, folder: string}} Server The program, and the folder that it may write to.
  */
@@ -54,12 +54,11 @@ function measureLibrary(server, library, folder) {
     const { call, reply } = callTool(server, "capy_run", { library, script, out });
 
     const written = textsAt(join(server.folder, out));
-    rmSync(join(server.folder, out), { recursive: true });
+    for (const made of [out, ".capy"]) rmSync(join(server.folder, made), { recursive: true, force: true });
     assert.deepEqual(written, textsAt(expected), `${library}/${name}: the program and the checkout differ`);
     return { name, call, reply, output: written.reduce((sum, text) => sum + countTokens(text), 0) };
   });
-  const text = countTokens(JSON.stringify(readFileSync(join(folder, "lib.capy"), "utf8")));
-  return { name: library, brief: check.call + check.reply, text, examples };
+  return { name: library, brief: check.call + check.reply, examples };
 }
 
 /**
@@ -69,7 +68,7 @@ function measureLibrary(server, library, folder) {
  */
 function textsAt(path) {
   if (!statSync(path).isDirectory()) return [readFileSync(path, "utf8")];
-  return readdirSync(path).sort().flatMap((name) => textsAt(join(path, name)));
+  return readdirSync(path).filter((name) => name !== ".capy").sort().flatMap((name) => textsAt(join(path, name)));
 }
 
 /**

@@ -6,9 +6,11 @@ import { fileURLToPath } from "node:url";
 
 import { measure } from "./measure.js";
 
-/** @import {Example, Library, Results} from "./measure.js" */
+/** @import {Example, Results} from "./measure.js" */
 
-const HEADING = "\n## Results\n";
+/** What a written token is taken to cost, in read ones. */
+const WRITTEN = 5;
+const HEADING = "\n### Results\n";
 const PAGE = new URL("../../docs/tokens.md", import.meta.url);
 
 const [prose, ...oldResults] = readFileSync(PAGE, "utf8").split(HEADING);
@@ -22,47 +24,36 @@ process.stdout.write(results);
  * @returns {string}
  */
 function report({ setup, libraries }) {
-  /** @param {(library: Library) => number} extra */
-  const overall = (extra) =>
-    times(median(libraries.flatMap((library) => library.examples.map((example) => saving(example, extra(library))))));
-  const count = libraries.flatMap((library) => library.examples).length;
-
-  const summary = [
-    ["a call, once the brief has been read", overall(() => 0)],
-    ["a first call, with the brief", overall((library) => library.brief)],
-    [`a first call, with the brief and the server's set-up (${setup} tokens)`, overall(({ brief }) => brief + setup)],
-    ["a call that carries the library's text", overall((library) => library.text)],
+  const all = libraries.flatMap(({ brief, examples }) => examples.map((example) => ({ example, brief })));
+  /** @type {[string, (brief: number) => number][]} */
+  const cases = [
+    ["a call, once the brief has been read", () => 0],
+    ["a first call, with the brief", (brief) => brief],
+    [`a first call, with the brief and the server's set-up (${setup} tokens)`, (brief) => brief + setup],
   ];
-  const byLibrary = libraries.map(({ name, brief, examples }) => [
-    `\`${name}\``,
-    times(median(examples.map((example) => saving(example, 0)))),
-    brief,
-    times(median(examples.map((example) => saving(example, brief)))),
+  const summary = cases.map(([name, extra]) => [
+    name,
+    ...[1, WRITTEN].map((price) => times(median(all.map(({ example, brief }) => saving(example, extra(brief), price))))),
   ]);
-  const byExample = libraries.flatMap(({ name, brief, examples }) =>
-    examples.map((example) => [
-      `\`${name}\` ${example.name}`,
-      example.call,
-      example.reply,
-      example.output,
-      times(saving(example, 0)),
-      times(saving(example, brief)),
-    ]),
-  );
+  const byLibrary = libraries.map(({ name, brief, examples }) => {
+    /** @param {number} extra @param {number} price */
+    const typical = (extra, price) => times(median(examples.map((example) => saving(example, extra, price))));
+    return [`\`${name}\``, typical(0, 1), brief, typical(brief, 1), typical(brief, WRITTEN)];
+  });
   return [
-    table([`Over all ${count} examples`, "Median saving"], summary),
-    table(["Library", "Median saving", "Brief", "With the brief"], byLibrary),
-    table(["Example", "Call", "Reply", "Output", "Saving", "With the brief"], byExample),
+    table([`Median over all ${all.length} examples`, "Saving", "Priced"], summary),
+    table(["Library", "Saving", "Brief", "A first call", "A first call, priced"], byLibrary),
   ].join("\n");
 }
 
 /**
  * @param {Example} example
- * @param {number} extra Further tokens that the call is charged.
+ * @param {number} extra Further tokens that the model reads.
+ * @param {number} price What a written token costs, in read ones.
  * @returns {number}
  */
-function saving({ call, reply, output }, extra) {
-  return output / (call + reply + extra);
+function saving({ call, reply, output }, extra, price) {
+  return (output * price) / (call * price + reply + extra);
 }
 
 /**

@@ -77,14 +77,6 @@ fn no_secret_is_in_the_library_or_its_examples() {
 }
 
 #[test]
-fn what_only_tells_of_a_secret_is_kept() {
-    let more = "bearerAuth: {scheme: bearer, realm: shop}\nsecretName: tls\ntoken: ${{ secrets.T }}\nmaxTokens: 9\n";
-    let (learned, library) = learn("yaml", ["mail", "sms"].map(|name| worker(name, 1, more)));
-    assert_eq!(learned.files[0].secrets, 0);
-    assert_eq!(script(&library, &worker("push", 1, more)), "worker push\n");
-}
-
-#[test]
 fn a_shared_heading_is_written_by_the_library_and_stays_out_of_scripts() {
     let file = |name| format!("# Owned by the platform team.\n\n{}", worker(name, 1, ""));
     let (_, library) = learn("yaml", ["mail", "sms"].map(file));

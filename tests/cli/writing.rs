@@ -48,6 +48,7 @@ fn one_bad_path_stops_every_write() {
         let before = sandbox.tree("..");
         let error = sandbox.run("run lib.capy site.txt --out-dir out").fails();
         assert!(error.contains("lib.capy:6"), "{path}: {error}");
+        assert!(path != "plain/new.txt" || error.contains("move or delete that file"), "{error}");
         assert_eq!(sandbox.tree(".."), before, "{path}");
     }
 }

@@ -166,7 +166,12 @@ impl<'a> Plan<'a> {
                 Some((root, relative)) => resolver.under(root, Path::new(relative.path)),
                 None => resolver.anywhere(&entry.path),
             };
-            target.map_err(|error| entry.refuse(Code::Path, error))
+            target.map_err(|error| match error.kind() {
+                std::io::ErrorKind::NotADirectory => entry
+                    .refuse(Code::Path, "a file stands where it needs a folder")
+                    .with_help("move or delete that file, then run again"),
+                _ => entry.refuse(Code::Path, error),
+            })
         });
         let targets: Vec<Target> = targets.collect::<Result<_, _>>()?;
 

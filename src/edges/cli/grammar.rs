@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Shared;
 use crate::{Error, GrammarFormat, catalog};
@@ -19,22 +20,17 @@ pub(super) struct Options {
     /// A path or a library's name
     library: PathBuf,
     /// The notation to write it in
-    #[arg(long, value_enum, default_value_t = Notation::Lark)]
-    format: Notation,
+    #[arg(long, default_value = GrammarFormat::Lark.name(), value_parser = formats())]
+    format: GrammarFormat,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Notation {
-    Lark,
-    Gbnf,
+fn formats() -> impl TypedValueParser<Value = GrammarFormat> {
+    PossibleValuesParser::new(GrammarFormat::ALL.iter().map(|format| format.name())).try_map(|name| name.parse())
 }
 
 pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error> {
     let library = shared.library(&catalog::locate(&options.library)?)?;
     shared.warn(library.load_warnings());
-    shared.print(&library.grammar(match options.format {
-        Notation::Lark => GrammarFormat::Lark,
-        Notation::Gbnf => GrammarFormat::Gbnf,
-    })?)?;
+    shared.print(&library.grammar(options.format)?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 use super::landing::Refusal;
 use super::piece::{Literal, string_length};
+use crate::engine::ground::value::Numeral;
 
 pub(super) enum Leaf<'l> {
     String(Literal<'l>),
@@ -80,12 +81,5 @@ pub(super) fn rewrite(
 
 /// Whether it is a number as JSON spells them.
 pub(super) fn is_number(text: &str) -> bool {
-    let is_digits = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    let (size, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let (whole, fraction) = size.split_once('.').unwrap_or((size, "0"));
-    let whole = whole.strip_prefix('-').unwrap_or(whole);
-    is_digits(whole)
-        && (whole == "0" || !whole.starts_with('0'))
-        && is_digits(fraction)
-        && is_digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))
+    Numeral::is_portable_spelling(text)
 }

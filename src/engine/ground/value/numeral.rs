@@ -39,6 +39,11 @@ impl<'a> Numeral<'a> {
     pub fn is_portable(self) -> bool {
         !matches!(digits(self.0).as_bytes(), [b'0', b'0'..=b'9', ..])
     }
+
+    /// Whether `text` spells a number, and one that [is portable](Self::is_portable).
+    pub fn is_portable_spelling(text: &'a str) -> bool {
+        Number::is_spelled_by(text) && Self(text).is_portable()
+    }
 }
 
 #[inline]

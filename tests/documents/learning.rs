@@ -77,6 +77,15 @@ fn no_secret_is_in_the_library_or_its_examples() {
 }
 
 #[test]
+fn a_variable_keeps_its_name_where_its_value_is_a_secret() {
+    let variables = "environment: [DB_PASSWORD=s3cret-a, ROOT_PASSWORD=s3cret-b]\n";
+    let (learned, _) = learn("yaml", ["mail", "sms", "push"].map(|name| worker(name, 1, variables)));
+    assert!(!format!("{learned:?}").contains("s3cret"));
+    let output = &learned.files[0].example.as_ref().unwrap().output;
+    assert!(output.contains("DB_PASSWORD=CHANGE-ME") && output.contains("ROOT_PASSWORD=CHANGE-ME"), "{output}");
+}
+
+#[test]
 fn a_shared_heading_is_written_by_the_library_and_stays_out_of_scripts() {
     let file = |name| format!("# Owned by the platform team.\n\n{}", worker(name, 1, ""));
     let (_, library) = learn("yaml", ["mail", "sms"].map(file));

@@ -46,7 +46,7 @@ pub(super) fn has_stand_in(value: &Json) -> bool {
     match value {
         Json::Array(items) => items.iter().any(has_stand_in),
         Json::Object(map) => map.values().any(has_stand_in),
-        _ => value == STAND_IN,
+        _ => value.as_str().is_some_and(|text| text.ends_with(STAND_IN)),
     }
 }
 
@@ -98,8 +98,20 @@ fn search(value: &mut Json, holds: Holds, depth: usize, found: &mut Vec<String>)
         _ => false,
     };
     if is_secret {
+        let setting = value.as_str().filter(|_| holds == Holds::Data).and_then(variable_set_by);
+        let named = setting.map(|name| format!("{name}={STAND_IN}"));
         replace(value, &|_| true, found);
+        if let Some(named) = named {
+            *value = named.into();
+        }
     }
+}
+
+/// The name in `NAME=value`. It is no secret, and it keeps two items of a list apart.
+fn variable_set_by(text: &str) -> Option<&str> {
+    let name = text.split_once('=')?.0;
+    let is_variable = name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_');
+    (is_variable && !name.is_empty() && !is_in_text(name)).then_some(name)
 }
 
 fn replace(value: &mut Json, is_secret: &dyn Fn(&str) -> bool, found: &mut Vec<String>) {

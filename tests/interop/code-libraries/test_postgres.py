@@ -128,6 +128,55 @@ def test_a_tenant_cannot_point_at_the_rows_of_another(db: psycopg.Connection) ->
     assert db.execute("SELECT org, tag_id FROM notes").fetchall() == [(1, None)]
 
 
+@pytest.mark.parametrize("mode", ["", "plain", "rerunnable"])
+def test_a_row_has_the_tenant_of_the_rows_that_it_refers_to(db: psycopg.Connection, mode: str) -> None:
+    script = """
+table notes id=int
+  org int
+  tenant org
+table comments id=int
+  ref notes not null
+  ref tags null
+  ref comments null as=parent
+table votes id=int
+  comment int not null
+  foreign comment references=comments
+  policy all for=all using=true
+table drafts rls
+  ref notes not null
+table mirrors shared
+  ref notes
+table tags id=int
+  org int
+  tenant org
+table words id=int
+link comments words
+seed notes org
+  row 1
+  row 2
+seed tags org
+  row 1
+  row 2"""
+    load(db, mode + script)
+    db.execute("""
+        INSERT INTO comments (note_id) VALUES (1), (2); INSERT INTO votes (comment) VALUES (1), (2);
+        INSERT INTO drafts (note_id) VALUES (1); INSERT INTO mirrors (note_id) VALUES (1), (2);
+        INSERT INTO words DEFAULT VALUES; INSERT INTO comment_words VALUES (1, 1), (2, 1)""")
+    become(db, f"commenter_{mode}")
+
+    def counts() -> list[object]:
+        tables = ["comments", "votes", "comment_words", "drafts", "mirrors"]
+        return [value(db, f"SELECT count(*) FROM {table}") for table in tables]
+
+    assert counts() == [0, 0, 0, 0, 2]
+    db.execute("SET app.tenant_id = 2")
+    assert counts() == [1, 1, 1, 0, 2]
+    assert value(db, "UPDATE comments SET tag_id = 2 RETURNING note_id") == 2
+    for change in ["comments SET note_id = 1", "comments SET tag_id = 1", "votes SET comment = 1"]:
+        with pytest.raises(errors.InsufficientPrivilege):
+            db.execute(f"UPDATE {change}")
+
+
 def test_a_bare_label_with_a_hyphen_is_a_default(db: psycopg.Connection) -> None:
     load(db, "enum s draft in-review\ntable t\n  a s default=in-review")
     assert value(db, "INSERT INTO t DEFAULT VALUES RETURNING a") == "in-review"
@@ -143,6 +192,10 @@ def test_every_kind_takes_its_default(db: psycopg.Connection) -> None:
     columns = "".join(f"  a_{kind} {kind} default={default} index\n" for kind, default in defaults.items())
     load(db, f"table t\n{columns}  b bytes null unique\n  c inet array index")
     assert value(db, "INSERT INTO t DEFAULT VALUES RETURNING a_bigint") == 9007199254740993
+
+
+def test_interval_is_written_without_quotes() -> None:
+    assert "a interval NOT NULL" in run("postgres", "table t\n  a interval")[MAIN]
 
 
 def test_the_servers_keywords_work_as_names(db: psycopg.Connection) -> None:
@@ -176,6 +229,13 @@ def test_an_enum_never_loses_to_a_built_in_type(db: psycopg.Connection) -> None:
         ("table t\n  ref t column=a primary", "only at other refs"),
         ("table a.t\n  a int", "`external`"),
         ("table t\n  a int\nplain", "above the first table"),
+        ("table t\n  o int\n  tenant o\ntable u\n  ref t null", "make this key not null"),
+        ("table u\n  ref t\ntable t\n  o int\n  tenant o", "move `t` above it"),
+        ("table t shared\n  o int\n  tenant o", "not `shared`"),
+        (
+            "table t\n  o int\n  tenant o\n  policy p for=all using=id in (select t_id from u)\ntable u\n  ref t",
+            "a `tenant` of its own",
+        ),
         ("table t\n  ref t set_null", "add `null`"),
         ("table t\n  a smallint default=40000", "does not fit"),
         ("table t\n  a int default=0 min=1", "outside min="),

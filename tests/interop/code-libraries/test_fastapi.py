@@ -215,6 +215,11 @@ def test_refusals(script: str, words: str) -> None:
     assert words in refusal("fastapi", f"app a\n{script}")
 
 
+def test_an_enum_value_may_be_called_true() -> None:
+    output = run("fastapi", "app a\nenum answer true unsure\nresource polls\n  reply answer default=true")
+    assert "reply: enums.Answer = enums.Answer.TRUE" in output["app/schemas.py"]
+
+
 def nodes(output: Output, text: str = HARMLESS) -> list:
     """The syntax trees of all files, with `text` in place of the harmless string."""
     trees = [ast.parse(code.encode()) for name, code in output.items() if name.endswith(".py")]

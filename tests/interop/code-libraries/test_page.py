@@ -192,6 +192,18 @@ def test_a_form_validates_and_submits(tab: Page) -> None:
     assert navigation.value.request.post_data_json == {"email": "a@example.com", "password": "secret"}
 
 
+@pytest.mark.parametrize(
+    ("lang", "direction"),
+    [("ar-EG", "rtl"), ("ckb", "rtl"), ("pa-Arab-PK", "rtl"), ("ar-Latn", None), ("arn", None), ("pa", None)],
+)
+def test_the_direction_follows_the_language_and_its_script(lang: str, direction: str | None) -> None:
+    assert parse(run("page", f'page "t" lang={lang}')[MAIN]).get("dir") == direction
+
+
+def test_a_link_to_the_top_needs_no_section() -> None:
+    assert 'href="#top"' in run("page", 'page "t"\ntext link "Up" #top')[MAIN]
+
+
 def test_code_keeps_its_lines() -> None:
     html = run("page", 'page "t"\nsection "s"\n  code "if a:\\n\\n\\tb\\n      \\tc"')[MAIN]
     assert parse(html).find(".//code").text == "if a:\n\n\tb\n      \tc"

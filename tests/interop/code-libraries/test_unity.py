@@ -120,6 +120,12 @@ def test_states_begin_and_end_in_order(tmp_path: Path) -> None:
     assert printed.split() == ["shut", "leaving", "open"]
 
 
+@pytest.mark.parametrize("start", ["goto open", "call door.unlock\n  method unlock\n    goto open"])
+def test_a_goto_at_the_start_chooses_the_first_state(tmp_path: Path, start: str) -> None:
+    output = run("unity", f"{MACHINE}  on start\n    {start}")
+    assert runs(output | {"Driver.cs": DRIVER}, tmp_path, "-nowarn:162").split() == ["open"]
+
+
 def test_a_name_that_the_code_uses_is_refused_or_compiles(tmp_path: Path) -> None:
     written = "".join(path.read_text() for path in (LIBRARIES / "unity" / "examples").glob("*.expected/*.cs"))
     words = {word for word in re.findall(r"\b[A-Za-z]{2,}(?:[23]D?)?\b", STUBS.read_text() + written)}

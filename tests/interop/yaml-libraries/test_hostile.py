@@ -20,6 +20,13 @@ schema Query TEXT
 resource Item TEXT
   name string TEXT optional filter
   POST /touch TEXT query=Query
+tag Things TEXT
+PUT /things TEXT TEXT
+  query q? TEXT example=TEXT title=TEXT
+  200 TEXT
+    sample one TEXT TEXT
+POST .
+  ...q 200
 """
 OPENAPI_ENUM = 'api "A" 1\nenum Kind first TEXT\nGET /kind gives=Kind\n'
 

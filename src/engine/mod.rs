@@ -5,6 +5,7 @@
 // clippy.toml lists the ways to do IO.
 #![warn(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stderr, clippy::print_stdout)]
 
+mod arguments;
 mod describing;
 mod ground;
 mod job;

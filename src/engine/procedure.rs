@@ -3,6 +3,7 @@
 //! The engine knows no tool and makes no call. [`Tools`] answers its questions while it checks a script, and a
 //! function answers each [`Demand`] while it runs one.
 
+pub use crate::engine::arguments::ArgumentSchema;
 use crate::engine::ground::diagnostic::{Code, Error, Problems};
 use crate::engine::ground::helpers::Outside;
 use crate::engine::ground::host::NoGrants;

@@ -1,5 +1,6 @@
 //! Schemas refuse what the `jsonschema` crate refuses, at the line that caused it.
 
+use capy::procedure::{ArgumentSchema, Unknown};
 use capy::{Code, Library};
 use serde_json::{Value, json};
 
@@ -56,8 +57,29 @@ fn each_keyword_agrees_with_another_validator() {
                 (!jsonschema::is_valid(&schema, &value)).then_some(true),
                 "{value} against {schema}"
             );
+            // A tool's arguments are refused only if they are invalid, and never for what stands in for an unknown.
+            let tool = ArgumentSchema::new(&schema);
+            assert!(tool.faults(&value, &[]).is_empty() || !jsonschema::is_valid(&schema, &value), "{value} {schema}");
+            if value.get("a").is_some() && jsonschema::is_valid(&schema, &value) {
+                let mut masked = value.clone();
+                masked["a"] = json!("");
+                let faults = tool.faults(&masked, &[Unknown { pointer: "/a".into(), is_text: false }]);
+                assert!(faults.is_empty(), "{faults:?}: {value} against {schema}");
+            }
         }
     }
+}
+
+#[test]
+fn a_call_gets_the_first_fault_of_each_argument() {
+    let number = json!({"type": "integer"});
+    let tool = ArgumentSchema::new(&json!({"properties": {"a": number, "b": number}, "required": ["c"]}));
+    let faults = tool.faults(&json!({"a": true, "b": []}), &[]);
+    assert_eq!(
+        faults,
+        ["`a` must be an int, but is the bool true", "`b` must be an int, but is a list", "the call lacks `c`"]
+    );
+    assert_eq!(tool.faults(&json!({"a": u64::MAX, "c": 1}), &[]), [""; 0]);
 }
 
 #[test]

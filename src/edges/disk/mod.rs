@@ -1,5 +1,7 @@
 //! Puts output on disk: every path is checked before any file is written, and each file is replaced in one step.
 
+#[cfg(feature = "mcp")]
+mod diff;
 mod replace;
 mod target;
 
@@ -233,12 +235,9 @@ impl Stale<'_> {
     /// A unified diff from what the file holds to what it should.
     #[cfg(feature = "mcp")]
     pub fn diff(&self) -> String {
-        // After this long the diff is still right, but may not be the shortest.
-        let patience = std::time::Duration::from_secs(2);
         let (path, old) = (self.path.display(), self.old.as_deref().unwrap_or_default());
         let remark = if self.old.is_none() { " (missing)" } else { "" };
-        let diff = similar::TextDiff::configure().timeout(patience).diff_lines(old, self.new);
-        format!("--- {path}{remark}\n+++ {path}\n{}", diff.unified_diff())
+        format!("--- {path}{remark}\n+++ {path}\n{}", diff::hunks(old, self.new))
     }
 }
 

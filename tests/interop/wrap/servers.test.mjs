@@ -31,7 +31,7 @@ test("filesystem: results pass between tools, and arguments keep the schema's or
 test("filesystem: a fault on a later line stops the script before its first call", async () => {
   const folder = scratch();
   const { stderr } = await callFails('write_file "a.txt" "a"\nedit_file "a.txt" [{oldText: "a"}]', filesystem(folder));
-  assert.match(stderr, /edits\[0\].*"newText" is a required property[^]*:2:1/);
+  assert.match(stderr, /edits\[0\]` lacks `newText`[^]*:2:1/);
   assert.ok(!existsSync(join(folder, "a.txt")));
 });
 

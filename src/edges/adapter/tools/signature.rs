@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::names::{Names, keyword};
 use super::shape::{Object, Schema};
-use super::validation::{self, Judge};
+use super::validation::{self, ArgumentCheck};
 use crate::edges::adapter::secrets::Secrets;
 use crate::procedure::Unknown;
 use crate::wording::quoted;
@@ -27,7 +27,7 @@ pub struct Signature {
     /// How a script spells each parameter.
     pub keys: Vec<String>,
     pub output: Option<Schema>,
-    judge: Judge,
+    arguments: ArgumentCheck,
 }
 
 impl Signature {
@@ -46,7 +46,7 @@ impl Signature {
             description: secrets.prose(tool.description.as_deref().or(tool.title.as_deref()).unwrap_or_default()),
             keys: Names::default().claim_all(parameters.fields.iter().map(|field| field.name.as_str()), self::keyword),
             output: output.map(|schema| Schema::read(&schema, &secrets)),
-            judge: Judge::new(document, secrets),
+            arguments: ArgumentCheck::new(document, secrets),
             parameters,
             input,
             server,
@@ -59,12 +59,12 @@ impl Signature {
     /// Refuses `arguments` if the server would, whatever the `unknowns` in them turn out to be.
     pub fn check(&self, arguments: &Value, unknowns: &[Unknown]) -> Result<(), Diagnostic> {
         let refusal = |reason| Diagnostic::error(Code::Input, format!("{}: {reason}", quoted(&self.keyword)));
-        self.judge.check(arguments, unknowns).map_err(refusal)
+        self.arguments.check(arguments, unknowns).map_err(refusal)
     }
 
     /// The tool as a client gets it when it is passed through.
     pub fn as_served(&self) -> Tool {
-        let mut tool = self.judge.secrets.hide_in(&self.tool).unwrap_or_else(|| self.tool.clone());
+        let mut tool = self.arguments.secrets.hide_in(&self.tool).unwrap_or_else(|| self.tool.clone());
         tool.name = self.direct_name.clone().into();
         tool
     }

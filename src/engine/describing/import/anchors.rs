@@ -35,14 +35,14 @@ impl<'v> Anchors<'v> {
         let (mut anchors, mut used, mut repeated) = (Self::default(), HashSet::default(), Vec::new());
         for (document, _) in &trial.documents {
             visit(document, &mut Vec::new(), trial.script.budget, &mut |value, steps| {
-                let (Value::Map(map), Some(address)) = (value, address(value)) else { return Ok(Flow::Continue) };
+                let (Value::Map(map), Some(address)) = (value, address(value)) else { return Ok(Flow::Enter) };
                 let part = map.part.as_deref().map(|name| name.as_str());
                 anchors.parts.extend(part);
                 let Some(origin) = map.origin.get().filter(|_| steps.is_empty() || !are_outermost) else {
-                    return Ok(Flow::Continue);
+                    return Ok(Flow::Enter);
                 };
                 let Some(block) = trial.outward(origin).find(|placed| placed.room.is_some()).map(|it| it.start) else {
-                    return Ok(Flow::Continue);
+                    return Ok(Flow::Enter);
                 };
                 // A map that stands in two places cannot be changed in just one of them.
                 repeated.extend(anchors.by_map.contains_key(&address).then_some(address));
@@ -50,7 +50,7 @@ impl<'v> Anchors<'v> {
                 let own = (map.is_own.get() && block == origin.offset()).then(|| first(None)).flatten();
                 let named = part.and_then(|_| first(part));
                 anchors.by_map.extend(own.or(named).map(|anchor| (address, (anchor, named))));
-                Ok(Flow::Continue)
+                Ok(Flow::Enter)
             })?;
         }
         repeated.iter().for_each(|address| _ = anchors.by_map.remove(address));

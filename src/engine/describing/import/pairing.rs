@@ -91,7 +91,7 @@ fn leaves(document: &Value<'_>, budget: &Budget<'_>) -> Fallible<HashSet<u64>> {
                 steps.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
             leaves.insert(keys.fold(fingerprint(value, budget)?, |sum, key| hash((sum, key))));
         }
-        Ok(Flow::Continue)
+        Ok(Flow::Enter)
     })?;
     Ok(leaves)
 }

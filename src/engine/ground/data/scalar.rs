@@ -1,5 +1,6 @@
 //! Single values in YAML, JSON and TOML.
 
+use crate::engine::ground::bytes::{all, alphanumeric, among};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::Number;
@@ -56,6 +57,7 @@ pub(crate) fn is_plain_yaml(text: &str, is_in_flow: bool) -> bool {
     let starts_well = match first {
         b'a'..=b'z' | b'A'..=b'Z' => {
             bytes.len() > 5
+                || !b"fnoty".contains(&first.to_ascii_lowercase())
                 || !(is_old_bool(text) || ["true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word)))
         }
         b'0'..=b'9' | b'+' | b'.' | b'_' => !may_be_number(text) && !text.starts_with("..."),
@@ -74,7 +76,8 @@ pub(crate) fn is_plain_yaml(text: &str, is_in_flow: bool) -> bool {
         }
         _ => false,
     };
-    starts_well && !matches!(last, b' ' | b':') && bytes.iter().enumerate().all(is_harmless)
+    let is_ordinary = all(text, |bytes| alphanumeric(bytes) | among(bytes, b" -./_"));
+    starts_well && !matches!(last, b' ' | b':') && (is_ordinary || bytes.iter().enumerate().all(is_harmless))
 }
 
 /// Errs on the safe side: YAML 1.1 also has `1_000`, `22:22` and dates.

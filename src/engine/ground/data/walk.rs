@@ -1,5 +1,7 @@
 //! Goes through all of a document.
 
+use either::Either;
+
 use super::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, descend};
@@ -31,12 +33,16 @@ pub(crate) fn stamp(value: &Value<'_>, origin: Origin, depth: usize, budget: &Bu
 }
 
 /// What a visit of a document does next.
+#[derive(PartialEq, Eq)]
 pub(crate) enum Flow {
-    Continue,
+    Enter,
+    /// Goes on after what is in the value.
+    Skip,
     Stop,
 }
 
 /// Visits `value` and all that is in it, outer before inner. If it is stopped, `steps` leads to where.
+#[inline(always)]
 pub(crate) fn visit<'v, 'a>(
     value: &'v Value<'a>,
     steps: &mut Vec<Step<'a>>,
@@ -44,23 +50,34 @@ pub(crate) fn visit<'v, 'a>(
     each: &mut impl FnMut(&'v Value<'a>, &[Step<'a>]) -> Fallible<Flow>,
 ) -> Fallible<Flow> {
     budget.step()?;
-    if let Flow::Stop = each(value, steps)? {
-        return Ok(Flow::Stop);
-    }
-    let mut enter = |step, inner| {
-        steps.push(step);
-        let flow = descend(steps.len() / 8, || visit(inner, steps, budget, each));
-        match flow {
-            Ok(Flow::Continue) => steps.pop().and(None),
-            stopped => Some(stopped),
+    match each(value, steps)? {
+        Flow::Enter if matches!(value, Value::List(_) | Value::Map(_)) => {
+            descend(steps.len() / 8, || visit_inside(value, steps, budget, each))
         }
+        flow => Ok(flow),
+    }
+}
+
+#[inline(never)]
+fn visit_inside<'v, 'a>(
+    value: &'v Value<'a>,
+    steps: &mut Vec<Step<'a>>,
+    budget: &Budget<'_>,
+    each: &mut impl FnMut(&'v Value<'a>, &[Step<'a>]) -> Fallible<Flow>,
+) -> Fallible<Flow> {
+    let inner = match value {
+        Value::List(list) => Either::Left(list.iter().enumerate().map(|(index, item)| (Step::Index(index), item))),
+        Value::Map(map) => Either::Right(map.in_order().map(|(key, field)| (Step::Key(key.clone()), &field.value))),
+        _ => return Ok(Flow::Skip),
     };
-    let stopped = match value {
-        Value::List(list) => list.iter().enumerate().find_map(|(index, item)| enter(Step::Index(index), item)),
-        Value::Map(map) => map.in_order().find_map(|(key, field)| enter(Step::Key(key.clone()), &field.value)),
-        _ => None,
-    };
-    stopped.unwrap_or(Ok(Flow::Continue))
+    for (step, inner) in inner {
+        steps.push(step);
+        if visit(inner, steps, budget, each)? == Flow::Stop {
+            return Ok(Flow::Stop);
+        }
+        steps.pop();
+    }
+    Ok(Flow::Skip)
 }
 
 /// The way to the first value that passes `test`.
@@ -70,7 +87,6 @@ pub(crate) fn find<'a>(
     mut test: impl FnMut(&Value<'a>) -> bool,
 ) -> Fallible<Option<Vec<Step<'a>>>> {
     let mut steps = Vec::new();
-    let flow =
-        visit(root, &mut steps, budget, &mut |value, _| Ok(if test(value) { Flow::Stop } else { Flow::Continue }))?;
+    let flow = visit(root, &mut steps, budget, &mut |value, _| Ok(if test(value) { Flow::Stop } else { Flow::Enter }))?;
     Ok(matches!(flow, Flow::Stop).then_some(steps))
 }

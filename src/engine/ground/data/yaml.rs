@@ -1,6 +1,7 @@
 //! Block YAML, with two blanks to a level.
 
 use super::scalar::{is_plain_yaml, needs_escape, write_bare, write_quoted};
+use crate::engine::ground::bytes::{all, among};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::descend;
 use crate::engine::ground::value::{Buffer, Layout, List, Map, Value};
@@ -16,6 +17,7 @@ pub(super) fn write(document: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()> 
     out.push_output("\n")
 }
 
+#[inline(always)]
 fn is_block(value: &Value<'_>) -> bool {
     match value {
         Value::List(list) => list.layout != Layout::Flow && list.len() > 0,
@@ -33,6 +35,7 @@ fn block(value: &Value<'_>, indent: usize, out: &mut Buffer<'_>) -> Fallible<()>
     })
 }
 
+#[inline(always)]
 fn next_line(index: usize, layout: Layout, indent: usize, out: &mut Buffer<'_>) -> Fallible<()> {
     out.budget().step()?;
     if index > 0 && layout == Layout::Spaced {
@@ -89,13 +92,14 @@ fn is_long(key: &str) -> bool {
 fn rest_of_line(value: &Value<'_>, indent: usize, out: &mut Buffer<'_>) -> Fallible<()> {
     match value {
         Value::Text(text) if fits_literal(text.as_str()) => literal(text.as_str(), indent, out),
+        Value::Text(text) => string(text.as_str(), false, out).and_then(|()| out.push_output("\n")),
         _ => flow(value, false, out).and_then(|()| out.push_output("\n")),
     }
 }
 
 /// Whether it has several lines that a `|` block shows as they are.
 fn fits_literal(text: &str) -> bool {
-    text.contains('\n')
+    !all(text, |bytes| !among(bytes, b"\n"))
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
         && !text.contains(|character| needs_escape(character) && !matches!(character, '\n' | '\t'))

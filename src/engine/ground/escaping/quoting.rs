@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::scanner::{head, tail};
+use crate::engine::ground::bytes::{all, alphanumeric, among};
 use crate::engine::ground::data::scalar::needs_escape;
 
 /// No sequence is longer.
@@ -241,7 +242,7 @@ pub(super) fn is_inert(value: &str) -> bool {
     let bytes = value.as_bytes();
     bytes.first().is_some_and(|first| *first != b' ')
         && bytes.last() != Some(&b' ')
-        && bytes.iter().fold(true, |all, byte| all & (byte.is_ascii_alphanumeric() | (*byte == b' ')))
+        && all(value, |bytes| alphanumeric(bytes) | among(bytes, b" "))
 }
 
 /// Whether it changes the order in which an editor shows code, which compilers refuse.

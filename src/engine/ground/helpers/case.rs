@@ -11,7 +11,10 @@ use crate::engine::ground::lexical::escapes::unquoted;
 use crate::engine::ground::value::{Buffer, Mark, Text};
 
 pub(super) fn upper(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    convert(args.text(0), 0..args.str(0).len(), to_upper, out)
+    args.text(0).each_run(0..args.str(0).len(), |run, mark| match run.is_ascii() {
+        true => out.push_changed(run, mark, str::make_ascii_uppercase),
+        false => out.push_chars(run.chars().map(to_upper), mark),
+    })
 }
 
 pub(super) fn lower(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -19,7 +22,8 @@ pub(super) fn lower(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
 }
 
 pub(super) fn dasherize(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
-    convert(args.text(0), 0..args.str(0).len(), |character| if character == '_' { '-' } else { character }, out)
+    let dashed = |character| if character == '_' { '-' } else { character };
+    args.text(0).each_run(0..args.str(0).len(), |run, mark| out.push_chars(run.chars().map(dashed), mark))
 }
 
 #[inline]
@@ -40,7 +44,7 @@ fn to_lower(character: char) -> char {
 #[inline]
 fn push_lower(text: &Text<'_>, bytes: Range<usize>, out: &mut Buffer<'_>) -> Fallible<()> {
     if text.as_str()[bytes.clone()].is_ascii() {
-        return convert(text, bytes, |character| character.to_ascii_lowercase(), out);
+        return text.each_run(bytes, |run, mark| out.push_changed(run, mark, str::make_ascii_lowercase));
     }
     each_character(text, bytes.clone(), |at, character, mark| {
         out.push_char(lower_within(&text.as_str()[bytes.clone()], at - bytes.start, character), mark)
@@ -62,11 +66,6 @@ fn to_title(character: char) -> char {
 
 fn alone(mut counterpart: impl ExactSizeIterator<Item = char>, original: char) -> char {
     if counterpart.len() == 1 { counterpart.next().unwrap_or(original) } else { original }
-}
-
-#[inline]
-fn convert(text: &Text<'_>, bytes: Range<usize>, change: impl Fn(char) -> char, out: &mut Buffer<'_>) -> Fallible<()> {
-    text.each_run(bytes, |run, mark| out.push_chars(run.chars().map(&change), mark))
 }
 
 #[inline]

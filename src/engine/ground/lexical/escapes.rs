@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::engine::ground::bytes::{all, among};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{Buffer, Mark, Text};
@@ -60,10 +61,15 @@ pub(crate) fn decode<'a>(
     budget: &'a Budget<'a>,
 ) -> Fallible<Text<'a>> {
     budget.spend_on_bytes(bytes.len());
-    match memchr::memchr(b'\\', &text.as_str().as_bytes()[bytes.clone()]) {
-        None => text.slice(bytes, budget),
-        Some(_) => Text::build(budget, |out| write_decoded(text, bytes, made, is_classic, out)),
+    match has_backslash(&text.as_str()[bytes.clone()]) {
+        false => text.slice(bytes, budget),
+        true => Text::build(budget, |out| write_decoded(text, bytes, made, is_classic, out)),
     }
+}
+
+#[inline(always)]
+fn has_backslash(text: &str) -> bool {
+    !all(text, |bytes| !among(bytes, b"\\"))
 }
 
 fn write_decoded(
@@ -101,7 +107,7 @@ pub(crate) fn decode_quoted<'a>(text: &Text<'a>, is_classic: bool, budget: &'a B
 /// Whether decoding could change `text`.
 #[inline]
 pub(crate) fn looks_encoded(text: &str) -> bool {
-    text.starts_with(['"', '\'', '`']) || text.as_bytes().contains(&b'\\')
+    text.starts_with(['"', '\'', '`']) || has_backslash(text)
 }
 
 /// A string token that decodes to `text`.

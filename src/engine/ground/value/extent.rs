@@ -9,7 +9,12 @@ use super::Value;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
 
-#[derive(Clone, Copy, Default)]
+const FEW_ITEMS: u64 = 32;
+
+/// The extent of each list and map that may be met again, by its address.
+type Extents = HashMap<*const (), Extent>;
+
+#[derive(Clone, Copy)]
 struct Extent {
     items: u64,
     /// The least that any notation needs.
@@ -27,33 +32,36 @@ impl Value<'_> {
         budget.foresee(items, bytes)
     }
 
-    /// `shared` holds the extent of each list and map that may be met again, by its address.
-    fn extent(&self, shared: &mut HashMap<*const (), Extent>, budget: &Budget<'_>) -> Fallible<Extent> {
-        let (address, holders) = match self {
-            Self::List(list) => (Rc::as_ptr(list).cast(), Rc::strong_count(list)),
-            Self::Map(map) => (Rc::as_ptr(map).cast(), Rc::strong_count(map)),
-            Self::Text(text) => return Ok(Extent { items: 1, bytes: text.as_str().len() }),
-            _ => return Ok(Extent { items: 1, bytes: 0 }),
-        };
-        if let Some(&known) = shared.get(&address) {
+    #[inline(always)]
+    fn extent(&self, shared: &mut Extents, budget: &Budget<'_>) -> Fallible<Extent> {
+        match self {
+            Self::List(list) => Extent::of(list, list.iter(), shared, budget),
+            Self::Map(map) => Extent::of(map, map.values(), shared, budget),
+            Self::Text(text) => Ok(Extent { items: 1, bytes: text.as_str().len() }),
+            _ => Ok(Extent { items: 1, bytes: 0 }),
+        }
+    }
+}
+
+impl Extent {
+    fn of<'v, 'a: 'v, T>(
+        holder: &Rc<T>,
+        items: impl Iterator<Item = &'v Value<'a>>,
+        shared: &mut Extents,
+        budget: &Budget<'_>,
+    ) -> Fallible<Self> {
+        let address = (Rc::strong_count(holder) > 1).then(|| Rc::as_ptr(holder).cast());
+        if let Some(&known) = address.and_then(|address| shared.get(&address)) {
             return Ok(known);
         }
         budget.step()?;
-        let mut whole = Extent::default();
-        let mut add = |item: &Self| {
-            let Extent { items, bytes } = item.extent(shared, budget)?;
-            whole = Extent { items: whole.items.saturating_add(items), bytes: whole.bytes.saturating_add(bytes) };
-            Ok(())
-        };
-        match self {
-            Self::List(list) => list.iter().try_for_each(&mut add),
-            Self::Map(map) => map.iter().try_for_each(|(_, item)| add(item)),
-            _ => Fallible::Ok(()),
-        }?;
-        whole.items = whole.items.saturating_add(1);
-        if holders > 1 {
-            shared.insert(address, whole);
+        let mut whole = Self { items: 1, bytes: 0 };
+        for item in items {
+            let Self { items, bytes } = item.extent(shared, budget)?;
+            whole = Self { items: whole.items.saturating_add(items), bytes: whole.bytes.saturating_add(bytes) };
         }
+        // A small one is cheaper to count again.
+        shared.extend(address.filter(|_| whole.items > FEW_ITEMS).map(|address| (address, whole)));
         Ok(whole)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
+use either::Either;
 use smallvec::SmallVec;
 
 use super::collections::{deepen, make_mut};
@@ -68,8 +69,6 @@ struct Tree<'a> {
     fields: BTreeMap<Key<'a>, (usize, Field<'a>)>,
     next_rank: usize,
 }
-
-type Listed<'m, 'a> = SmallVec<[(&'m Key<'a>, &'m Field<'a>); 8]>;
 
 /// A loop, since `Iterator::position` is not inlined here and its call costs more than the search.
 #[inline(always)]
@@ -165,28 +164,38 @@ impl<'a> Map<'a> {
 
     /// Every entry, in the byte order of the keys.
     pub fn iter(&self) -> impl Iterator<Item = (&Key<'a>, &Value<'a>)> {
-        let (mut few, many): (Listed<'_, 'a>, _) = match &self.entries {
-            Entries::Few(entries) => (entries.iter().map(|(key, field)| (key, field)).collect(), None),
-            Entries::Many(tree) => (SmallVec::new(), Some(tree.fields.iter().map(|(key, (_, field))| (key, field)))),
-        };
-        few.sort_unstable_by_key(|(key, _)| *key);
-        few.into_iter().chain(many.into_iter().flatten()).map(|(key, field)| (key, &field.value))
+        match &self.entries {
+            Entries::Few(entries) => {
+                let mut sorted: SmallVec<[_; 8]> = entries.iter().collect();
+                sorted.sort_unstable_by_key(|(key, _)| key);
+                Either::Left(sorted.into_iter().map(|(key, field)| (key, &field.value)))
+            }
+            Entries::Many(tree) => Either::Right(tree.fields.iter().map(|(key, (_, field))| (key, &field.value))),
+        }
     }
 
     /// The entries that a document has, in the order given.
-    #[inline]
+    #[inline(always)]
     pub fn in_order(&self) -> impl Iterator<Item = (&Key<'a>, &Field<'a>)> {
         self.places().filter(|(_, field)| !field.is_left_out)
     }
 
     /// Every entry, in the order given.
-    #[inline]
+    #[inline(always)]
     pub fn places(&self) -> impl Iterator<Item = (&Key<'a>, &Field<'a>)> {
-        let (few, many) = match &self.entries {
-            Entries::Few(entries) => (entries.as_slice(), Vec::new()),
-            Entries::Many(tree) => (&[][..], tree.by_rank()),
-        };
-        few.iter().map(|(key, field)| (key, field)).chain(many.into_iter().map(|(key, (_, field))| (key, field)))
+        match &self.entries {
+            Entries::Few(entries) => Either::Left(entries.iter().map(|(key, field)| (key, field))),
+            Entries::Many(tree) => Either::Right(tree.by_rank().into_iter().map(|(key, (_, field))| (key, field))),
+        }
+    }
+
+    /// Every value, in no fixed order.
+    #[inline(always)]
+    pub(super) fn values(&self) -> impl Iterator<Item = &Value<'a>> {
+        match &self.entries {
+            Entries::Few(entries) => Either::Left(entries.iter().map(|(_, field)| &field.value)),
+            Entries::Many(tree) => Either::Right(tree.fields.values().map(|(_, field)| &field.value)),
+        }
     }
 
     /// Whether a document shows it as `{}`.

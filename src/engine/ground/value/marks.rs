@@ -1,5 +1,7 @@
 //! Who wrote each character of a string, and how. Escaping decides by this, and nothing else sees it.
 
+use crate::engine::ground::bytes::{all, alphanumeric, among};
+
 /// An offset into the script.
 pub(crate) type Offset = u32;
 
@@ -128,14 +130,5 @@ pub(crate) struct Run {
 /// Whether it is an ASCII name or a whole number, which means the same wherever it stands in a program or in markup.
 #[inline(always)]
 pub(crate) fn is_plain_name(text: &str) -> bool {
-    !matches!(text.as_bytes(), [] | [b'0', _, ..]) && text.bytes().all(|byte| IS_IN_NAME[usize::from(byte)])
+    !matches!(text.as_bytes(), [] | [b'0', _, ..]) && all(text, |bytes| alphanumeric(bytes) | among(bytes, b"_"))
 }
-
-static IS_IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
-        byte += 1;
-    }
-    table
-};

@@ -45,7 +45,7 @@ impl Value<'_> {
         let any = |found: bool, item: &Self| Ok(found || item.has_sealed_map(budget)?);
         match self {
             Self::List(list) => list.iter().try_fold(false, any),
-            Self::Map(map) => map.iter().map(|(_, item)| item).try_fold(map.is_sealed, any),
+            Self::Map(map) => map.values().try_fold(map.is_sealed, any),
             _ => Ok(false),
         }
     }

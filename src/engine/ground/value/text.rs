@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::marks::{Escaped, Mark, Marking, Run, is_plain_name};
+use crate::engine::ground::bytes::{all, among, offsets};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Lease};
 
@@ -262,15 +263,34 @@ impl<'a> Buffer<'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn push_spaces(&mut self, count: usize) -> Fallible<()> {
-        self.reserve(count)?;
-        self.text.extend(std::iter::repeat_n(' ', count));
+        const SPACES: &str = "                ";
+        let end = self.text.len().saturating_add(count);
+        self.reserve(count.saturating_add(SPACES.len()))?;
+        // A copy of a fixed length needs no call.
+        while self.text.len() < end {
+            self.text.push_str(SPACES);
+        }
+        self.text.truncate(end);
         Ok(())
     }
 
     #[inline]
     pub fn push_char(&mut self, character: char, mark: Mark) -> Fallible<()> {
         self.push(character.encode_utf8(&mut [0; 4]), mark)
+    }
+
+    /// Adds `text`, and lets `change` alter the copy in place.
+    #[inline]
+    pub fn push_changed(&mut self, text: &str, mark: Mark, change: impl FnOnce(&mut str)) -> Fallible<()> {
+        if self.policy.escapes_html && mark != Mark::Output {
+            let mut changed = compact_str::CompactString::new(text);
+            change(&mut changed);
+            return self.push(&changed, mark);
+        }
+        let start = self.text.len();
+        self.push(text, mark).map(|()| change(&mut self.text[start..]))
     }
 
     #[inline]
@@ -323,13 +343,15 @@ impl<'a> Buffer<'a> {
     }
 
     fn push_entities(&mut self, text: &str) -> Fallible<()> {
-        let mut rest = text;
-        while let Some(at) = next_entity(rest.as_bytes()) {
-            self.push_output(&rest[..at])?;
-            self.push_output(entity(rest.as_bytes()[at]))?;
-            rest = &rest[at + 1..];
+        let (has_entity, mut written) = (|bytes| among(bytes, b"&<>\"'"), 0);
+        if !all(text, |bytes| !has_entity(bytes)) {
+            for at in offsets(text.as_bytes(), 0, has_entity) {
+                self.push_output(&text[written..at])?;
+                self.push_output(entity(text.as_bytes()[at]))?;
+                written = at + 1;
+            }
         }
-        self.push_output(rest)
+        self.push_output(&text[written..])
     }
 
     #[inline]
@@ -381,8 +403,9 @@ impl<'a> Buffer<'a> {
         let first = bytes.start;
         while !bytes.is_empty() {
             self.budget().step()?;
-            let line_break = memchr::memchr(b'\n', &text.as_str().as_bytes()[bytes.clone()]);
-            if line_break != Some(0) {
+            let before_end = &text.as_str().as_bytes()[..bytes.end];
+            let line_break = offsets(before_end, bytes.start, |bytes| among(bytes, b"\n")).next();
+            if line_break != Some(bytes.start) {
                 let start = self.text.len();
                 start_line(bytes.start, self)?;
                 // The line break was the script's, so this is inside its text.
@@ -390,7 +413,7 @@ impl<'a> Buffer<'a> {
                     self.mark_from(start, Mark::Indent)?;
                 }
             }
-            let end = line_break.map_or(bytes.end, |offset| bytes.start + offset + 1);
+            let end = line_break.map_or(bytes.end, |at| at + 1);
             self.push_slice(text, bytes.start..end)?;
             bytes.start = end;
         }
@@ -399,31 +422,12 @@ impl<'a> Buffer<'a> {
 }
 
 /// What markup writes for a byte that would otherwise be syntax.
-const fn entity(byte: u8) -> &'static str {
+fn entity(byte: u8) -> &'static str {
     match byte {
         b'&' => "&amp;",
         b'<' => "&lt;",
         b'>' => "&gt;",
         b'"' => "&quot;",
-        b'\'' => "&#39;",
-        _ => "",
+        _ => "&#39;",
     }
 }
-
-/// Most text has none, so it is passed over eight bytes to a branch.
-#[inline(always)]
-fn next_entity(bytes: &[u8]) -> Option<usize> {
-    let has_entity = |byte: &u8| HAS_ENTITY[usize::from(*byte)];
-    let is_clean = |chunk: &&[u8; 8]| !chunk.iter().fold(false, |found, byte| found | has_entity(byte));
-    let clean = 8 * bytes.as_chunks().0.iter().take_while(is_clean).count();
-    Some(clean + bytes[clean..].iter().position(has_entity)?)
-}
-
-static HAS_ENTITY: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = !entity(byte as u8).is_empty();
-        byte += 1;
-    }
-    table
-};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use foldhash::HashMap;
 
 use super::Regex;
 use super::body::Body;
 use super::schema::Schema;
+use crate::engine::ground::bytes::Table;
 use crate::engine::ground::data::Format;
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
@@ -25,8 +25,9 @@ pub(crate) struct Documents {
     pub schemas: Arc<[SchemaUse]>,
     pub risks: Vec<Risk>,
     pub watches: Vec<Watch>,
-    /// The patterns of all watches, with the index of each one's own. Those that end in a key are filed under it.
-    pub patterns: HashMap<CompactString, Vec<(Pattern, usize)>>,
+    /// The patterns of all watches, with the index of each one's own. Each is filed under the last key that it names.
+    pub patterns: Table<Vec<(Pattern, usize)>>,
+    /// Those that name no key.
     pub open_patterns: Vec<(Pattern, usize)>,
 }
 
@@ -75,7 +76,13 @@ impl Pattern {
     }
 
     pub fn last_key(&self) -> Option<&CompactString> {
-        self.0.last().filter(|last| !last.starts_with('*') && last.parse::<usize>().is_err())
+        self.0.iter().rfind(|step| is_key(step))
+    }
+
+    /// How many levels below its last key a place can be.
+    pub fn reach(&self) -> usize {
+        let below = self.0.iter().rev().take_while(|step| !is_key(step));
+        below.map(|step| if step == "**" { usize::MAX } else { 1 }).fold(0, usize::saturating_add)
     }
 
     /// Goes from the end, where most places differ.
@@ -94,6 +101,10 @@ impl Pattern {
         }
         wanted.iter().all(|step| step == "**")
     }
+}
+
+fn is_key(step: &str) -> bool {
+    !step.starts_with('*') && !step.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[inline]

@@ -194,7 +194,7 @@ pub(crate) struct Type {
     /// Whether its pattern lets a script put no quote or blank where it likes.
     pub is_narrow: bool,
     pub options: Vec<CompactString>,
-    pub option_set: foldhash::HashSet<CompactString>,
+    pub option_set: crate::engine::ground::bytes::Table<()>,
     pub min: Option<(Number, CompactString)>,
     pub max: Option<(Number, CompactString)>,
     pub declares: Option<Declares>,

@@ -3,7 +3,8 @@
 use super::{Activation, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::helpers::{Action, Args, Helper};
-use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Origin, Text, Value, negate};
+use crate::engine::ground::value::Operator::{Equal, NotEqual};
+use crate::engine::ground::value::{Buffer, Field, Key, List, Map, Operator, Origin, Text, Value, negate};
 use crate::engine::reading::program::Capture;
 use crate::engine::reading::program::body::{Expr, Given};
 use crate::engine::running::matcher::Captured;
@@ -11,6 +12,11 @@ use crate::engine::running::matcher::tree::{Arg, Form};
 
 /// No helper has more parameters.
 const MOST_ARGUMENTS: usize = 3;
+
+/// Whether a chain is one of `and` or `or`. All its operators have one rank.
+fn is_logical(chain: &[(Operator, Expr)]) -> bool {
+    matches!(chain, [(Operator::And | Operator::Or, _), ..])
+}
 
 impl<'a> Expander<'a> {
     #[inline(always)]
@@ -34,9 +40,48 @@ impl<'a> Expander<'a> {
         self.with_path(head, steps, frame, |value| Ok(value.clone()))
     }
 
+    /// Gives `read` a value, which is not copied if a variable or the context holds it.
+    #[inline(always)]
+    pub(super) fn with_value<T>(
+        &mut self,
+        expr: &'a Expr,
+        frame: &Frame<'_, 'a>,
+        read: impl FnOnce(&Value<'a>) -> Fallible<T>,
+    ) -> Fallible<T> {
+        match expr {
+            Expr::Variable(slot) => read(&self.variables[frame.base + slot]),
+            Expr::Path(_, head, steps) => self.with_path(head, steps, frame, read),
+            _ => read(&self.value(expr, frame)?),
+        }
+    }
+
+    /// Whether a value is truthy.
+    pub(super) fn holds(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<bool> {
+        let budget = self.budget;
+        budget.step()?;
+        match expr {
+            Expr::Bool(bool) => Ok(*bool),
+            Expr::Not(operand) => Ok(!self.holds(operand, frame)?),
+            Expr::Chain(first, rest) if is_logical(rest) => {
+                let mut holds = self.holds(first, frame)?;
+                for (operator, operand) in rest {
+                    if holds != (*operator == Operator::Or) {
+                        holds = self.holds(operand, frame)?;
+                    }
+                }
+                Ok(holds)
+            }
+            Expr::Chain(left, rest) if let [(operator @ (Equal | NotEqual), Expr::Text(text))] = &rest[..] => {
+                let is_equal = self.with_value(left, frame, |left| left.equals(&Value::output(text), budget))?;
+                Ok(is_equal == (*operator == Equal))
+            }
+            _ => self.with_value(expr, frame, |value| Ok(value.is_truthy())),
+        }
+    }
+
     /// Fixed keys are followed by reference, so that nothing on the way is copied.
     #[inline(always)]
-    pub(super) fn with_path<T>(
+    fn with_path<T>(
         &mut self,
         head: &'a Expr,
         mut steps: &'a [Expr],
@@ -53,8 +98,13 @@ impl<'a> Expander<'a> {
                 &computed
             }
         };
-        while let (Value::Map(map), [Expr::Text(key), rest @ ..]) = (reached, steps) {
-            (reached, steps) = (map.get(key).unwrap_or(&Value::Nil), rest);
+        while let [step, rest @ ..] = steps {
+            reached = match (reached, step) {
+                (Value::Map(map), Expr::Text(key)) => map.get(key).unwrap_or(&Value::Nil),
+                (Value::Nil, Expr::Text(_)) => reached,
+                _ => break,
+            };
+            steps = rest;
         }
         if !steps.is_empty() {
             followed = self.follow(reached.clone(), steps, frame)?;
@@ -65,7 +115,11 @@ impl<'a> Expander<'a> {
 
     #[inline(never)]
     fn follow(&mut self, start: Value<'a>, steps: &'a [Expr], frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
-        steps.iter().try_fold(start, |value, step| value.get(&self.value(step, frame)?, self.budget).cloned())
+        let (mut reached, budget) = (start, self.budget);
+        for step in steps {
+            reached = reached.get(&self.value(step, frame)?, budget)?.clone();
+        }
+        Ok(reached)
     }
 
     fn compute(&mut self, expr: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
@@ -80,11 +134,14 @@ impl<'a> Expander<'a> {
                 })
             }
             Expr::Given(given) => self.given(*given, frame),
+            Expr::Not(_) => self.holds(expr, frame).map(Value::Bool),
+            Expr::Chain(_, rest) if is_logical(rest) => self.holds(expr, frame).map(Value::Bool),
             Expr::Chain(first, rest) => {
-                let first = self.value(first, frame)?;
-                rest.iter().try_fold(first, |left, (operator, right)| {
-                    operator.apply(left, || self.value(right, frame), budget)
-                })
+                let mut left = self.value(first, frame)?;
+                for (operator, right) in rest {
+                    left = operator.apply(left, || self.value(right, frame), budget)?;
+                }
+                Ok(left)
             }
             Expr::Template(parts) => self.build(|expander, out| expander.write_parts(parts, frame, out)),
             Expr::Macro(id, arguments) => self.build(|expander, out| expander.write_macro(*id, arguments, frame, out)),
@@ -93,16 +150,22 @@ impl<'a> Expander<'a> {
                 .unwrap_or_default()),
             Expr::Choice(arms) => {
                 for (condition, value) in arms {
-                    if self.value(condition, frame)?.is_truthy() {
+                    if self.holds(condition, frame)? {
                         return self.value(value, frame);
                     }
                 }
                 Ok(Value::Nil)
             }
-            Expr::Fallback(values) => values.iter().try_fold(Value::Nil, |found, next| match found {
-                Value::Nil | Value::Text(_) if !found.is_truthy() => self.value(next, frame),
-                found => Ok(found),
-            }),
+            Expr::Fallback(values) => {
+                let Some((last, before)) = values.split_last() else { return Ok(Value::Nil) };
+                for value in before {
+                    match self.value(value, frame)? {
+                        found @ (Value::Nil | Value::Text(_)) if !found.is_truthy() => {}
+                        found => return Ok(found),
+                    }
+                }
+                self.value(last, frame)
+            }
             Expr::Listing(visits, item) => {
                 let mut list = List::with_capacity(0, budget)?;
                 self.visit(visits, frame, |expander| list.push_back(expander.value(item, frame)?))?;
@@ -128,7 +191,6 @@ impl<'a> Expander<'a> {
                 }
                 Ok(map.into())
             }
-            Expr::Not(operand) => Ok(Value::Bool(!self.value(operand, frame)?.is_truthy())),
             Expr::Negate(operand) => negate(&self.value(operand, frame)?),
             Expr::Matches(subject, regex) => {
                 regex.is_match(self.value(subject, frame)?.into_text(budget)?.as_str(), budget).map(Value::Bool)

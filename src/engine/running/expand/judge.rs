@@ -1,12 +1,13 @@
 //! Holds finished documents to their schemas, and refuses the risks that the operator has not allowed.
 
 use super::{Expander, Frame};
+use crate::engine::ground::bytes::Sought;
 use crate::engine::ground::data::path::{Step, spell};
 use crate::engine::ground::data::walk::{Flow, visit};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::value::{Buffer, Key, Origin, Text, Value};
 use crate::engine::reading::check::ALL_RISKS;
-use crate::engine::reading::program::documents::{Risk, Watch};
+use crate::engine::reading::program::documents::{Pattern, Risk, Watch};
 use crate::engine::running::script::mention::mention;
 
 #[derive(Default)]
@@ -32,7 +33,7 @@ impl<'a> Expander<'a> {
         let documents = &self.script.program.documents;
         for used in documents.schemas.iter() {
             if used.covers(document, path, self.budget)?
-                && let Some(violation) = used.schema.check(document, self.budget)?
+                && let Some(violation) = used.schema.check(document, None, self.budget)?
             {
                 let problem = Problem::new(Code::Schema, violation.message).maybe_help(violation.help);
                 let key = match violation.steps.last() {
@@ -45,18 +46,38 @@ impl<'a> Expander<'a> {
         if documents.watches.iter().all(|watch| !self.risks.is_watched(watch.risk)) {
             return Ok(());
         }
-        let budget = self.budget;
-        let visited = visit(document, &mut Vec::new(), budget, &mut |value, steps| {
-            let keyed =
-                if let Some(Step::Key(key)) = steps.last() { documents.patterns.get(key.as_str()) } else { None };
-            budget.spend(documents.open_patterns.len() / 4);
-            for (pattern, watch) in keyed.into_iter().flatten().chain(&documents.open_patterns) {
-                let watch = &documents.watches[*watch];
-                if pattern.matches(steps) && self.risks.is_watched(watch.risk) {
-                    self.judge(watch, document, steps, value)?;
-                }
+        let visited = visit(document, &mut Vec::new(), self.budget, &mut |value, steps| {
+            let patterns = match steps.last() {
+                Some(Step::Key(key)) => documents.patterns.get(&Sought(key.as_str())),
+                Some(Step::Index(_)) => None,
+                None => Some(&documents.open_patterns),
+            };
+            for (pattern, watch) in patterns.into_iter().flatten() {
+                self.search(pattern, &documents.watches[*watch], document, steps, value)?;
             }
-            Ok(Flow::Continue)
+            Ok(Flow::Enter)
+        });
+        visited.map(drop)
+    }
+
+    /// Judges the places that match `pattern`, at or below `start`, where its last key stands.
+    #[inline(never)]
+    fn search(
+        &mut self,
+        pattern: &Pattern,
+        watch: &'a Watch,
+        document: &Value<'a>,
+        start: &[Step<'a>],
+        value: &Value<'a>,
+    ) -> Fallible<()> {
+        let deepest = start.len().saturating_add(pattern.reach());
+        let mut steps = Vec::with_capacity(start.len() + 1);
+        steps.extend_from_slice(start);
+        let visited = visit(value, &mut steps, self.budget, &mut |value, steps| {
+            if pattern.matches(steps) && self.risks.is_watched(watch.risk) {
+                self.judge(watch, document, steps, value)?;
+            }
+            Ok(if steps.len() < deepest { Flow::Enter } else { Flow::Skip })
         });
         visited.map(drop)
     }

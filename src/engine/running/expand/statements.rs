@@ -1,9 +1,11 @@
 //! Runs the statements of a body.
 
+use either::Either;
+
 use super::{Expander, Frame};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{Buffer, Value, run_error};
-use crate::engine::reading::program::body::{Arm, Loop, Statement, StatementKind};
+use crate::engine::reading::program::body::{Arm, Expr, Loop, Statement, StatementKind};
 
 impl<'a> Expander<'a> {
     #[inline(never)]
@@ -25,11 +27,11 @@ impl<'a> Expander<'a> {
         match &statement.kind {
             StatementKind::Write(parts) => self.write_parts(parts, frame, out),
             StatementKind::Change { verb, steps, value } => self.change(*verb, steps, value, frame),
-            StatementKind::Let(slot, value) => {
-                self.variables[frame.base + slot] = self.value(value, frame)?;
-                Ok(())
-            }
-            StatementKind::If(arms) => self.taken(arms, frame).and_then(|body| self.run(body, frame, out)),
+            StatementKind::Let(slot, value) => self.assign(*slot, value, frame),
+            StatementKind::If(arms) => match self.taken(arms, frame)? {
+                [] => Ok(()),
+                body => self.run(body, frame, out),
+            },
             StatementKind::For(visits, body) => self.visit(visits, frame, |expander| expander.run(body, frame, out)),
             StatementKind::Error(message, place) => self.raise(statement.span, message, place.as_deref(), frame),
             StatementKind::Collect(name, value) => self.value(value, frame).and_then(|value| self.collect(name, value)),
@@ -39,11 +41,17 @@ impl<'a> Expander<'a> {
         }
     }
 
+    #[inline(always)]
+    fn assign(&mut self, slot: usize, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<()> {
+        self.variables[frame.base + slot] = self.value(value, frame)?;
+        Ok(())
+    }
+
     /// The statements of the first arm whose condition holds.
     #[inline(always)]
     fn taken(&mut self, arms: &'a [Arm], frame: &Frame<'_, 'a>) -> Fallible<&'a [Statement]> {
         for arm in arms {
-            if self.value(&arm.condition, frame).map_err(|problem| problem.or_at(arm.span))?.is_truthy() {
+            if self.holds(&arm.condition, frame).map_err(|problem| problem.or_at(arm.span))? {
                 return Ok(&arm.body);
             }
         }
@@ -60,9 +68,11 @@ impl<'a> Expander<'a> {
             let mut found = None;
             let result = self.budget.step().and_then(|()| match &statement.kind {
                 StatementKind::Return(value) => self.value(value, frame).map(|value| found = Some(value)),
-                StatementKind::If(arms) => {
-                    self.taken(arms, frame).and_then(|body| self.returned(body, frame)).map(|value| found = value)
-                }
+                StatementKind::Let(slot, value) => self.assign(*slot, value, frame),
+                StatementKind::If(arms) => match self.taken(arms, frame)? {
+                    [] => Ok(()),
+                    body => self.returned(body, frame).map(|value| found = value),
+                },
                 StatementKind::For(visits, body) => self.visit_while(visits, frame, |expander| {
                     found = expander.returned(body, frame)?;
                     Ok(found.is_none())
@@ -104,14 +114,14 @@ impl<'a> Expander<'a> {
         mut each: impl FnMut(&mut Self) -> Fallible<bool>,
     ) -> Fallible<()> {
         let collection = self.value(&visits.collection, frame)?;
-        let (list, map) = match &collection {
+        let items = match &collection {
             Value::Nil => return Ok(()),
-            Value::List(list) => (Some(list.iter().map(|item| (None, item))), None),
-            Value::Map(map) => (None, Some(map.iter().map(|(key, item)| (Some(key), item)))),
+            Value::List(list) => Either::Left(list.iter().map(|item| (None, item))),
+            Value::Map(map) => Either::Right(map.iter().map(|(key, item)| (Some(key), item))),
             other => return Err(run_error(format!("`for` needs a list or a map, but gets {}", other.describe()))),
         };
         let mut index = 0;
-        for (key, item) in list.into_iter().flatten().chain(map.into_iter().flatten()) {
+        for (key, item) in items {
             self.budget.step()?;
             if let Some(slot) = visits.key {
                 self.variables[frame.base + slot] =
@@ -119,7 +129,7 @@ impl<'a> Expander<'a> {
             }
             self.variables[frame.base + visits.item] = item.clone();
             if let Some(filter) = &visits.filter
-                && !self.value(filter, frame)?.is_truthy()
+                && !self.holds(filter, frame)?
             {
                 continue;
             }

@@ -37,12 +37,11 @@ impl<'a> Expander<'a> {
             return write_continued(&self.value(&hole.expr, frame)?.into_text(self.budget)?, continuation, out);
         }
         match &hole.expr {
-            Expr::Path(_, head, steps) => self.with_path(head, steps, frame, |value| value.print(out)),
             Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
             }
             Expr::Macro(id, arguments) => self.write_macro(*id, arguments, frame, out),
-            expr => self.value(expr, frame)?.print(out),
+            expr => self.with_value(expr, frame, |value| value.print(out)),
         }
     }
 

@@ -14,6 +14,7 @@ use super::draft::Draft;
 use super::piece::Piece;
 use super::quoting::{Around, Quoting, is_inert};
 use super::scanner::{Form, Scanner, head, last_line, tail};
+use crate::engine::ground::bytes::{all, between};
 use crate::engine::ground::value::{Mark, Offset};
 pub(super) use code::Code;
 pub(super) use strings::content_of;
@@ -80,7 +81,7 @@ impl Landing {
     /// Whether the piece is plain words that are fine here as they are, which is the common case.
     #[inline]
     pub fn takes_words(&self, scanner: &Scanner, piece: &Piece<'_>) -> bool {
-        let is_printable = || piece.laid_out.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+        let is_printable = || all(&piece.laid_out, |bytes| between(bytes, b' ', b'~'));
         !(scanner.is_escaping || scanner.is_lost || piece.is_code())
             && scanner.fences().len() == 0
             && match self {

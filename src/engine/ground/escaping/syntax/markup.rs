@@ -5,6 +5,7 @@ use super::super::quoting::{Numeric, Quoting};
 use super::super::scanner::{Fence, Form, Region, Rule, Scanner, Then, head, on, open, region};
 use super::javascript::JAVASCRIPT;
 use super::{BACKSLASH, SLASH_STAR, comment, short_string};
+use crate::engine::ground::bytes::{among, offsets};
 
 pub const COMMENT: Rule = open("<!--", &MARKUP_COMMENT, "-->");
 const START_TAG: Rule = open("<", &TAG, "").when(|_, after| {
@@ -99,28 +100,26 @@ fn may_have_own_content(tag: &[u8]) -> bool {
 /// Passes over the tags that hold no script text and change nothing, which are most, and enters the first other one.
 fn pass_tags(scanner: &mut Scanner, text: &str) {
     let bytes = text.as_bytes();
-    loop {
-        let tag = &bytes[scanner.at..];
-        let Some(after) = after_tag(tag).filter(|_| !may_have_own_content(tag)) else { return scanner.open(&TAG, "") };
-        scanner.at = bytes.len() - after.len() + after.iter().position(|byte| *byte == b'<').unwrap_or(after.len());
-        if !bytes.get(scanner.at + 1..).is_some_and(starts_name) {
-            return;
-        }
-        scanner.at += 1;
-    }
-}
-
-#[inline]
-fn after_tag(tag: &[u8]) -> Option<&[u8]> {
-    let mut bytes = tag.iter();
-    loop {
-        // Letters come after all three.
-        match *bytes.find(|byte| **byte <= b'>')? {
-            b'>' => return Some(bytes.as_slice()),
-            quote @ (b'"' | b'\'') => _ = bytes.find(|byte| **byte == quote)?,
-            _ => {}
+    // What is looked for next: the `>` of a tag, the quote that ends an attribute in it, or the `<` of the next tag.
+    let mut awaited = b'>';
+    if !may_have_own_content(&bytes[scanner.at..]) {
+        for at in offsets(bytes, scanner.at, |bytes| among(bytes, b"<>\"'")) {
+            match (bytes[at], awaited) {
+                (b'<', b'<') if !starts_name(&bytes[at + 1..]) => return scanner.at = at,
+                (b'<', b'<') => {
+                    (scanner.at, awaited) = (at + 1, b'>');
+                    if may_have_own_content(&bytes[at + 1..]) {
+                        break;
+                    }
+                }
+                (b'>', b'>') => awaited = b'<',
+                (quote @ (b'"' | b'\''), b'>') => awaited = quote,
+                (found, _) if found == awaited => awaited = b'>',
+                _ => {}
+            }
         }
     }
+    if awaited == b'<' { scanner.at = bytes.len() } else { scanner.open(&TAG, "") }
 }
 
 /// At the end of a tag.

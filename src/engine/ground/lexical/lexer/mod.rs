@@ -8,13 +8,11 @@ mod numbers;
 
 use std::ops::Range;
 
-use wide::u8x16;
-
 pub(crate) use comments::Comments;
 pub(crate) use numbers::is_number;
 
 use super::indent::Indent;
-use crate::engine::ground::bytes::is_same;
+use crate::engine::ground::bytes::{alphanumeric, among, is_same, offsets};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use numbers::{exponent_length, number};
 
@@ -87,24 +85,10 @@ fn skip(bytes: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
-/// Where a word ends. It takes sixteen bytes at a time, since a branch on each would be mispredicted at most ends.
 #[inline(always)]
-fn word_end(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let chunk = u8x16::from_array(*chunk);
-        let is_among = |bytes: u8x16, first: u8, last: u8| {
-            let offset = bytes - u8x16::splat(first);
-            offset.min(u8x16::splat(last - first)).simd_eq(offset)
-        };
-        let letters = is_among(chunk | u8x16::splat(b'a' - b'A'), b'a', b'z');
-        // The mask takes each byte's high bit, which every byte outside ASCII has already.
-        let mask = (chunk | letters | is_among(chunk, b'0', b'9') | chunk.simd_eq(u8x16::splat(b'_'))).to_bitmask();
-        if mask != 0xffff {
-            return at + mask.trailing_ones() as usize;
-        }
-        at += 16;
-    }
-    skip(bytes, at, WORD | DIGIT)
+fn word_end(bytes: &[u8], at: usize) -> usize {
+    // Every byte outside ASCII has its high bit set already.
+    offsets(bytes, at, |bytes| !(bytes | alphanumeric(bytes) | among(bytes, b"_"))).next().unwrap_or(bytes.len())
 }
 
 pub(crate) fn is_punctuation(byte: u8) -> bool {
@@ -300,7 +284,7 @@ fn string_length(rest: &[u8], quote: u8) -> Option<usize> {
     let stop = if quote == b'`' { quote } else { b'\n' };
     let mut at = 1;
     loop {
-        at += memchr::memchr3(quote, b'\\', stop, rest.get(at..)?)?;
+        at = offsets(rest, at, |bytes| among(bytes, &[quote, b'\\', stop])).next()?;
         match rest[at] {
             found if found == quote => return Some(at + 1),
             b'\\' if stop == quote || rest.get(at + 1) != Some(&b'\n') => at += 2,

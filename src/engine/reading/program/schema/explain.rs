@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::rules::{Measure, Node, Relation, Rule, TYPES};
 use super::validate::{Failure, Fault};
-use super::{Choices, Loaded};
+use super::{Choices, Doubt, Doubts, Loaded};
 use crate::engine::ground::data::path::{Step, spell};
 use crate::engine::ground::diagnostic::{Fallible, listed, nearest, quoted};
 use crate::engine::ground::value::Value;
@@ -26,12 +26,17 @@ pub(super) fn explain<'s, 'a>(
     loaded: Loaded<'s>,
     root: &'s Node,
     document: &Value<'a>,
+    doubts: Option<&Doubts>,
 ) -> Fallible<Violation<'a>> {
     steps.reverse();
     let value = steps.iter().try_fold(document, |value, step| Some(step.follow(value)?.0)).unwrap_or(&Value::Nil);
-    let place =
-        |steps: &[Step<'_>]| if steps.is_empty() { "the document".to_owned() } else { format!("`{}`", spell(steps)) };
-    let found = if let Value::Nil = value { "null".to_owned() } else { value.describe() };
+    let whole = if doubts.is_some() { "the call" } else { "the document" };
+    let place = |steps: &[Step<'_>]| if steps.is_empty() { whole.to_owned() } else { format!("`{}`", spell(steps)) };
+    let found = match (value, doubts.and_then(|doubts| doubts.of(value))) {
+        (_, Some(Doubt::Text)) => "text".to_owned(),
+        (Value::Nil, _) => "null".to_owned(),
+        _ => value.describe(),
+    };
     let (subject, mut violation) = (place(&steps), Violation::default());
     violation.message = match (fault, &steps[..]) {
         (Fault::UnknownKey, [before @ .., Step::Key(key)]) => {

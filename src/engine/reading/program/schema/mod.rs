@@ -2,6 +2,7 @@
 
 mod choices;
 mod crd;
+mod doubts;
 mod explain;
 mod rules;
 mod validate;
@@ -14,6 +15,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 pub(crate) use choices::Choices;
+pub(crate) use doubts::{Doubt, Doubts};
 pub(crate) use explain::Violation;
 
 use crate::engine::ground::data::path::Step;
@@ -59,12 +61,17 @@ impl Schema {
         Self { source, by, index: OnceLock::new() }
     }
 
-    /// The first thing that is wrong with a document.
-    pub fn check<'a>(&self, document: &Value<'a>, budget: &'a Budget<'a>) -> Fallible<Option<Violation<'a>>> {
+    /// The first thing that is wrong with a document. With `doubts`, only what is sure to be.
+    pub fn check<'a>(
+        &self,
+        document: &Value<'a>,
+        doubts: Option<&Doubts>,
+        budget: &'a Budget<'a>,
+    ) -> Fallible<Option<Violation<'a>>> {
         let loaded = self.load()?;
         let Some(root) = loaded.root_for(document, budget)? else { return loaded.misspelt_kind(document, budget) };
-        let failure = validate::Validator { loaded, budget }.check(root, document, 0)?;
-        failure.map(|failure| explain::explain(*failure, loaded, root, document)).transpose()
+        let failure = validate::Validator { loaded, doubts, budget }.check(root, document, 0)?;
+        failure.map(|failure| explain::explain(*failure, loaded, root, document, doubts)).transpose()
     }
 
     /// What may stand at a place of a document.

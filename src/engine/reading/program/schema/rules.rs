@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use compact_str::CompactString;
-use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::Index;
+use crate::engine::ground::bytes::{Sought, Table};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::regex::Regex;
@@ -43,7 +43,7 @@ pub(super) enum Rule {
 }
 
 pub(super) struct Keys {
-    pub named: HashMap<CompactString, Node>,
+    pub named: Table<Node>,
     pub matched: Vec<(Pattern, Node)>,
     pub others: Option<Node>,
 }
@@ -102,8 +102,16 @@ impl Pattern {
 
     /// One that RE2 does not have, such as a lookahead, matches everything.
     pub fn is_match(&self, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
+        self.regex().map_or(Ok(true), |regex| regex.is_match(text, budget))
+    }
+
+    pub fn is_understood(&self) -> bool {
+        self.regex().is_some()
+    }
+
+    fn regex(&self) -> Option<&Regex> {
         let compile = || Regex::new(&self.source, &Budget::new(Limits::default(), None, None)).ok().map(Box::new);
-        self.regex.get_or_init(compile).as_ref().map_or(Ok(true), |regex| regex.is_match(text, budget))
+        self.regex.get_or_init(compile).as_deref()
     }
 }
 
@@ -192,16 +200,14 @@ fn types(schema: &Json) -> Option<u8> {
 
 impl Keys {
     /// The nodes that the value of `key` must pass.
-    pub fn each_for<'s>(&'s self, key: &str, budget: &Budget<'_>) -> Fallible<smallvec::SmallVec<[&'s Node; 2]>> {
-        let mut nodes = smallvec::SmallVec::from_iter(self.named.get(key));
+    #[inline(always)]
+    pub fn each_for<'s>(&'s self, key: &str, budget: &Budget<'_>) -> Fallible<impl Iterator<Item = &'s Node>> {
+        let (named, mut matched) = (self.named.get(&Sought(key)), Vec::new());
         for (pattern, node) in &self.matched {
             if pattern.is_match(key, budget)? {
-                nodes.push(node);
+                matched.push(node);
             }
         }
-        if nodes.is_empty() {
-            nodes.extend(&self.others);
-        }
-        Ok(nodes)
+        Ok(named.or_else(|| self.others.as_ref().filter(|_| matched.is_empty())).into_iter().chain(matched))
     }
 }

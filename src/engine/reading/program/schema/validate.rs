@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::rules::{Measure, Node, Relation, Rule};
-use super::{Loaded, broken};
+use super::{Doubts, Loaded, broken};
 use crate::engine::ground::data::compare::{fingerprint, is_same};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
@@ -30,8 +30,9 @@ pub(super) enum Fault<'s> {
 
 type Verdict<'s, 'a> = Fallible<Option<Box<Failure<'s, 'a>>>>;
 
-pub(super) struct Validator<'s, 'a> {
+pub(super) struct Validator<'s, 'a, 'd> {
     pub loaded: Loaded<'s>,
+    pub doubts: Option<&'d Doubts>,
     pub budget: &'a Budget<'a>,
 }
 
@@ -40,10 +41,17 @@ fn fails<'s, 'a>(fault: Fault<'s>) -> Verdict<'s, 'a> {
 }
 
 /// The first failure, or error, among `verdicts`.
-fn first<'s, 'a>(mut verdicts: impl Iterator<Item = Verdict<'s, 'a>>) -> Verdict<'s, 'a> {
-    verdicts.find(|verdict| !matches!(verdict, Ok(None))).unwrap_or(Ok(None))
+#[inline(always)]
+fn first<'s, 'a>(verdicts: impl Iterator<Item = Verdict<'s, 'a>>) -> Verdict<'s, 'a> {
+    for verdict in verdicts {
+        if let Some(failure) = verdict? {
+            return Ok(Some(failure));
+        }
+    }
+    Ok(None)
 }
 
+#[inline(always)]
 fn below<'s, 'a>(mut verdict: Verdict<'s, 'a>, step: impl FnOnce() -> Step<'a>) -> Verdict<'s, 'a> {
     if let Ok(Some(failure)) = &mut verdict {
         failure.steps.push(step());
@@ -51,7 +59,7 @@ fn below<'s, 'a>(mut verdict: Verdict<'s, 'a>, step: impl FnOnce() -> Step<'a>) 
     verdict
 }
 
-impl<'s, 'a> Validator<'s, 'a> {
+impl<'s, 'a> Validator<'s, 'a, '_> {
     pub fn check(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         self.budget.step()?;
         if depth > MAX_DEPTH {
@@ -64,17 +72,23 @@ impl<'s, 'a> Validator<'s, 'a> {
         self.check(node, value, depth).map(|failure| failure.is_none())
     }
 
-    #[inline]
+    #[inline(always)]
     fn rule(&self, rule: &'s Rule, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         match (rule, value) {
+            _ if self.doubts.is_some_and(|doubts| doubts.excuse(rule, value)) => Ok(None),
             (Rule::Types(bits), _) if bits & types_of(value) == 0 => fails(Fault::Types(*bits)),
             (Rule::Types(_), _) => Ok(None),
             (Rule::Reference(place), _) => self.check(self.loaded.node(*place)?, value, depth),
-            (Rule::Keys(keys), Value::Map(map)) => first(map.in_order().map(|(key, field)| {
-                let nodes = keys.each_for(key.as_str(), self.budget)?;
-                let verdict = first(nodes.into_iter().map(|node| self.entry(node, &field.value, depth)));
-                below(verdict, || Step::Key(key.clone()))
-            })),
+            (Rule::Keys(keys), Value::Map(map)) => {
+                for (key, field) in map.in_order() {
+                    for node in keys.each_for(key.as_str(), self.budget)? {
+                        if let verdict @ Some(_) = self.entry(node, &field.value, depth)? {
+                            return below(Ok(verdict), || Step::Key(key.clone()));
+                        }
+                    }
+                }
+                Ok(None)
+            }
             (Rule::Required(keys), Value::Map(map)) => {
                 keys.iter().find(|key| map.field(key).is_none()).map_or(Ok(None), |key| fails(Fault::Lacks(key)))
             }
@@ -125,7 +139,8 @@ impl<'s, 'a> Validator<'s, 'a> {
             (Rule::Any(nodes) | Rule::One(nodes), _) => return self.choice(rule, nodes, value, depth),
             (Rule::Not(banned), _) => !self.passes(banned, value, depth)?,
             (Rule::If(parts), _) => {
-                return self.check(&parts[if self.passes(&parts[0], value, depth)? { 1 } else { 2 }], value, depth);
+                let holds = Self { doubts: None, ..*self }.passes(&parts[0], value, depth)?;
+                return self.check(&parts[if holds { 1 } else { 2 }], value, depth);
             }
             (Rule::Unevaluated(others), Value::Map(map)) => return self.unevaluated(others, node, value, map, depth),
             _ => true,
@@ -133,9 +148,14 @@ impl<'s, 'a> Validator<'s, 'a> {
         if holds { Ok(None) } else { fails(Fault::Breaks(rule)) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
-        if node.is_never() { fails(Fault::UnknownKey) } else { self.check(node, value, depth) }
+        match node.0[..] {
+            [Rule::Never] => fails(Fault::UnknownKey),
+            [Rule::Types(bits)] if bits & types_of(value) != 0 => self.budget.step().map(|()| None),
+            [Rule::Reference(place)] => self.check(self.loaded.node(place)?, value, depth),
+            _ => self.check(node, value, depth),
+        }
     }
 
     /// If no alternative passes, the failure is that of the one which was most likely meant.
@@ -143,7 +163,7 @@ impl<'s, 'a> Validator<'s, 'a> {
         let (mut passed, mut best) = (0, None::<Box<Failure<'s, 'a>>>);
         for node in nodes {
             match (self.check(node, value, depth)?, &mut best) {
-                (None, _) if matches!(rule, Rule::Any(_)) => return Ok(None),
+                (None, _) if matches!(rule, Rule::Any(_)) || self.doubts.is_some() => return Ok(None),
                 (None, _) => passed += 1,
                 (Some(failure), Some(best)) => match (failure.fault, best.fault) {
                     (Fault::Types(more), Fault::Types(bits)) if failure.steps == best.steps => {
@@ -197,7 +217,7 @@ impl<'s, 'a> Validator<'s, 'a> {
         }
         first(map.in_order().map(|(key, field)| {
             for keys in &applied {
-                if !keys.each_for(key.as_str(), self.budget)?.is_empty() {
+                if keys.each_for(key.as_str(), self.budget)?.next().is_some() {
                     return Ok(None);
                 }
             }

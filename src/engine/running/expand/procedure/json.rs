@@ -9,7 +9,7 @@ use crate::engine::reading::procedure::json_number;
 
 impl<'a> Value<'a> {
     /// A whole number past 64 signed bits becomes its digits, since a float would round it.
-    pub(super) fn from_json(json: &Json, budget: &'a Budget<'a>) -> Fallible<Self> {
+    pub(crate) fn from_json(json: &Json, budget: &'a Budget<'a>) -> Fallible<Self> {
         let text = |text: &str| Text::copy_of(text, Mark::Script, budget);
         budget.step()?;
         Ok(match json {

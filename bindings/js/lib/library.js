@@ -4,6 +4,8 @@ import { Loaded } from "../wasm/engine.js";
 /** @import { Diagnostic, Options } from "./index.js" */
 
 const NAMED = Symbol();
+const encoder = new TextEncoder();
+const scratch = new Uint8Array(1 << 16);
 
 export class CapyError extends Error {
   /** @param {string} report @param {Diagnostic[]} diagnostics */
@@ -34,12 +36,12 @@ export class Library {
 
   /** @param {string} script */
   run(script) {
-    return attempt(() => this.#loaded.run(text(script)));
+    return attempt(() => this.#loaded.run(bytes(script)));
   }
 
   /** @param {string} script @param {{args?: string[]}} options */
   generate(script, { args = [] } = {}) {
-    return JSON.parse(attempt(() => this.#loaded.generate(text(script), args.map(text))));
+    return JSON.parse(attempt(() => this.#loaded.generate(bytes(script), args.map(text))));
   }
 
   /** @param {string} name @param {Record<string, unknown>} inputs */
@@ -49,7 +51,7 @@ export class Library {
 
   /** @param {string} script */
   check(script) {
-    return JSON.parse(attempt(() => this.#loaded.check(text(script))));
+    return JSON.parse(attempt(() => this.#loaded.check(bytes(script))));
   }
 
   brief() {
@@ -86,6 +88,13 @@ function text(value) {
   if (typeof value !== "string") throw new TypeError(`expected a string, not ${typeof value}`);
   if (!value.isWellFormed()) throw new TypeError("the string holds half of a surrogate pair");
   return value;
+}
+
+/** wasm-bindgen copies a string character by character, and a new array costs more than a short run. @param {unknown} script */
+function bytes(script) {
+  const whole = text(script);
+  const fits = 3 * whole.length <= scratch.length;
+  return fits ? scratch.subarray(0, encoder.encodeInto(whole, scratch).written) : encoder.encode(whole);
 }
 
 /** NaN and the infinities would turn into null. @param {unknown} data */

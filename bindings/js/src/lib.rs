@@ -4,6 +4,10 @@ use capy::{Builder, Limits, Source};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// The JSON of a report and its diagnostics, which is thrown as a string.
 pub struct Thrown(String);
 
@@ -43,20 +47,20 @@ impl Loaded {
         self.0.id().to_owned()
     }
 
-    pub fn run(&self, script: &str) -> Result<String, Thrown> {
-        Ok(self.0.run(script)?)
+    pub fn run(&self, script: Vec<u8>) -> Result<String, Thrown> {
+        Ok(self.0.run(Source::from_bytes("", script)?)?)
     }
 
-    pub fn generate(&self, script: &str, args: Vec<String>) -> Result<String, Thrown> {
-        Ok(output(&self.0.job().args(args).run(script)?))
+    pub fn generate(&self, script: Vec<u8>, args: Vec<String>) -> Result<String, Thrown> {
+        Ok(output(&self.0.job().args(args).run(Source::from_bytes("", script)?)?))
     }
 
     pub fn call(&self, name: &str, inputs: &str) -> Result<String, Thrown> {
         Ok(output(&self.0.job().call(name, &serde_json::from_str(inputs)?)?))
     }
 
-    pub fn check(&self, script: &str) -> Result<String, Thrown> {
-        Ok(json!(self.0.job().check(script)?).to_string())
+    pub fn check(&self, script: Vec<u8>) -> Result<String, Thrown> {
+        Ok(json!(self.0.job().check(Source::from_bytes("", script)?)?).to_string())
     }
 
     pub fn brief(&self) -> String {

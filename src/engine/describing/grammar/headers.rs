@@ -55,33 +55,53 @@ impl Writer<'_> {
             let message = format!("a grammar cannot hold a function with more than {MAX_CAPTURES} args");
             return Err(Problem::new(Code::Limit, message).at(function.span));
         }
-        let mut end = None;
         let mut parts = Vec::new();
         for (place, element) in function.pattern.iter().enumerate() {
             self.budget.step()?;
             self.lease.grow(BYTES_PER_PART)?;
             let (part, capture) = match element {
-                Element::Literal(literal) => (self::literal(literal), None),
+                Element::Literal(literal) => (self::literal(literal, place == 0 && outer.depth == 0), None),
                 &Element::Capture(index) => {
                     let (capture, next) = (&function.captures[index], function.pattern.get(place + 1));
                     (self.capture(function, capture, next, &outer)?, Some(capture))
                 }
             };
-            // What stands first is always there, so that no line starts with a blank.
-            let optional = capture.filter(|capture| end.is_some() && !rules::must_be_given(capture));
-            end = Some(end.filter(|_| optional.is_some()).map_or(part.end, |before: End| before.min(part.end)));
-            parts.push((part, optional));
+            parts.push((part, capture.filter(|capture| self.may_be_left_out(capture))));
         }
-        let mut text = joined(&parts);
+        // One form for each part that can stand first, so that none starts with a blank.
+        let can_be_skipped =
+            |(_, optional): &&(Part, Option<&Capture>)| optional.is_some_and(|it| it.default.is_none());
+        let skipped = parts.iter().take_while(can_be_skipped).count();
+        self.lease.grow(skipped * parts.len() * BYTES_PER_PART)?;
+        let mut forms = Vec::from_iter((0..parts.len().min(skipped + 1)).map(|first| joined(&parts[first..])));
+        let last_needed = parts.iter().rposition(|(_, optional)| optional.is_none()).unwrap_or(0);
+        let mut ends = Vec::from_iter(parts[last_needed..].iter().map(|(part, _)| part.end));
         if function.has_options() {
-            let options = self.options(function, &outer, end.is_none())?;
-            text = text.then(&options.text);
-            end = Some(end.map_or(options.end, |before| before.min(options.end)));
+            if !forms.is_empty() {
+                let options = self.options(function, &outer, false)?;
+                forms = vec![Expr::choice(forms).then(&options.text)];
+                ends.push(options.end);
+            }
+            if skipped == parts.len() {
+                let options = self.options(function, &outer, true)?;
+                forms.push(options.text);
+                ends.push(options.end);
+            }
         }
-        let end = end.unwrap_or(End::Greedy);
+        let text = if forms.is_empty() { Expr::empty() } else { Expr::choice(forms) };
+        let end = ends.into_iter().min().unwrap_or(End::Greedy);
         let header = Part { text: text.named(function.name.as_str(), Level::Token), end };
         self.headers.insert((id, outer), header.clone());
         Ok(header)
+    }
+
+    /// Whether it is optional, or takes one call of a function that needs no text.
+    fn may_be_left_out(&self, capture: &Capture) -> bool {
+        let needs_no_text = |&id: &FunctionId| {
+            let Function { pattern, captures, positional, .. } = &self.program.functions[id];
+            !captures.is_empty() && pattern.len() == *positional && !captures.iter().any(rules::must_be_given)
+        };
+        !rules::must_be_given(capture) || (capture.repeat.is_none() && capture.alternatives().iter().any(needs_no_text))
     }
 
     /// `is_first` if nothing stands before them on the line.
@@ -179,7 +199,7 @@ impl Writer<'_> {
             None => return Ok(item),
             Some(separator) if separator.tokens().is_empty() => Expr::text(" "),
             Some(separator) => {
-                let separator = literal(separator);
+                let separator = literal(separator, false);
                 // A `word` ends before its own separator, but not before that of a function around it.
                 let end = if capture.is_list() { End::Token } else { item.end };
                 Expr::sequence([gap(end, &separator.text), separator.text, gap(separator.end, &item.text)])
@@ -210,10 +230,11 @@ fn joined(parts: &[(Part, Option<&Capture>)]) -> Expr {
     first.text.then(&rests[first.end as usize])
 }
 
-fn literal(literal: &Literal) -> Part {
+fn literal(literal: &Literal, starts_line: bool) -> Part {
     let text = literal.text().trim();
-    // A sign or a point would join the number after it.
-    let is_punctuation = text.ends_with(|last| !word_chars().has(last) && !"-.\"'`".contains(last));
+    // A sign would join the number after it, and a point the numbers around it.
+    let is_punctuation =
+        text.ends_with(|last| !word_chars().has(last) && !"-\"'`".contains(last)) && (text != "." || starts_line);
     Part { text: Expr::text(text), end: if is_punctuation { End::Punctuation } else { End::Token } }
 }
 

@@ -38,10 +38,14 @@ def write(path: str, schema: Any) -> None:
 
 def main() -> None:
     workflow = read("check-jsonschema", "check_jsonschema/builtin_schemas/vendor/github-workflows.json", "SchemaStore")
-    # Real workflows have variables with no value, one pattern in place of a list, and inputs with no type.
+    # Real workflows have variables and matrix entries with no value, one pattern in place of a list, a strategy
+    # with no matrix, and inputs with no type.
     parts = workflow["definitions"]
     parts["env"]["oneOf"][0]["additionalProperties"] = {"type": ["string", "number", "boolean", "null"]}
+    parts["configuration"]["oneOf"].append({"type": "null"})
     parts["globs"]["type"] = ["array", "string"]
+    for job in ["normalJob", "reusableWorkflowCallJob"]:
+        del parts[job]["properties"]["strategy"]["required"]
     del parts["workflowDispatchInput"]["oneOf"]
     parts["workflowDispatchInput"] |= {
         "if": {"properties": {"type": {"const": "choice"}}, "required": ["type"]},

@@ -20,6 +20,7 @@ CASES = {
         "workflow w pr; job j os=macos;  store redis 7": "need Linux",
         JOB + "upload a a; job k;  download a": "add that job",
         JOB + ";  ".join(f"matrix {name} 1 2 3 4 5 6 7" for name in "ABC"): "256 runs",
+        JOB + "...cache": "spell the step out once",
         JOB + "pages site": "only=main",
         JOB + "setup node 22 24;  docker": "job of its own",
         JOB + "setup go 1;  setup go 2": "one tool twice",

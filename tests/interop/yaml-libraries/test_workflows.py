@@ -113,6 +113,9 @@ class Risks(unittest.TestCase):
             f"{JOB}run a;   set run \"${{{{ format('}}}}{{0}}', github['head_ref']) }}}}\"": "injection",
             f'{JOB}env T="{title}";  run "echo ${{{{ env.T }}}}"': "injection",
             f'{JOB}matrix t a "{title}";  run "echo ${{{{ matrix.t }}}}"': "injection",
+            f'{JOB}matrix t a "{title}";  use github-script@v8 script@matrix.t': "injection",
+            f'{JOB}matrix t a "{title}";  run a;  set defaults.run.shell "${{{{ matrix.t }}}}"': "injection",
+            f'{JOB}matrix t "{title}";  run a;  set steps[+].parallel [{{run: "${{{{ matrix.t }}}}"}}]': "injection",
             f'{JOB}use github-script@v8 script="{title}"': "injection",
             "workflow w; on pull_request_target; job j;  run a": "privileged-trigger",
             f"{JOB}run a; set on [push workflow_run]": "privileged-trigger",
@@ -127,6 +130,11 @@ class Risks(unittest.TestCase):
     def test_what_the_repository_owns_may_stand_in_a_command(self):
         command = "make ${{ matrix.goal }} ${{ github.sha }} ${{ secrets.KEY || 'none' }}"
         self.assertEqual(steps(f'{JOB}matrix goal a b;  run "{command}"')[1]["run"], command)
+
+    def test_only_the_matrix_of_its_own_job_counts(self):
+        other = ' job k;  matrix t "${{ github.head_ref }}";  run a'
+        command = "make ${{ matrix.goal }}"
+        self.assertEqual(steps(f'{JOB}matrix goal a b;  run "{command}";{other}')[1]["run"], command)
 
     def test_references_stay_in_the_folder(self):
         script = 'api "A" 1\nexternal M "{}"\nGET /a gives=M'

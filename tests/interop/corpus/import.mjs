@@ -7,13 +7,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 
+import { floorOf } from "./floor.mjs";
 import { canonical, documents, fail, median, tokens, yamlFiles } from "./measure.mjs";
 
 /** The least median of a file's tokens over those of its script. */
 const GOALS = { kubernetes: 3, openapi: 2.5, compose: 1.6, "github-actions": 1.5 };
 
 /** For a library that is short of its goal, the median that it must not fall below. */
-const REACHED = { openapi: 1.75 };
+const REACHED = { openapi: 2 };
 
 const [capy, corpus, ...chosen] = process.argv.slice(2);
 
@@ -37,6 +38,7 @@ function importAndRun(library, file) {
 }
 
 const ratios = {};
+const ceilings = [];
 for (const path of yamlFiles(corpus)) {
   const text = readFileSync(join(corpus, path), "utf8");
   const wanted = documents(text);
@@ -49,6 +51,7 @@ for (const path of yamlFiles(corpus)) {
     console.log(`${ratio.toFixed(2)}x ${tokens(text)} / ${tokens(script)} ${path}`);
     // Families of similar files would outweigh the rest.
     if (path.startsWith(`${library}/`)) (ratios[library] ??= []).push(ratio);
+    if (library === "openapi") ceilings.push(tokens(text) / floorOf(wanted));
   } catch (error) {
     fail(`${path}: ${error.message}`);
   }
@@ -57,4 +60,7 @@ for (const [library, all] of Object.entries(ratios)) {
   const line = `${library}: median ${median(all).toFixed(2)}x of ${all.length} files; the goal is ${GOALS[library]}x`;
   if (median(all) < (REACHED[library] ?? GOALS[library])) fail(line);
   else console.log(median(all) < GOALS[library] ? `${line}, which is not met` : line);
+}
+if (ceilings.length > 0) {
+  console.log(`openapi: median ${median(ceilings).toFixed(2)}x for each distinct name and text once, with no structure`);
 }

@@ -58,6 +58,8 @@ CASES = {
         API + "schema A; x;schema B; x? int; ...x": "declared twice",
         API + "GET /a; 200;  header X-A;schema A; ...X-A": "only a body or a response",
         API + "GET /a; 200;  header string": "in quotes",
+        API + "tag T; 404; GET /a": "remove their indent",
+        API + "schema A; name: string": "no : after it",
         API + "every query 1": "in braces",
         RESOURCE + "x; GET ./b": "start it with /",
     },

@@ -50,6 +50,16 @@ fn only_a_hole_with_one_of_the_scripts_names_is_filled() {
 }
 
 #[test]
+fn a_hole_with_a_misspelt_name_is_refused_before_any_call() {
+    for typed in ["${nmae}", "${Name}", "${names}", "${upper nme}", "${nane.first}"] {
+        let error = run("", &format!("name = \"Ann\"\nprint 1\nnotify name \"Hi {typed}\"")).fails();
+        assert_eq!(error.matches("did you mean `name`?").count(), 1, "{error}");
+    }
+    let text = "${NAME} ${id} ${nmae:-x} ${{ nmae }} ${name_of_other}";
+    assert_eq!(prints(&format!("name = 1\nids = 2\nprint \"{text} \\${{nmae}}\"")), format!("{text} ${{nmae}}\n"));
+}
+
+#[test]
 fn a_missing_field_is_an_error_unless_it_is_tested() {
     let script = "row = open.rows[0]\nprint [row.note ?? \"-\", (default 0 row.note), row.note == null, not row.note]";
     assert_eq!(prints(script), "[\"-\",0,true,true]\n");

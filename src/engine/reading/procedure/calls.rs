@@ -17,7 +17,7 @@ struct Descent<'d> {
     unknowns: Vec<Unknown>,
 }
 
-impl Resolver<'_> {
+impl Resolver<'_, '_> {
     pub(super) fn call(&mut self, ToolCall { keep, is_tried, tool, arguments }: ToolCall, span: Span) -> ActionKind {
         let errors_before = self.problems.error_count();
         let mut arguments = self.bind(&tool, arguments, span);

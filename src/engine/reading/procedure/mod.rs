@@ -125,6 +125,7 @@ pub(crate) fn check(
         strings: Strings { text, masked: &masked },
         tools,
         earlier,
+        budget,
         problems,
         variables: Vec::new(),
         ids: HashMap::default(),
@@ -144,11 +145,12 @@ pub(crate) fn check(
     Ok(Checked { actions, lowered, names, planned })
 }
 
-struct Resolver<'r> {
+struct Resolver<'r, 'b> {
     sources: &'r Sources<'r>,
     strings: Strings<'r>,
     tools: &'r dyn Tools,
     earlier: &'r HashMap<&'r str, Option<&'r str>>,
+    budget: &'r Budget<'b>,
     problems: &'r mut Problems,
     variables: Vec<Variable>,
     ids: HashMap<String, NameId>,
@@ -162,7 +164,7 @@ struct Resolver<'r> {
     planned: Vec<Planned>,
 }
 
-impl Resolver<'_> {
+impl Resolver<'_, '_> {
     fn actions(&mut self, orders: Vec<Order>) -> Vec<Action> {
         let (mut actions, replaced) = (Vec::new(), self.replaced.len());
         for Order { span, kind } in orders {

@@ -9,6 +9,7 @@ use crate::engine::ground::source::Span;
 use crate::engine::ground::value::Operator;
 use crate::engine::reading::syntax::ast::{Expr, ExprKind, Loop, Part, Word};
 
+const STEPS_PER_COMPARISON: usize = 4;
 const CALL_ALONE: &str = "a call stands on a line of its own: `x = TOOL ...`";
 
 pub(super) struct Variable {
@@ -46,7 +47,7 @@ pub(super) enum Usage {
     Test,
 }
 
-impl Resolver<'_> {
+impl Resolver<'_, '_> {
     /// Rewrites `expr` so that the checker of library bodies knows all its names.
     pub(super) fn resolve(&mut self, expr: &mut Expr, usage: Usage) -> Option<Lineage> {
         self.read_string(expr);
@@ -115,12 +116,18 @@ impl Resolver<'_> {
 
     /// Gives a string its escapes and its holes.
     pub(super) fn read_string(&mut self, expr: &mut Expr) {
-        let Self { locals, ids, earlier, strings, problems, .. } = self;
+        let Self { locals, ids, earlier, strings, budget, problems, .. } = self;
         let is_name = |name: &str| {
             ids.contains_key(name) || earlier.contains_key(name) || locals.iter().any(|(local, _)| local == name)
         };
+        let meant = |typed: &str| {
+            budget.spend(STEPS_PER_COMPARISON * (ids.len() + earlier.len() + locals.len()));
+            budget.step().ok()?;
+            let own = ids.keys().chain(locals.iter().map(|(local, _)| local)).map(String::as_str);
+            own.chain(earlier.keys().copied()).filter(|name| is_slip(typed, name)).min().map(str::to_owned)
+        };
         if matches!(expr.kind, ExprKind::Text(_))
-            && let Some(kind) = strings.read(expr.span, &is_name, problems)
+            && let Some(kind) = strings.read(expr.span, &is_name, &meant, problems)
         {
             expr.kind = kind;
         }
@@ -245,4 +252,11 @@ impl Resolver<'_> {
             _ => None,
         }
     }
+}
+
+/// Stricter than a suggestion, since `${HOME}` beside `home`, or `${id}` beside `ids`, is most likely another language's.
+fn is_slip(typed: &str, name: &str) -> bool {
+    let is_comparable = (3..=60).contains(&typed.len()) && typed.len().abs_diff(name.len()) <= 1;
+    let is_variable = || !typed.contains(char::is_lowercase) && name.contains(char::is_lowercase);
+    is_comparable && !is_variable() && strsim::osa_distance(&typed.to_lowercase(), &name.to_lowercase()) <= 1
 }

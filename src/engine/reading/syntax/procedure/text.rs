@@ -5,7 +5,7 @@
 use pest::Parser;
 
 use super::reader;
-use crate::engine::ground::diagnostic::{Problems, quoted};
+use crate::engine::ground::diagnostic::{Code, Problem, Problems, quoted};
 use crate::engine::ground::helpers::Helper;
 use crate::engine::ground::lexical::escapes::escape;
 use crate::engine::ground::source::Span;
@@ -45,7 +45,14 @@ pub(crate) struct Strings<'t> {
 
 impl Strings<'_> {
     /// What the string at `span` stands for. `None` if there is a bare key there, and no string.
-    pub fn read(self, span: Span, is_name: &dyn Fn(&str) -> bool, problems: &mut Problems) -> Option<ExprKind> {
+    /// `meant` gives the name of which a word is a misspelling.
+    pub fn read(
+        self,
+        span: Span,
+        is_name: &dyn Fn(&str) -> bool,
+        meant: &dyn Fn(&str) -> Option<String>,
+        problems: &mut Problems,
+    ) -> Option<ExprKind> {
         let mut bytes = span.bytes();
         if self.text[bytes.clone()].starts_with('(') {
             let is_string = |pair: &Pair<'_>| matches!(pair.as_rule(), Rule::string | Rule::backtick);
@@ -70,9 +77,12 @@ impl Strings<'_> {
                 });
                 push_text(&mut parts, character.encode_utf8(&mut [0; 4]));
                 1 + length
-            } else if rest.starts_with("${") && is_hole(near(rest), is_name) {
+            } else if rest.starts_with("${") && subjects(near(rest)).into_iter().any(is_name) {
                 read_hole(near(rest), at, &mut parts, problems)
             } else {
+                if rest.starts_with("${") {
+                    report_slip(near(rest), at, meant, problems);
+                }
                 push_text(&mut parts, "$");
                 1
             };
@@ -82,16 +92,27 @@ impl Strings<'_> {
     }
 }
 
-/// Whether it starts with a name, as `${x.id}` does, or with a helper that is given one, as `${len x}` does.
-fn is_hole(text: &str, is_name: &dyn Fn(&str) -> bool) -> bool {
+/// The words that make a hole of it if one is a name: its first, as in `${x.id}`, or one that a helper is given, as in
+/// `${len x}`.
+fn subjects(text: &str) -> Vec<&str> {
     let inside = text[2..].trim_start_matches([' ', '(', '[']);
     let first = inside.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-    let uses_name = || {
-        let mut paths = hole(text).into_iter().flat_map(|hole| hole.into_inner().flatten());
-        let head = |path: Pair<'_>| path.into_inner().next().is_some_and(|head| is_name(head.as_str()));
-        paths.any(|part| part.as_rule() == Rule::path && head(part))
-    };
-    is_name(first) || ((matches!(first, "not" | "for") || Helper::find(first, false).is_some()) && uses_name())
+    let parts = is_given(first).then(|| hole(text)).flatten().into_iter().flat_map(|hole| hole.into_inner().flatten());
+    let heads = parts.filter(|part| part.as_rule() == Rule::path).filter_map(|path| path.into_inner().next());
+    std::iter::once(first).chain(heads.map(|head| head.as_str())).collect()
+}
+
+fn is_given(word: &str) -> bool {
+    matches!(word, "not" | "for") || Helper::find(word, false).is_some()
+}
+
+/// Refuses text that would be a hole but for a misspelt name, which would otherwise go to a tool as it is.
+fn report_slip(text: &str, offset: usize, meant: &dyn Fn(&str) -> Option<String>, problems: &mut Problems) {
+    let slip = subjects(text).into_iter().filter(|word| !is_given(word)).find_map(|word| Some((word, meant(word)?)));
+    let Some(((typed, name), hole)) = slip.and_then(|slip| Some((slip, hole(text)?))) else { return };
+    let span = Span::new(0, offset..offset + hole.as_str().len());
+    let problem = Problem::new(Code::Reference, format!("{} has no value here", quoted(typed))).at(span);
+    problems.push(problem.help(format!(r"did you mean `{name}`? To send it as text, write `\${{`")));
 }
 
 /// Adds the hole at the start of `text`, and gives its length.

@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use super::disk::{repository_of, resolved};
 use super::pinned;
 use crate::engine::plumbing::bundled;
 use crate::wording::{listed, nearest, quoted};
@@ -48,10 +49,14 @@ pub fn find_from(folder: &Path, name: &str) -> Option<Entry> {
     if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':']) {
         return None;
     }
-    let in_folder = |folder: PathBuf| [folder.join(format!("{name}.capy")), folder.join(name).join(MAIN_FILE)];
-    let installed = || search_path().into_iter().flat_map(in_folder).find(|path| path.is_file());
+    let installed = || search_path().iter().flat_map(|folder| files_for(folder, name)).find(|path| path.is_file());
     let path = pinned::folder_for(folder).and_then(|folder| pinned::main_file(&folder, name)).or_else(installed);
     (path.is_some() || is_bundled(name)).then(|| Entry { name: name.to_owned(), path })
+}
+
+/// Where `folder` would hold the library `name`.
+fn files_for(folder: &Path, name: &str) -> [PathBuf; 2] {
+    [folder.join(format!("{name}.capy")), folder.join(name).join(MAIN_FILE)]
 }
 
 /// Whether a library of this name comes with Capy.
@@ -111,10 +116,33 @@ pub fn unknown(name: &str) -> Diagnostic {
     Diagnostic::error(Code::Io, format!("there is no library {}", quoted(name))).with_help(help)
 }
 
-/// The library of a script: the one that its extension names, nearby or by [`find`], else a `lib.capy` nearby.
+/// The library of a script: the one that its extension names, nearby or by [`find`], else a `lib.capy` nearby, else
+/// the one that its extension names in a folder further up in the project.
 ///
-/// Nearby is the script's folder and, for a script in `examples`, the folder above.
+/// Nearby is the script's folder and, for a script in `examples`, the folder above. The project is the git repository
+/// or, if there is none, the current folder.
 pub fn for_script(script: &Path) -> Option<Entry> {
+    near_script(script).or_else(|| above_script(script))
+}
+
+/// Whether a script may include from the folder of the library that [`for_script`] has found for it. Not if that is
+/// further up, where it could open a whole repository to a script that is run in a corner of it.
+#[cfg(feature = "cli")]
+pub(crate) fn shares_folder_with(script: &Path) -> bool {
+    near_script(script).is_some()
+}
+
+fn above_script(script: &Path) -> Option<Entry> {
+    let (name, start, here) = (script.extension()?.to_str()?, resolved(script.parent()?), resolved(Path::new(".")));
+    let top = repository_of(&start).unwrap_or(&here);
+    let mut files = start.ancestors().take_while(|folder| folder.starts_with(top)).flat_map(|it| files_for(it, name));
+    // No link in a clone may make the file, or the folder from which it imports, one outside.
+    let is_inside = |file: &Path| file.ancestors().take(2).all(|path| resolved(path).starts_with(top));
+    let file = files.find(|file| file.is_file() && is_inside(file))?;
+    Some(Entry::at(file.strip_prefix(&here).unwrap_or(&file)))
+}
+
+fn near_script(script: &Path) -> Option<Entry> {
     let folder = script.parent()?;
     let mut nearby = vec![folder.to_owned()];
     if folder_name(folder) == EXAMPLES_FOLDER {
@@ -140,10 +168,10 @@ impl Entry {
     /// the name that it was given.
     pub fn at(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        let name = match (pinned::split(&path), path.parent()) {
+        let name = match (pinned::split(&path), bundled::name_of(&path)) {
             (Some((_, added, _)), _) => added.to_owned(),
-            (_, Some(folder)) if path.ends_with(MAIN_FILE) => folder_name(folder),
-            _ => lossy(path.file_stem()),
+            (_, None) => path.parent().map(folder_name).unwrap_or_default(),
+            (_, name) => lossy(name),
         };
         Self { name, path: Some(path) }
     }

@@ -7,11 +7,15 @@
 
 mod arguments;
 mod describing;
+#[cfg(feature = "mcp")]
+mod destination;
 mod ground;
 mod job;
 mod library;
 pub mod procedure;
 mod reading;
+#[cfg(feature = "cli")]
+mod rehearsal;
 mod running;
 
 pub use describing::analysis::OpenHole;
@@ -38,4 +42,6 @@ pub(crate) mod plumbing {
         describing::describe::markdown,
         ground::{diagnostic::visible, limits::name_limits_by_option},
     };
+    #[cfg(feature = "mcp")]
+    pub(crate) use super::{describing::learn::secrets::is_in_text as has_secret, destination::hold_same_data};
 }

@@ -1,4 +1,4 @@
-//! `capy init`, `capy docs` and `capy fmt`.
+//! `capy init`, `capy check`, `capy docs` and `capy fmt`.
 
 use insta::assert_snapshot;
 use pulldown_cmark::{Event, Parser};
@@ -30,6 +30,37 @@ fn init_overwrites_nothing() {
     let before = sandbox.tree("");
     assert_snapshot!(transcript(&sandbox, "capy init a\ncapy init b\nln -s elsewhere lib.capy && capy init"));
     assert_eq!(sandbox.tree(""), before);
+}
+
+#[test]
+fn check_refuses_what_a_run_refuses_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let check = |line: &str, options: &str| {
+        sandbox.write("a.compose", format!("service web nginx:1.27\n    {line}\n"));
+        sandbox.run(&format!("check a.compose {options}"))
+    };
+    assert!(check("set imgae 3", "").fails().contains("imgae"));
+    assert!(check("set privileged true", "").fails().contains("--allow-risk"));
+    assert!(check("set privileged true", "--allow-risk all").succeeds().ends_with("a.compose is valid\n"));
+    assert_eq!(sandbox.tree("").len(), 1);
+}
+
+#[test]
+fn check_says_when_a_script_cannot_be_run_without_a_grant_or_an_argument() {
+    for (line, reason) in [("write (env \"HOME\")", "HOME"), ("if not (arg 0): error \"none\"", "takes arguments")] {
+        let sandbox = say().with("lib.capy", format!("{SAY}file_template\n    {line}\n    write body\nend\n"));
+        let said = sandbox.run("check hello.txt").succeeds();
+        assert!(said.contains("hello.txt matches the library, but was not run") && said.contains(reason), "{said}");
+        assert!(sandbox.run_with_input("check lib.capy -", "shout").fails().contains("shout"));
+    }
+}
+
+#[test]
+fn a_server_warns_only_of_holes_that_a_caller_can_reach() {
+    let sandbox = Sandbox::new();
+    assert!(!sandbox.run("mcp postgres").stderr.contains("write code"));
+    let warning = sandbox.run("mcp postgres --allow-risk sql").stderr;
+    assert!(warning.contains("`body` lets a script write code") && !warning.contains("`any`"), "{warning}");
 }
 
 #[test]

@@ -55,6 +55,37 @@ fn a_script_finds_the_nearest_library_of_its_extension() {
 }
 
 #[test]
+fn a_script_finds_a_library_further_up_but_not_outside_its_project() {
+    let sandbox = Sandbox::new().with("memo/lib.capy", called("top")).with("a/memo.capy", called("nearer"));
+    let sandbox = sandbox.with("../note.capy", called("outside")).with("postgres.capy", called("posing"));
+    ["b/c/x.memo", "a/c/x.memo", "b/x.note", "b/x.postgres"].iter().for_each(|path| sandbox.write(path, "say hi\n"));
+    assert_eq!(sandbox.run("run b/c/x.memo").succeeds(), "top: hi\n");
+    assert_eq!(sandbox.run("run a/c/x.memo").succeeds(), "nearer: hi\n");
+    assert!(shell(&sandbox, "cd b && capy run c/x.memo").stderr.contains("no library is called `memo`"));
+    assert!(sandbox.run("run b/x.postgres").fails().contains("`table`"));
+
+    sandbox.write(".git/HEAD", "");
+    shell(&sandbox, "cd b/c && capy run x.memo --out x.txt --track && capy build --check").succeeds();
+    assert_eq!(sandbox.read("b/c/x.txt"), "top: hi\n");
+    for line in ["capy run b/x.note", "ln -s ../note.capy note.capy && capy run b/x.note"] {
+        assert!(shell(&sandbox, line).stderr.contains("no library is called `note`"));
+    }
+}
+
+#[test]
+fn a_library_further_up_opens_its_folder_to_no_script() {
+    let library = "import parts/say.capy\npreprocess\n    include \"@use\"\nend\n";
+    let sandbox = Sandbox::new().with(".git/HEAD", "").with("memo.capy", library).with("parts/say.capy", SAY);
+    let sandbox = sandbox.with("private", "hunter2\n").with("a/own", "say hi\n").with("a/good.memo", "@use \"own\"\n");
+    sandbox.write("a/bad.memo", "@use \"../private\"\n");
+    assert_eq!(shell(&sandbox, "cd a && capy run good.memo").succeeds(), "hi\n");
+    for command in ["run", "check", "ast"] {
+        let ran = shell(&sandbox, &format!("cd a && capy {command} bad.memo"));
+        assert!(ran.stderr.contains("includes must stay") && !ran.to_string().contains("hunter2"), "{ran}");
+    }
+}
+
+#[test]
 fn every_bundled_library_is_tested_formatted_and_runs_by_name() {
     let (sandbox, libraries) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("libraries"));
     let listed = sandbox.run("lib list").succeeds();

@@ -193,7 +193,67 @@ fn a_piped_script_is_not_saved_and_removes_nothing() {
     }
     assert_eq!([sandbox.read("out/a"), sandbox.read("out/index")], ["hunter2\n", "2\n"]);
     assert!(sandbox.tree("out/.capy").values().all(|text| !text.contains("hunter2")));
-    assert!(sandbox.run("build").stderr.contains("came through a pipe"));
+    for line in ["build", "build --check"] {
+        let error = sandbox.run(line).fails();
+        assert!(error.contains("came through a pipe") && error.contains("no recorded script can be run"), "{error}");
+    }
+    sandbox.write("site.txt", page_lines("c=x"));
+    sandbox.run(RUN).succeeds();
+    assert_eq!(sandbox.run("build --check").succeeds(), "1 script: up to date; 1 more skipped\n");
+}
+
+#[test]
+fn a_secret_among_the_arguments_is_not_recorded() {
+    for secret in ["--password=hunter2", "--api-token hunter2", "DB_PASS=hunter2", "postgres://me:hunter2@db/shop"] {
+        let sandbox = Sandbox::new().with("lib.capy", "file \"${arg 0}\"\n write (arg 1)\nend\n").with("s", "");
+        for name in ["dev", "live"] {
+            let ran = sandbox.run(&format!("run lib.capy s --out-dir out -- {name} {secret} --port 80"));
+            assert!(ran.code == Some(0) && ran.stderr.contains("looks like a secret"), "{ran}");
+        }
+        let records: String = sandbox.tree("out/.capy").into_values().collect();
+        assert!(!records.contains("hunter2") && records.contains(r#""[not recorded]" "--port" "80""#), "{records}");
+        let before = sandbox.tree("");
+        assert!(sandbox.run("build").fails().contains("was not recorded"));
+        assert_eq!(sandbox.tree(""), before);
+    }
+}
+
+#[test]
+fn a_file_with_the_same_data_is_said_to_have_it() {
+    let sandbox = Sandbox::new().with("lib.capy", "extension yaml\nallow document\n");
+    let sandbox = sandbox.with("a.yaml", "# Mine.\r\nb: 'x'\r\na: [1]\r\n---\r\nc: 2\r\n");
+    for (script, is_same) in [("document {c: 2}\ndocument {a: [1], b: x}", true), ("document {a: [1], b: x}", false)] {
+        let error = sandbox.run_with_input("run lib.capy - --out a.yaml --track", script).fails();
+        assert_eq!([error.contains("holds the same data"), !error.contains("is lost")], [is_same; 2], "{error}");
+    }
+}
+
+#[test]
+fn a_document_is_written_in_the_notation_that_its_file_names() {
+    let sandbox = Sandbox::new().with("lib.capy", "extension yaml\nallow document\n");
+    sandbox.write("s", r#"document {a: [1.10, null, "no", "007", {}], b: null, "200": "x\ny"}"#);
+    sandbox.run("run lib.capy s --out a.json --track").succeeds();
+    let json: serde_json::Value = serde_json::from_str(&sandbox.read("a.json")).unwrap();
+    assert_eq!(json, serde_json::json!({"a": [1.1, null, "no", "007", {}], "b": null, "200": "x\ny"}));
+    sandbox.run("build --check").succeeds();
+    assert!(sandbox.run("run lib.capy s --out a.toml").fails().contains("null"));
+
+    sandbox.write("s", "document {a: 1}\ndocument {a: 2}");
+    assert!(sandbox.run("run lib.capy s --out b.json").fails().contains("makes 2 documents"));
+    assert!(!sandbox.path("a.toml").exists() && !sandbox.path("b.json").exists());
+}
+
+#[test]
+fn a_destination_that_does_less_than_it_says_gets_a_warning() {
+    let sandbox = say();
+    let warning = |options: &str| sandbox.run(&format!("run hello.txt {options}")).stderr;
+    assert!(warning("--out a.html").contains("nothing is escaped in `a.html`"));
+    assert!(warning("--out-dir www").contains("--out-dir gets nothing"));
+    assert_eq!(warning("--out a.txt"), "");
+    for line in ["extension html", "escape none"] {
+        sandbox.write("lib.capy", format!("{line}\n{SAY}"));
+        assert_eq!(warning("--out a.html"), "");
+    }
 }
 
 #[test]
@@ -240,4 +300,25 @@ fn after_a_kill_between_files_any_version_of_the_script_can_run() {
     assert_eq!(shell(&sandbox, "cat out/*").succeeds(), "third\n".repeat(3));
     sandbox.write("out/a", "old\n");
     assert!(sandbox.run(RUN).fails().contains("has been edited"));
+}
+
+#[test]
+fn the_run_after_a_kill_removes_its_temporary_file_and_no_other() {
+    let name = |folder: &str, digit: u8| format!("{folder}/0000000{digit}-aaaa-4aaa-8aaa-aaaaaaaaaaaa");
+    let large = "new".repeat(10_000);
+    let sandbox = site("a=old");
+    sandbox.run(RUN).succeeds();
+    sandbox.write("site.txt", page_lines(&format!("a={large}")));
+    assert_eq!(shell(&sandbox, &format!("ulimit -c 0; ulimit -f 8; exec capy {RUN}")).code, None);
+    // As a kill leaves them just before a rename, or in the midst of writing where files cannot be nameless.
+    let litter = [(name("out", 0), format!("{large}\n")), (name("out", 1), "newn".into())];
+    let litter = [&litter[..], &[(name("out/.capy/generated", 2), "# What".into())]].concat();
+    let others = [(name("out", 3), "mine".to_owned()), (name("out", 4), String::new())];
+    litter.iter().chain(&others).for_each(|(path, text)| sandbox.write(path, text));
+
+    sandbox.run("build --check");
+    assert!(litter.iter().all(|(path, _)| sandbox.path(path).exists()));
+    sandbox.run("build").succeeds();
+    assert!(litter.iter().all(|(path, _)| !sandbox.path(path).exists()));
+    assert!(others.iter().all(|(path, text)| sandbox.read(path) == *text));
 }

@@ -106,14 +106,14 @@ fn check_lists_what_a_library_defines() {
 }
 
 #[test]
-fn check_reports_on_every_script_and_runs_none() {
+fn check_reports_on_every_script() {
     let sandbox = say()
         .with("a.txt", "one\n")
         .with("b.txt", "say\n")
         .with("fails.capy", "function one\n    error \"ran\"\nend\n");
     let errors = sandbox.run("check lib.capy a.txt hello.txt b.txt").fails();
     assert!(errors.contains("a.txt:1") && errors.contains("b.txt:1"), "{errors}");
-    sandbox.run("check fails.capy a.txt").succeeds();
+    assert!(sandbox.run("check fails.capy a.txt").fails().contains("ran"));
 }
 
 #[test]

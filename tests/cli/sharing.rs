@@ -102,6 +102,9 @@ fn one_of_several_libraries_comes_with_what_it_imports() {
         ["COPYING", "common.capy", "greet/examples/one.greet", "greet/lib.capy"]
     );
     assert_eq!(shell(&sandbox, "capy lib show greet --example | capy run talk -").succeeds(), "hi\n");
+    for line in ["test greet", "test greet --update"] {
+        assert!(sandbox.run(line).fails().contains("was added without its expected results"));
+    }
     sandbox.write("both.capy", "import \"talk\"\nimport \"greet\"\n");
     assert_eq!(sandbox.run_with_input("run both.capy -", "say hi").succeeds(), "hi\n");
 }

@@ -95,7 +95,7 @@ fn a_text_library_takes_a_risk_with_a_statement() {
     let text = "risk sql\nend\nfunction sql text:string\n  if text != \"\": risk sql\n  write text\nend";
     assert_eq!(
         refusal(&Library::new(text).unwrap(), "sql \"\"\nsql \"x\"").lines().last(),
-        Some("only the operator can allow this, with `--allow-risk sql`")
+        Some("a script cannot allow this: add `--allow-risk sql` to the command that starts Capy")
     );
     Library::builder().allow_risk("sql").load(text).unwrap().run("sql \"x\"").unwrap();
 }

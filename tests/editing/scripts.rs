@@ -21,6 +21,15 @@ fn diagnostics_follow_the_edits() {
 }
 
 #[test]
+fn diagnostics_include_what_only_a_run_finds_but_no_risk() {
+    let mut editor = Editor::start(Sandbox::new());
+    editor.set("a.compose", "service web nginx:1.27\n    set imgae 3\n");
+    assert!(editor.diagnostics("a.compose").contains("imgae"));
+    editor.set("a.compose", "service web nginx:1.27\n    set privileged true\n");
+    assert_eq!(editor.diagnostics("a.compose"), "");
+}
+
+#[test]
 fn completion_offers_what_may_stand_there() {
     let mut editor = Editor::start(shop());
     let users = "table users\n    column id integer\n    column email text\nend\n";

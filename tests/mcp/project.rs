@@ -94,6 +94,37 @@ fn a_caller_replaces_no_file_of_the_users_and_is_quoted_only_what_it_may_read() 
 }
 
 #[test]
+fn a_caller_does_not_get_a_file_by_repeating_it() {
+    let sandbox = Sandbox::new().with("pages.capy", PAGES).with("NOTES", "mine\n").with("go", "");
+    sandbox.run_with_input("run pages.capy - --out-dir .", page_lines("piped=mine")).succeeds();
+    let mut client = Client::start(&sandbox, "--allow-write .");
+    let mut send = |pages: &str| write(&mut client, "pages.capy", &page_lines(pages), ".");
+    for name in ["NOTES", "piped"] {
+        assert!(send(&format!("{name}=mine own=1")).text().contains(&format!("unchanged {name}: Capy did not write")));
+        sandbox.run("build").succeeds();
+        send(&format!("{name}=other own=1")).fails_with(&[name]);
+        assert_eq!(states(&send("own=2")), "changed own\n");
+        assert_eq!(sandbox.read(name), "mine\n");
+    }
+    // An edit that is carried into the script is the script's.
+    sandbox.write("own", "3\n");
+    assert_eq!([states(&send("own=3")), states(&send("own=4"))], ["unchanged own\n", "changed own\n"]);
+    #[cfg(unix)]
+    write(&mut client, "file go executable\nend", "", ".").fails_with(&["`go` is not a file that Capy wrote"]);
+}
+
+#[test]
+fn out_gets_the_notation_that_it_names() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, "--allow-write .");
+    write(&mut client, "extension yaml\nallow document", "document {a: 1}", "a.json").text();
+    assert_eq!(sandbox.read("a.json"), "{\n  \"a\": 1\n}\n");
+    sandbox.run("build --check").succeeds();
+    let blocks = write(&mut client, &saying("hi"), "say", "a.html").blocks(false).concat();
+    assert!(blocks.contains("nothing is escaped in `a.html`"), "{blocks}");
+}
+
+#[test]
 fn hidden_and_ignored_files_are_read_only_with_a_grant() {
     let sandbox = Sandbox::new().with("echo.capy", ECHO).with("empty", "").with(".git/info/exclude", "mine.capy");
     let sandbox = sandbox

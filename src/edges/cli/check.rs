@@ -1,4 +1,4 @@
-//! `capy check`: validates a library and lists what it defines, or validates scripts without running them.
+//! `capy check`: validates a library and lists what it defines, or runs scripts and drops their output.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,14 +10,14 @@ use serde_json::json;
 
 use super::terminal::{self, GOOD, HEADING, paint};
 use super::{Shared, run};
-use crate::edges::catalog::{self, Entry};
+use crate::edges::catalog;
 use crate::wording::count;
-use crate::{Code, Error, Library};
+use crate::{Error, Library, SystemHost};
 
 const EXAMPLES: &str = "\
 Examples:
   capy check lib.capy                    list functions, types and open holes
-  capy check lib.capy a.script b.script  validate scripts without running them
+  capy check lib.capy a.script b.script  find the errors that a run would, and write nothing
   capy check app.postgres                find the library by the script's extension
   capy check lib.capy --json             print what the MCP tool capy_check returns";
 
@@ -35,48 +35,55 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options, shared: &Shared) -> Result<ExitCode, Error> {
-    let implied = options.scripts.is_empty().then(|| run::library_of(&options.library)).flatten();
-    let scripts = if implied.is_some() { std::slice::from_ref(&options.library) } else { &options.scripts[..] };
-    let entry = implied.map_or_else(|| catalog::locate(&options.library), Ok);
-    let library = match entry.and_then(|entry| validate(shared, &entry, scripts)) {
-        Ok(library) => library,
+    let text = match options.check(shared) {
         Err(error) if options.json => {
             shared.print(&format!("{}\n", json!({ "valid": false, "errors": error.diagnostics() })))?;
             return Err(error);
         }
-        Err(error) => return Err(error),
+        text => text?,
     };
-    if options.json {
-        let report =
-            serde_json::to_string(&library.report()).map_err(|error| Error::new(Code::Io, error.to_string()))?;
-        shared.print(&(report + "\n"))?;
-    } else {
-        let valid = scripts.iter().map(|script| format!("{} is valid\n", paint(GOOD, script.display())));
-        terminal::show(&(summary(&library, scripts.is_empty()) + &valid.collect::<String>()))?;
-    }
+    if options.json { shared.print(&text) } else { terminal::show(&text) }?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Loads the library and checks every script, so that one run reports the errors of all.
-fn validate(shared: &Shared, entry: &Entry, scripts: &[PathBuf]) -> Result<Library, Error> {
-    let source = shared.library_source(entry)?;
-    let host = shared.host(&[&source]);
-    let folders = scripts.iter().filter_map(|script| script.parent());
-    let library = shared.load(source, Arc::new(folders.fold(host.clone(), |host, folder| host.workspace(folder))))?;
-    shared.warn(&library.warnings());
+impl Options {
+    /// Gives what is to be printed. It goes through every script, so that one run reports the errors of all.
+    fn check(&self, shared: &Shared) -> Result<String, Error> {
+        let implied = self.scripts.is_empty().then(|| run::library_of(&self.library)).flatten();
+        let is_named = implied.is_none();
+        let scripts = if is_named { &self.scripts[..] } else { std::slice::from_ref(&self.library) };
+        let source = shared.library_source(&implied.map_or_else(|| catalog::locate(&self.library), Ok)?)?;
+        let folders = scripts.iter().filter_map(|script| script.parent());
+        let host = folders.fold(shared.host(&[&source]), SystemHost::workspace);
+        let library = shared.load(source.clone(), Arc::new(host))?;
+        let report = self.json.then(|| library.report());
+        match &report {
+            Some(report) => shared.warn(&report.warnings),
+            None => shared.warn(&library.warnings()),
+        }
 
-    let mut failure: Option<Error> = None;
-    for script in scripts {
-        let host = script.parent().into_iter().fold(host.clone(), |host, folder| host.workspace(folder));
-        match shared.script_source(script).and_then(|script| library.job().host(Arc::new(host)).check(script)) {
-            Ok(warnings) => shared.warn(&warnings),
-            Err(error) => match &mut failure {
-                Some(earlier) => earlier.extend(error),
-                None => failure = Some(error),
-            },
+        let (mut verdicts, mut failure) = (String::new(), None::<Error>);
+        for path in scripts {
+            let rehearsal = shared.script_source(path).and_then(|script| {
+                library.job().host(Arc::new(shared.script_host(&source, &script, is_named))).rehearse(script)
+            });
+            match (rehearsal, &mut failure) {
+                (Ok(rehearsal), _) => {
+                    shared.warn(&rehearsal.warnings);
+                    let unrun = |reason| paint(Style::new(), format!("matches the library, but was not run: {reason}"));
+                    let verdict = rehearsal.obstacle.map_or_else(|| "is valid".to_owned(), unrun);
+                    verdicts += &format!("{} {verdict}\n", paint(GOOD, path.display()));
+                }
+                (Err(error), Some(earlier)) => earlier.extend(error),
+                (Err(error), None) => failure = Some(error),
+            }
+        }
+        match (failure, report) {
+            (Some(error), _) => Err(error),
+            (_, Some(report)) => Ok(format!("{}\n", json!(report))),
+            (_, None) => Ok(summary(&library, scripts.is_empty()) + &verdicts),
         }
     }
-    failure.map_or(Ok(library), Err)
 }
 
 fn summary(library: &Library, lists_all: bool) -> String {

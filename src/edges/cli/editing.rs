@@ -64,11 +64,12 @@ fn ast(options: &AstOptions, shared: &Shared) -> Result<ExitCode, Error> {
     let (entry, script) = run::library_and_script(&options.library, options.script.as_deref())?;
     let (source, script) = (shared.library_source(&entry)?, shared.script_source(script)?);
     let host = Arc::new(shared.host(&[&source, &script]));
+    let script_host = Arc::new(shared.script_host(&source, &script, options.script.is_some()));
     let library = shared.load(source, host)?;
     shared.warn(library.load_warnings());
 
     let mut listing = Listing { file: script.name().to_owned(), text: String::new() };
-    let outline = library.job().outline(script);
+    let outline = library.job().host(script_host).outline(script);
     if options.json {
         listing.text = serde_json::to_string(&outline).map_err(|error| Error::new(Code::Io, error.to_string()))? + "\n";
     } else {

@@ -13,8 +13,8 @@ use super::watch::{self, WatchedFiles};
 use super::{Shared, progress, terminal};
 use crate::edges::catalog::{self, Entry};
 use crate::edges::disk::{Destination, Plan, resolved};
-use crate::edges::project::{Delivery, Fate, Mode, Part, Routed, Script, as_it_was_sent};
-use crate::{Code, Diagnostic, Error, Host, Library, Output, Severity, Source};
+use crate::edges::project::{Delivery, Fate, Mode, Part, Report, Routed, Script, as_it_was_sent};
+use crate::{Code, Diagnostic, Error, Host, Library, Output, Severity, Source, SystemHost};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,10 +24,6 @@ Examples:
   capy run app.postgres --out app.sql --check  fail with a diff if app.sql is stale
   capy run app.postgres --out app.sql --watch  run again after each save
   echo 'button \"Save\"' | capy run lib.capy -   read the script from standard input";
-
-/// What to do about a file that stands in the way.
-pub(super) const ADVICE: &str =
-    "put what should stay into the script, or move the file away; --force replaces it, and what it holds is lost";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -118,15 +114,19 @@ impl Options {
         let path = if is_dash(script) { Path::new("/dev/stdin") } else { script }.to_owned();
         let (source, script) = (shared.library_source(library)?, shared.script_source(script)?);
         let [source, script] = [source, script].map(|source| as_it_was_sent(source, Path::new("")));
-        let host = shared.host(&[&source, &script]);
-        let host: Arc<dyn Host> = match inputs {
-            Some(inputs) => inputs.recording(host),
-            None => Arc::new(host),
+        let watched = |host: SystemHost| -> Arc<dyn Host> {
+            match inputs {
+                Some(inputs) => inputs.recording(host),
+                None => Arc::new(host),
+            }
         };
+        let hosts = [shared.host(&[&source, &script]), shared.script_host(&source, &script, self.script.is_some())];
+        let [host, script_host] = hosts.map(watched);
         let library = shared.load(source, host)?;
         shared.warn(library.load_warnings());
         let mut output = library
             .job()
+            .host(script_host)
             .args(self.args.clone())
             .ends_process(!self.watch)
             .progress(progress::spinner())
@@ -134,6 +134,9 @@ impl Options {
         shared.warn(&output.warnings);
         if self.prints() {
             output.main_path = None;
+        } else if let Some(out) = self.out.as_deref().map(Path::to_string_lossy) {
+            output.main = library.recast(&output, &out)?.or(output.main);
+            shared.warn(library.warning_for_file(&out).as_slice());
         }
         Ok(Finished { library, script: path, output })
     }
@@ -149,6 +152,10 @@ impl Options {
         if output.main.is_none() && self.out.is_some() && self.out_dir.is_some() {
             let message = "--out gets nothing: this library has `file` blocks and no `file_template`";
             shared.warn(&[warning(Code::Lint, message)]);
+        }
+        if self.out_dir.is_some() && !library.writes_files() {
+            let unused = warning(Code::Lint, "--out-dir gets nothing: this library has no `file` blocks");
+            shared.warn(&[unused.with_help("name a file for its output with `--out FILE`")]);
         }
         let inputs = || library.sources().iter().filter_map(Source::path).chain([script.as_path()]);
         let out = self.out.as_deref().filter(|_| !self.prints());
@@ -198,11 +205,17 @@ impl Options {
     fn write(&self, shared: &Shared, recorded: &[Routed<'_>], plain: &Plan<'_>) -> Result<(), Error> {
         // A file in the way of the second part must stop the first too.
         for routed in recorded.iter().skip(1).filter(|_| !self.force) {
-            routed.deliver(Mode::Preview, |report, _| report.accept(ADVICE))?;
+            routed.deliver(Mode::Preview, |report, _| accept(&report))?;
         }
         for routed in recorded {
             routed.deliver(if self.force { Mode::Force } else { Mode::Write }, |report, recipe| {
-                report.accept(ADVICE)?;
+                accept(&report)?;
+                if recipe.lacks_secret() {
+                    let message =
+                        "an argument looks like a secret, so it is not recorded, and `capy build` skips this run";
+                    let help = "have the library read it with `env`, and grant that with --allow-env";
+                    shared.warn(&[warning(Code::Lint, message).with_help(help)]);
+                }
                 for change in &report.changes {
                     let line = || change.describe(&report.root);
                     match change.fate {
@@ -221,6 +234,16 @@ impl Options {
         written.iter().filter(|file| self.watch && file.changed).for_each(|file| say_written(shared, &file.path));
         Ok(())
     }
+}
+
+/// Fails if a file stands in the way, and says what to do about it.
+pub(super) fn accept(report: &Report<'_>) -> Result<(), Error> {
+    let mut refused = report.changes.iter().filter(|change| matches!(change.fate, Fate::Refused(_)));
+    report.accept(if refused.all(|change| change.keeps_data()) {
+        "--force hands it over to the script: the data stays, and only its layout, order and comments change"
+    } else {
+        "put what should stay into the script, or move the file away; --force replaces it, and what it holds is lost"
+    })
 }
 
 /// The folder whose `.capy` is to record the file of `--out`: the current one if the file lies below it.

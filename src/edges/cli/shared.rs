@@ -83,6 +83,17 @@ impl Shared {
         sources.iter().filter_map(|source| source.folder()).fold(host, SystemHost::workspace)
     }
 
+    /// The host for the includes of `script`. `is_named` tells whether the operator chose its library.
+    pub fn script_host(&self, library: &Source<'_>, script: &Source<'_>, is_named: bool) -> SystemHost {
+        let is_shared = is_named || catalog::shares_folder_with(script.name().as_ref());
+        if is_shared {
+            return self.host(&[library, script]);
+        }
+        self.host(&[script]).workspace_help(
+            "includes must stay within the current folder or the script's; to add the library's, name the library",
+        )
+    }
+
     /// Reads a library under the limits of a command.
     pub fn library_source(&self, entry: &Entry) -> Result<Source<'static>, Error> {
         entry.source(&self.limits(Limits::COMMAND_LINE))

@@ -23,21 +23,6 @@ impl Source<'static> {
         Ok(source.with_path(path))
     }
 
-    /// Reads a file that a caller or a record named, if `host` grants it.
-    #[cfg(feature = "mcp")]
-    pub(crate) fn through(
-        host: &dyn crate::Host,
-        folder: Option<&Path>,
-        path: &str,
-        max_bytes: usize,
-    ) -> Result<Self, crate::Refusal> {
-        use crate::{Refusal, Reply, Request};
-        match host.answer(&Request::Source { folder: folder.map(Into::into), path: path.to_owned(), max_bytes })? {
-            Reply::File(file) => Ok(Self::from_file(file)),
-            Reply::Text(_) => Err(Refusal { message: format!("the host gave no file for `{path}`"), help: None }),
-        }
-    }
-
     /// Reads a stream, such as standard input, to its end.
     pub fn from_reader(name: &str, reader: impl Read, max_bytes: usize) -> Result<Self, Error> {
         Self::from_bytes(name, read_bounded(name, reader, 0, max_bytes)?)

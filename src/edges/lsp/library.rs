@@ -44,7 +44,8 @@ impl Reading for LibraryText {
         match &self.loaded {
             Loaded { error: Some(error), .. } => diagnostics::of_error(error),
             Loaded { library, .. } => {
-                let holes = library.iter().flat_map(Library::open_holes).map(|hole| hole.to_diagnostic());
+                let holes = library.iter().flat_map(Library::open_holes).filter(|hole| !hole.waived);
+                let holes = holes.map(|hole| hole.to_diagnostic());
                 let is_own =
                     |it: &Diagnostic| it.labels.first().is_none_or(|label| self.buffer.is(&label.position.file));
                 library.iter().flat_map(Library::warnings).chain(holes).filter(is_own).collect()

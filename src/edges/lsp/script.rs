@@ -16,7 +16,9 @@ const NO_LIBRARY: &str = "no library was found for this script";
 
 pub(super) struct Script {
     buffer: Arc<Buffer>,
+    /// What the script may include, and what its library may import.
     overlay: Arc<Overlay>,
+    library_overlay: Arc<Overlay>,
     loaded: Loaded,
     outline: Outline,
 }
@@ -25,11 +27,21 @@ impl Script {
     pub fn read(buffer: Arc<Buffer>, files: &mut Files) -> Self {
         let path = buffer.path();
         let entry = path.as_deref().and_then(catalog::for_script).or_else(|| catalog::find(&buffer.language));
-        let overlay = files.overlay(path.iter().chain(entry.iter().flat_map(|entry| &entry.path)));
-        let loaded = entry.map(|entry| files.load_entry(&entry, &overlay)).unwrap_or_default();
+        let library_overlay = files.overlay(path.iter().chain(entry.iter().flat_map(|entry| &entry.path)));
+        let is_shared = path.as_deref().is_none_or(catalog::shares_folder_with);
+        let overlay = if is_shared { library_overlay.clone() } else { files.overlay(&path) };
+        let loaded = entry.map(|entry| files.load_entry(&entry, &library_overlay)).unwrap_or_default();
         let job = loaded.library.as_ref().map(|library| library.job().host(overlay.clone()));
         let outline = job.map(|job| job.outline(buffer.text.source.clone())).unwrap_or_default();
-        Self { buffer, overlay, loaded, outline }
+        Self { buffer, overlay, library_overlay, loaded, outline }
+    }
+
+    /// What only a run finds, such as a document that breaks its schema. Risks are for whoever runs it to allow.
+    fn rehearse(&self) -> Vec<Diagnostic> {
+        let Some(library) = &self.loaded.library else { return Vec::new() };
+        let job = library.job().host(self.overlay.clone()).allow_risk("all");
+        job.rehearse(self.buffer.text.source.clone())
+            .map_or_else(|error| diagnostics::of_error(&error), |it| it.warnings)
     }
 }
 
@@ -47,8 +59,7 @@ pub(super) fn recognise(uri: &Uri, files: &mut Files) -> (bool, bool) {
 
 impl Reading for Script {
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        let Outline { error, diagnostics: warnings, .. } = &self.outline;
-        let own = error.as_ref().map_or_else(|| warnings.clone(), diagnostics::of_error);
+        let own = self.outline.error.as_ref().map_or_else(|| self.rehearse(), diagnostics::of_error);
         let of_library = match &self.loaded {
             Loaded { error: Some(error), .. } => error.diagnostics().first().map(|first| Diagnostic {
                 message: format!("the library does not load: {}", first.message),
@@ -95,6 +106,6 @@ impl Reading for Script {
     }
 
     fn files_read(&self) -> Vec<PathBuf> {
-        self.overlay.files_read()
+        [self.library_overlay.files_read(), self.overlay.files_read()].concat()
     }
 }

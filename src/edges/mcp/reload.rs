@@ -169,10 +169,11 @@ impl Reloader {
     }
 }
 
-/// Shows a library's warnings and open holes. Only the first few: a client need not read standard error at all.
+/// Shows a library's warnings and the open holes that a caller can reach. Only the first few: a client need not read
+/// standard error at all.
 fn report_review(library: &Library, config: &Config) {
     let mut findings = library.warnings();
-    findings.extend(library.open_holes().iter().map(|hole| hole.to_diagnostic()));
+    findings.extend(library.open_holes().iter().filter(|hole| !hole.is_barred).map(|hole| hole.to_diagnostic()));
     let more = findings.len().saturating_sub(config.limits.errors);
     findings.truncate(config.limits.errors);
     if more > 0 {

@@ -13,7 +13,7 @@ use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
 use crate::edges::project::{Change, Delivery, Fate, LibraryName, Mode, Part, Recipe, Report, Script, shown_from};
 use crate::wording::{clip, count};
-use crate::{Code, Diagnostic, Error, Output, OutputPath};
+use crate::{Code, Diagnostic, Error, Output, OutputPath, Style};
 
 const ADVICE: &str = "change the script that a file belongs to, or choose another `out`. Only the user can have such a \
     file replaced, by moving it away or with `capy run --force`";
@@ -47,6 +47,13 @@ impl Destination<'_> {
         let unplaced =
             within_limit(output.main.iter().filter(|_| part == Part::Files).cloned().collect(), self.config)?;
         self.check_paths(&out, output, part)?;
+        let recast = if part == Part::Main { library.recast(output, self.out.path)? } else { None };
+        let recast = recast.map(|text| {
+            let mut output = output.clone();
+            output.main = Some(text);
+            output
+        });
+        let output = recast.as_ref().unwrap_or(output);
 
         let inputs;
         let script = match self.task {
@@ -69,6 +76,9 @@ impl Destination<'_> {
             self.answer(&report, recipe, routed.root())
         })?;
         answer.blocks.extend(unplaced);
+        let is_callers = part == Part::Main && self.library.origin == Origin::Caller;
+        let warning = library.warning_for_file(self.out.path).filter(|_| is_callers);
+        answer.blocks.extend(warning.map(|warning| warning.render(Style::Plain)));
         Ok(answer)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, LibraryName, Part, Recipe};
+use super::entry::{Entry, LibraryName, Part, Recipe, without_secrets};
 use super::ledger::{Ledger, Lock, slug};
 use super::report::Report;
 use super::survey::{Draft, Mode, Survey, wanted};
@@ -90,7 +90,7 @@ impl<'a> Delivery<'a> {
             Some(name) => Some(LibraryName::Catalog(name)),
             None => main_file.and_then(spelled).map(LibraryName::Path),
         };
-        let (arguments, place) = (self.arguments.to_vec(), spelled_from(root, &resolved(self.place)));
+        let (arguments, place) = (without_secrets(self.arguments), spelled_from(root, &resolved(self.place)));
         Recipe { script, library, function, arguments, part: self.part, place }
     }
 
@@ -111,7 +111,8 @@ impl<'a> Delivery<'a> {
         let caller_folder = self.caller_folder.map(|folder| spelled_from(&ledger.root, &resolved(folder)));
         let (is_classic, caller_folder) = (self.library.is_classic(), caller_folder.or(last.caller_folder));
         let entry = Entry { recipe, is_classic, caller_folder, saved: last.saved, ..Entry::default() };
-        Draft { name, entry, library: self.library, output: self.output, sent, succeeds_siblings: true }
+        let (library, output, adopts) = (self.library, self.output, self.caller_folder.is_none());
+        Draft { name, entry, library, output, sent, succeeds_siblings: true, adopts }
     }
 
     /// The saved script of which `text` is a new version: it has the same library and place, and writes the same files.

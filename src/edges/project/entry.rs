@@ -9,10 +9,13 @@ use std::fmt::{self, Display};
 use serde_json::Value;
 
 use crate::OutputPath;
+use crate::engine::plumbing::has_secret;
 
 const FORMAT: u32 = 1;
 const HEADING: &str = "# What Capy has written, so that it can tell its own files from yours. Commit this file.";
 const HASH_DIGITS: usize = 32;
+/// What stands for an argument that looks like a secret.
+const WITHHELD: &str = "[not recorded]";
 
 /// How a script is run. Runs with one recipe share an entry. Paths start at the ledger's root.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,7 +97,23 @@ impl Part {
     }
 }
 
+/// A record is committed, so it holds no argument such as `--password=x`, or the one after `--token`.
+pub(super) fn without_secrets(arguments: &[String]) -> Vec<String> {
+    let before = std::iter::once("").chain(arguments.iter().map(String::as_str));
+    let recorded = |(before, argument): (&str, &String)| {
+        let follows_option = before.starts_with("--") && !before.contains(['=', ' ']) && !has_secret(before);
+        let is_secret = has_secret(argument) || follows_option && has_secret(&format!("{before} {argument}"));
+        if is_secret { WITHHELD.to_owned() } else { argument.clone() }
+    };
+    before.zip(arguments).map(recorded).collect()
+}
+
 impl Recipe {
+    /// Whether one of its arguments has been left out as a secret.
+    pub fn lacks_secret(&self) -> bool {
+        self.arguments.iter().any(|argument| argument == WITHHELD)
+    }
+
     /// The path from the root of the file that the library calls `own_path`.
     pub fn path_of(&self, own_path: Option<&OutputPath>) -> String {
         match own_path {

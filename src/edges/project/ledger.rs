@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::entry::{Entry, Recipe, hash};
+use super::litter::is_temporary;
 use super::{LEDGER_FOLDER, OWN_FOLDER, resolved_folder, shown_from};
 use crate::edges::disk::{self, Plan, resolved};
 use crate::edges::host::unreadable;
@@ -33,6 +34,8 @@ pub(crate) struct Ledger {
     entries: BTreeMap<String, Entry>,
     /// For each path, the entries that list it.
     owners: HashMap<String, BTreeSet<String>>,
+    /// The paths of entries that a killed run had not yet put in place.
+    litter: Vec<String>,
     lock: Option<File>,
 }
 
@@ -40,8 +43,8 @@ impl Ledger {
     /// `root` is resolved. A folder with no ledger has an empty one.
     pub fn open(root: &Path, lock: Lock) -> Result<Self, Error> {
         let shown_root = shown_from(&resolved(Path::new(".")), root).to_owned();
-        let (entries, owners) = Default::default();
-        let mut ledger = Self { root: root.to_owned(), shown_root, entries, owners, lock: None };
+        let (entries, owners, litter) = Default::default();
+        let mut ledger = Self { root: root.to_owned(), shown_root, entries, owners, litter, lock: None };
         ledger.lock = take_lock(root, lock).map_err(|error| {
             Error::new(Code::Io, format!("cannot lock `{}`: {error}", ledger.shown(LOCK_FILE).display()))
         })?;
@@ -52,6 +55,8 @@ impl Ledger {
             let path = shown_folder.join(file.file_name());
             if path.extension().is_some_and(|found| found == EXTENSION) && file.file_type().map_err(failed)?.is_file() {
                 ledger.insert(file.file_name().to_string_lossy().into_owned(), read_entry(&path)?);
+            } else if let Some(name) = file.file_name().to_str().filter(|name| is_temporary(name)) {
+                ledger.litter.push(format!("{LEDGER_FOLDER}/{name}"));
             }
         }
         if lock == Lock::Always && root.join(IGNORE_FILE).symlink_metadata().is_err() {
@@ -104,6 +109,13 @@ impl Ledger {
             self.insert(name.to_owned(), entry);
         }
         Ok(())
+    }
+
+    /// Removes what killed runs have left: `beside_output`, and in the ledger. What cannot be removed does no harm.
+    pub(super) fn sweep(&mut self, beside_output: Vec<String>) {
+        for path in std::mem::take(&mut self.litter).into_iter().chain(beside_output) {
+            let _ = self.remove_file(&path);
+        }
     }
 
     pub(super) fn delete(&mut self, name: &str) -> Result<(), Error> {

@@ -2,11 +2,12 @@
 //!
 //! The `ledger` in `.capy/generated` has an `entry` for each script: how it is run, and the hash of each file that it
 //! wrote. A `delivery` finds its ledger and its entry, the `survey` compares output, disk and ledger and then writes,
-//! and the `report` says what became of each file.
+//! and the `report` says what became of each file. `litter` is what a killed run has left.
 
 mod delivery;
 mod entry;
 mod ledger;
+mod litter;
 mod report;
 mod survey;
 

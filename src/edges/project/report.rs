@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::edges::disk::Stale;
+use crate::engine::plumbing::hold_same_data;
 use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, Source};
 
@@ -17,6 +18,8 @@ pub(crate) enum Fate {
     Created,
     Changed,
     Unchanged,
+    /// It holds the right text, but is the user's and stays so.
+    Spared,
     /// It is a starter, and is there already.
     Skipped,
     /// The script no longer writes it.
@@ -57,7 +60,7 @@ impl Fate {
         match self {
             Self::Created => "created",
             Self::Changed => "changed",
-            Self::Unchanged => "unchanged",
+            Self::Unchanged | Self::Spared => "unchanged",
             Self::Skipped => "skipped",
             Self::Removed => "removed",
             Self::Kept => "kept",
@@ -67,7 +70,7 @@ impl Fate {
 
     /// Whether the disk agreed with the script from the start.
     pub fn is_settled(&self) -> bool {
-        matches!(self, Self::Unchanged | Self::Skipped)
+        matches!(self, Self::Unchanged | Self::Spared | Self::Skipped)
     }
 }
 
@@ -76,12 +79,18 @@ impl Change<'_> {
     pub fn describe(&self, root: &Path) -> String {
         let remark = match &self.fate {
             Fate::Skipped => ": it is written only once".into(),
+            Fate::Spared => ": Capy did not write it, and will not replace it".into(),
             Fate::Removed => ": the script no longer writes it".into(),
             Fate::Kept => ": the script no longer writes it, but it has been edited".into(),
             Fate::Refused(reason) => format!(": it {reason}"),
             Fate::Created | Fate::Changed | Fate::Unchanged => String::new(),
         };
         format!("{} {}{remark}", self.fate.word(), root.join(&self.path).display())
+    }
+
+    /// Whether it is YAML or JSON of which a run would change only the layout, the order or the comments.
+    pub fn keeps_data(&self) -> bool {
+        self.old.as_ref().is_some_and(|old| hold_same_data(&self.path, [Source::from(old).text(), self.new]))
     }
 
     /// The difference that a run makes, if it can be shown.
@@ -106,7 +115,8 @@ impl Report<'_> {
             _ => None,
         });
         let mut errors = refused.clone().take(NAMED_FILES).enumerate().map(|(index, (change, reason))| {
-            let message = format!("`{}` {reason}", self.root.join(&change.path).display());
+            let remark = if change.keeps_data() { ", though it holds the same data" } else { "" };
+            let message = format!("`{}` {reason}{remark}", self.root.join(&change.path).display());
             let help = change.stale(&self.root).filter(|_| index < COMPARED_FILES).map(|stale| excerpt(&stale));
             Error::from(Diagnostic { help, ..Diagnostic::error(Code::Conflict, message) })
         });

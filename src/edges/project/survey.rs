@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use super::entry::{Entry, Hashes, LibraryName, Part};
 use super::ledger::Ledger;
 use super::report::{Change, Fate, Report};
-use super::{OWN_FOLDER, REPLACED_FOLDER};
+use super::{OWN_FOLDER, REPLACED_FOLDER, litter};
 use crate::edges::disk::{Plan, Target, resolved};
 use crate::edges::host::unreadable;
 use crate::{Code, Error, FileMarks, Library, Output, OutputPath, Source};
 
 /// A file that Capy never wrote is read only if it is this small, or could be equal to its new text.
 const COMPARED_BYTES: u64 = 4 << 20;
+
+const NOT_OWN: &str = "is not a file that Capy wrote";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -35,6 +37,8 @@ pub(crate) struct Draft<'a> {
     pub sent: Vec<(String, &'a str)>,
     /// Whether it may replace what its script wrote with another library or other arguments.
     pub succeeds_siblings: bool,
+    /// Whether a file of the user's becomes the script's if it holds the right text. A caller must not get one so.
+    pub adopts: bool,
 }
 
 /// A file that a run writes.
@@ -103,13 +107,17 @@ impl<'a> Survey<'a> {
             if mode == Mode::Force && matches!(change.fate, Fate::Refused(_)) {
                 change.fate = Fate::Changed;
             }
+            let is_spared = change.fate == Fate::Spared;
             survey.report.changes.push(change);
+            if is_spared {
+                continue;
+            }
             let list = if is_sent { &mut survey.entry.saved } else { &mut survey.entry.files };
             list.insert(path.clone(), if file.marks.is_starter { Hashes::default() } else { Hashes::of(file.text) });
         }
         for (target, (path, hashes)) in left {
-            if recipe.script.is_none() {
-                // Piped scripts cannot be told apart, so another one may still want the file.
+            if recipe.script.is_none() || recipe.lacks_secret() {
+                // Runs with other pipes or secrets cannot be told apart, so another one may still want the file.
                 survey.entry.files.extend(target.exists().then(|| (path.clone(), hashes.clone())));
             } else if !hashes.0.is_empty() && ledger.owners(path).all(|(name, _)| *name == draft.name) {
                 survey.report.changes.extend(judge_left(ledger, draft, path, &target, hashes));
@@ -144,17 +152,26 @@ impl<'a> Survey<'a> {
 
         // Line ends that Capy itself wrote are the library's to change.
         let is_turned = |old: &str| Source::from(old).text() == file.text && !own.is_some_and(|own| own.has(old));
-        if old.as_deref().is_some_and(|old| old == file.text || is_turned(old)) {
-            return Ok(change(if target.has_mode(file.marks) { Fate::Unchanged } else { Fate::Changed }));
-        }
         let covers = |hashes: &Hashes| old.as_deref().is_some_and(|old| hashes.cover(old));
+        if old.as_deref().is_some_and(|old| old == file.text || is_turned(old)) {
+            let is_claimed = self.draft.adopts
+                || own.is_some()
+                || self.report.saved.iter().any(|saved| saved == path)
+                || others().any(|other| other.recipe.script.is_some() && covers(&other.files[path]));
+            return Ok(change(match (is_claimed, target.has_mode(file.marks)) {
+                (true, true) => Fate::Unchanged,
+                (true, false) => Fate::Changed,
+                (false, true) => Fate::Spared,
+                (false, false) => Fate::Refused(NOT_OWN.into()),
+            }));
+        }
         let (siblings, mut strangers): (Vec<_>, Vec<_>) = others().partition(|other| self.is_sibling(other));
         strangers.retain(|other| !self.is_ahead_of(ledger, other, path));
         let is_unedited = own.is_some_and(covers) || siblings.iter().any(|sibling| covers(&sibling.files[path]));
         let fate = match strangers.first() {
             Some(other) => Fate::Refused(format!("belongs to {}", script_of(ledger, other))),
             None if is_unedited => Fate::Changed,
-            None if own.is_none() && siblings.is_empty() => Fate::Refused("is not a file that Capy wrote".into()),
+            None if own.is_none() && siblings.is_empty() => Fate::Refused(NOT_OWN.into()),
             None => Fate::Refused("has been edited since Capy wrote it".into()),
         };
         Ok(Change { old, is_unedited, ..change(fate) })
@@ -172,8 +189,8 @@ impl<'a> Survey<'a> {
 
     /// Whether [`apply`](Self::apply) would change nothing.
     pub(super) fn is_idle(&self, ledger: &Ledger) -> bool {
-        let is_listed =
-            ledger.entries().get(&self.draft.name).map_or(self.targets.is_empty(), |last| *last == self.entry);
+        let is_empty = self.entry.files.is_empty() && self.entry.saved.is_empty();
+        let is_listed = ledger.entries().get(&self.draft.name).map_or(is_empty, |last| *last == self.entry);
         is_listed && self.report.changes.iter().all(|change| change.fate.is_settled()) && self.ceded(ledger).is_empty()
     }
 
@@ -184,8 +201,8 @@ impl<'a> Survey<'a> {
         }
         let (name, ceded) = (&self.draft.name, self.ceded(ledger));
         // While files are being written, each may hold its old text or its new one, and a kill can leave it so.
-        let mut meanwhile = self.entry.clone();
-        if let Some(last) = ledger.entries().get(name) {
+        let (mut meanwhile, last) = (self.entry.clone(), ledger.entries().get(name).cloned());
+        if let Some(last) = &last {
             for (list, old) in [(&mut meanwhile.files, &last.files), (&mut meanwhile.saved, &last.saved)] {
                 old.iter().for_each(|(path, old)| list.entry(path.clone()).or_default().0.extend(old.0.clone()));
             }
@@ -193,6 +210,7 @@ impl<'a> Survey<'a> {
         ledger.put(name, meanwhile)?;
 
         let changes = &self.report.changes;
+        let litter = last.map(|last| litter::find(ledger, &last, changes)).unwrap_or_default();
         for change in changes.iter().take(self.draft.sent.len()) {
             let (Some(old), Some(file)) = (&change.old, change.path.rsplit('/').next()) else { continue };
             let path = format!("{REPLACED_FOLDER}/{file}");
@@ -200,6 +218,7 @@ impl<'a> Survey<'a> {
             self.report.replaced_script.get_or_insert(path);
         }
         self.plan.write_where(&self.targets, |index, _| !changes[index].fate.is_settled())?;
+        ledger.sweep(litter);
         for change in changes.iter().filter(|change| change.fate == Fate::Removed) {
             ledger.remove_file(&change.path)?;
         }

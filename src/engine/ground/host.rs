@@ -158,6 +158,19 @@ impl Source<'static> {
         let source = if bundled::is_bundled(&file.path) { source } else { source.with_path(file.path) };
         folder.into_iter().fold(source, Self::in_folder)
     }
+
+    /// Reads a file that a text, a caller or a record has named, if `host` grants it.
+    pub(crate) fn through(
+        host: &dyn Host,
+        folder: Option<&Path>,
+        path: &str,
+        max_bytes: usize,
+    ) -> Result<Self, Refusal> {
+        match host.answer(&Request::Source { folder: folder.map(Into::into), path: path.to_owned(), max_bytes })? {
+            Reply::File(file) => Ok(Self::from_file(file)),
+            Reply::Text(_) => Err(Refusal { message: format!("the host gave no file for `{path}`"), help: None }),
+        }
+    }
 }
 
 /// Reads what the library `from` imports: a file of the workspace, or else of an installed or bundled library.
@@ -195,9 +208,6 @@ pub(crate) fn read_in_workspace(
     path: &str,
     max_bytes: usize,
 ) -> Fallible<Source<'static>> {
-    let request = Request::Source { folder: from.folder().map(Into::into), path: path.to_owned(), max_bytes };
-    match host.answer(&request).map_err(|refusal| refusal.into_diagnostic(Code::Import))? {
-        Reply::File(file) => Ok(Source::from_file(file)),
-        Reply::Text(_) => Err(Problem::new(Code::Import, format!("the host gave no file for `{path}`"))),
-    }
+    Source::through(host, from.folder(), path, max_bytes)
+        .map_err(|refusal| refusal.into_diagnostic(Code::Import).into())
 }

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use super::syntax::{block, quote};
 use super::types::Types;
 use crate::edges::adapter::tools::Toolset;
-use crate::edges::adapter::tools::brief::{one_line, summary};
+use crate::edges::adapter::tools::brief::summary;
 use crate::edges::adapter::tools::names::{Names, identifier};
 use crate::edges::adapter::tools::shape::{Field, Shape};
 use crate::edges::adapter::tools::signature::Signature;
+use crate::wording::one_line;
 
 const WIDTH: usize = 100;
 /// How much of a tool's description goes into the brief.

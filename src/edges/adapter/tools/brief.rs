@@ -3,6 +3,7 @@
 use super::signature::Signature;
 use super::sketch::{required_usage, usage};
 use super::toolset::Toolset;
+use crate::wording::one_line;
 
 /// Some clients cut a description at 2,048 characters, and others at 4,096. Only names may pass the first.
 const MOST_BYTES: usize = 2000;
@@ -100,8 +101,4 @@ fn sentences(prose: &str) -> impl Iterator<Item = String> {
     let of_paragraph =
         |paragraph| one_line(paragraph).split_inclusive(". ").map(|it| it.trim_end().to_owned()).collect::<Vec<_>>();
     prose.split("\n\n").flat_map(of_paragraph)
-}
-
-pub fn one_line(prose: &str) -> String {
-    prose.split_whitespace().collect::<Vec<_>>().join(" ")
 }

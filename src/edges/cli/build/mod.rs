@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::drift::Drift;
-use super::run::ADVICE;
+use super::run::{accept, warning};
 use super::terminal::{self, BAD, GOOD, paint};
 use super::watch::{self, WatchedFiles};
 use super::{Shared, exit_code};
@@ -54,6 +54,7 @@ struct Build<'a> {
     runner: Runner<'a>,
     drift: Drift,
     scripts: usize,
+    skipped: usize,
     failed: usize,
     changed: usize,
 }
@@ -90,15 +91,21 @@ impl Options {
             _ => Mode::Write,
         };
         let runner = Runner::new(shared, &project.top, &self.workspace, inputs);
-        let mut build = Build { shared, mode, runner, drift: Drift::default(), scripts: 0, failed: 0, changed: 0 };
+        let mut build =
+            Build { shared, mode, runner, drift: Drift::default(), scripts: 0, skipped: 0, failed: 0, changed: 0 };
         for root in &project.roots {
             build.folder(root).unwrap_or_else(|error| build.fail(&error));
         }
-        let Build { drift, scripts, failed, changed, .. } = build;
+        let Build { drift, scripts, skipped, failed, changed, .. } = build;
+        if scripts == 0 && skipped > 0 {
+            let help = "save the script and its library as files, and run it once with no secret among its arguments";
+            return Err(Diagnostic::error(Code::Io, "no recorded script can be run again").with_help(help).into());
+        }
         drift.conclude("run `capy build` to update")?;
         let outcome = if changed == 0 { "up to date".into() } else { format!("{} updated", count(changed, "file")) };
         let outcome = if failed == 0 { outcome } else { format!("{failed} failed") };
-        terminal::show(&format!("{}: {outcome}\n", count(scripts, "script")))?;
+        let rest = if skipped == 0 { String::new() } else { format!("; {skipped} more skipped") };
+        terminal::show(&format!("{}: {outcome}{rest}\n", count(scripts, "script")))?;
         Ok(failed == 0)
     }
 }
@@ -133,19 +140,23 @@ impl Build<'_> {
         let Some(entry) = ledger.entries().get(name).cloned() else { return Ok(()) };
         let Some((library, output)) = self.runner.run(ledger, &entry)? else {
             let place = ledger.shown(if entry.recipe.place == "." { LEDGER_FOLDER } else { &entry.recipe.place });
-            let message = format!("skipped a script in `{}`: it or its library came through a pipe", place.display());
-            self.shared.warn(&[super::run::warning(Code::Io, message)]);
-            self.scripts -= 1;
+            let reason = match entry.recipe.lacks_secret() {
+                true => "one of its arguments looked like a secret, and was not recorded",
+                false => "it or its library came through a pipe",
+            };
+            self.shared.warn(&[warning(Code::Io, format!("skipped a script in `{}`: {reason}", place.display()))]);
+            (self.scripts, self.skipped) = (self.scripts - 1, self.skipped + 1);
             return Ok(());
         };
         let (name, sent) = (name.to_owned(), Vec::new());
-        let draft = Draft { name, entry, library: &library, output: &output, sent, succeeds_siblings: false };
+        let adopts = entry.caller_folder.is_none() || self.mode == Mode::Force;
+        let draft = Draft { name, entry, library: &library, output: &output, sent, succeeds_siblings: false, adopts };
         let survey = Survey::new(ledger, &draft, self.mode)?;
         if self.mode == Mode::Preview {
             return self.drift.show(&survey.report);
         }
         let report = survey.apply(ledger)?;
-        report.accept(ADVICE)?;
+        accept(&report)?;
         self.tell(&report)
     }
 

@@ -12,7 +12,7 @@ use crate::edges::cli::watch::WatchedFiles;
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
 use crate::edges::pinned;
-use crate::edges::project::{Entry, Ledger, LibraryName, as_it_was_sent, below_shared_folder};
+use crate::edges::project::{Entry, Ledger, LibraryName, Part, as_it_was_sent, below_shared_folder};
 use crate::{Code, Diagnostic, Error, Host, Library, Limits, Output, Source, SystemHost, catalog};
 
 pub(super) struct Runner<'a> {
@@ -33,9 +33,12 @@ impl<'a> Runner<'a> {
         Self { shared, top, host, privacy: Privacy::default(), inputs, libraries: HashMap::new() }
     }
 
-    /// `None` if the script or the library was never in a file.
+    /// `None` if the script or the library was never in a file, or an argument was not recorded.
     pub fn run(&mut self, ledger: &Ledger, entry: &Entry) -> Result<Option<(Library, Output)>, Error> {
         let (Some(script), Some(name)) = (&entry.recipe.script, &entry.recipe.library) else { return Ok(None) };
+        if entry.recipe.lacks_secret() {
+            return Ok(None);
+        }
         let caller_folder = ledger.shown_input(entry.caller_folder.as_deref().unwrap_or("."));
         let library = self.library(ledger, name, entry.is_classic, &caller_folder);
         let (script, host) = self.read(&ledger.shown_input(script), self.limits().script_bytes, &caller_folder)?;
@@ -44,11 +47,14 @@ impl<'a> Runner<'a> {
         let own_folder = library.sources().first().and_then(Source::folder).filter(|folder| self.is_open(folder));
         let host = own_folder.into_iter().fold(host, SystemHost::workspace);
         let job = library.job().host(self.watched(host)).args(entry.recipe.arguments.clone());
-        let output = match &entry.recipe.function {
+        let mut output = match &entry.recipe.function {
             Some(function) => job.call(function, &inputs_in(&script)?)?,
             None => job.run(script)?,
         };
         self.shared.warn(&output.warnings);
+        if entry.recipe.part == Part::Main {
+            output.main = library.recast(&output, &entry.recipe.place)?.or(output.main);
+        }
         if entry.caller_folder.is_some() {
             check_hidden_paths(&output, entry)?;
         }

@@ -11,6 +11,7 @@ use clap::Args;
 use super::terminal::{self, BAD, GOOD, HEADING, PLACE, paint};
 use super::{Shared, exit_code};
 use crate::edges::catalog::{self, EXAMPLES_FOLDER, Entry};
+use crate::edges::pinned;
 use crate::{Code, Diagnostic, Error, Library};
 use expectation::{Expectation, Verdict};
 
@@ -83,6 +84,10 @@ fn examples(entry: &Entry) -> Result<Vec<PathBuf>, Diagnostic> {
         let error = Diagnostic::error(Code::Io, format!("`{}` is bundled without its expected results", entry.name));
         return Err(error.with_help("test its folder in Capy's source, below `libraries`"));
     };
+    if pinned::split(library).is_some() {
+        let error = Diagnostic::error(Code::Io, format!("`{}` was added without its expected results", entry.name));
+        return Err(error.with_help("test it in the repository that it came from"));
+    }
     let (scripts, folder) = (entry.example_files(), library.with_file_name(EXAMPLES_FOLDER));
     if scripts.is_empty() {
         let help = format!(

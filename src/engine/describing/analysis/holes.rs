@@ -12,6 +12,7 @@ use crate::engine::ground::escaping::Kind;
 use crate::engine::ground::helpers::Quirk;
 use crate::engine::ground::source::{Sources, Span};
 use crate::engine::ground::value::{Mark, Marking};
+use crate::engine::reading::check::ALL_RISKS;
 use crate::engine::reading::program::body::{Expr, Given, Part, StatementKind};
 use crate::engine::reading::program::{Block, Builtin, Capture, Function, Program};
 
@@ -38,6 +39,9 @@ pub struct OpenHole {
     pub help: &'static str,
     /// Whether the library is `sealed`, and names it as an exception.
     pub waived: bool,
+    /// Whether its function always takes a risk that the library was loaded without, so that no script gets there.
+    #[serde(skip)]
+    pub is_barred: bool,
     #[serde(skip)]
     diagnostic: Diagnostic,
 }
@@ -84,11 +88,13 @@ fn waivers(program: &Program) -> impl Iterator<Item = ((&str, &str), Span)> {
     program.settings.waivers.iter().map(|word| (word.text.rsplit_once('.').unwrap_or(("", &word.text)), word.span))
 }
 
-pub(super) fn list(program: &Program, sources: &Sources<'_>) -> Vec<OpenHole> {
+pub(super) fn list(program: &Program, sources: &Sources<'_>, allowed_risks: &[String]) -> Vec<OpenHole> {
     let (waived, is_sealed): (BTreeSet<_>, _) =
         (waivers(program).map(|(key, _)| key).collect(), program.escaping.is_sealed);
     let mut holes = if is_sealed && waived.is_empty() { Vec::new() } else { find(program) };
     holes.retain(|hole| !is_sealed || waived.contains(&hole.key()));
+    let is_allowed =
+        |risk: usize| allowed_risks.iter().any(|it| it == ALL_RISKS || *it == program.documents.risks[risk].name);
     let open = |hole: &Hole<'_>, problem: Problem| OpenHole {
         name: hole.name(),
         position: sources.position(hole.span),
@@ -97,6 +103,7 @@ pub(super) fn list(program: &Program, sources: &Sources<'_>) -> Vec<OpenHole> {
         place: hole.place,
         help: hole.help,
         waived: is_sealed,
+        is_barred: hole.owner.and_then(|owner| owner.function).is_some_and(|it| !first_risks(it).all(is_allowed)),
         diagnostic: problem.warning().resolve(sources),
     };
     let rest = holes.get(MOST_HOLES).map(|next| {
@@ -105,6 +112,14 @@ pub(super) fn list(program: &Program, sources: &Sources<'_>) -> Vec<OpenHole> {
         open(&Hole { owner: None, source: "", ..*next }, problem.at(next.span))
     });
     holes.iter().take(MOST_HOLES).map(|hole| open(hole, hole.problem())).chain(rest).collect()
+}
+
+/// The risks that a function takes before it does anything else.
+fn first_risks(function: &Function) -> impl Iterator<Item = usize> {
+    function.body.statements.iter().map_while(|statement| match statement.kind {
+        StatementKind::Risk(risk) => Some(risk),
+        _ => None,
+    })
 }
 
 pub(super) fn check_sealed(program: &Program, problems: &mut Problems) {
@@ -205,6 +220,7 @@ fn of_inlets<'p>(
         span,
         place,
         help: match kinds.iter().all(|kind| kind.is_escaped) {
+            true if inlet.is_none() => "if the block is text, put the hole in quotes",
             true => "if it is text, put the hole in quotes or capture it as `any`",
             false => "nothing is escaped here: name the kind of output with `escape`, write the text with a helper such as `toJSON`, or give it a type with a pattern",
         },

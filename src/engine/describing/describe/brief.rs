@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::engine::ground::diagnostic::wording::one_line;
 use crate::engine::reading::program::notation::{self, Notation};
 use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{
@@ -108,7 +109,7 @@ impl<'p> Brief<'p> {
         }
         let mut notes: Vec<String> = Vec::new();
         if !function.description.is_empty() {
-            notes.push(one_line(&function.description));
+            notes.push(phrase(&function.description));
         }
         for capture in &function.captures {
             let name = if capture.role == Role::Positional { &capture.name } else { capture.key.text() };
@@ -117,7 +118,7 @@ impl<'p> Brief<'p> {
                 let is_repeated = is_form && rule.len() <= CHEAP_RULE_BYTES;
                 explained.insert((rule.clone(), is_repeated.then_some(name))).then_some(rule)
             });
-            let told = [one_line(&capture.description), unexplained.unwrap_or_default()];
+            let told = [phrase(&capture.description), unexplained.unwrap_or_default()];
             let told: Vec<String> = told.into_iter().filter(|text| !text.is_empty()).collect();
             if !told.is_empty() {
                 notes.push(format!("{name}: {}", told.join(", ")));
@@ -144,7 +145,7 @@ impl<'p> Brief<'p> {
             if self.inlined[id].is_none() {
                 let clauses = rules.clauses(program, &declared.take, rules.description.is_empty()).join(", ");
                 let dash = if rules.description.is_empty() { "" } else { " — " };
-                lines.push(format!("{}: {clauses}{dash}{}", declared.name, one_line(rules.description)));
+                lines.push(format!("{}: {clauses}{dash}{}", declared.name, phrase(rules.description)));
             }
         }
         // The legend has told how to write a word.
@@ -177,7 +178,7 @@ fn rule(program: &Program, id: TypeId) -> (String, bool) {
     let patterns = if rules.options.is_empty() && rules.refers.is_none() { &rules.patterns[..] } else { &[] };
     let rule = match rules.description {
         "" => patterns.iter().map(|pattern| format!("/{pattern}/")).collect::<Vec<_>>().join(" "),
-        description => one_line(description),
+        description => phrase(description),
     };
     (rule, !patterns.is_empty())
 }
@@ -245,6 +246,7 @@ pub(super) fn legend(program: &Program) -> Vec<String> {
     sentences
 }
 
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_owned()
+/// A description as a part of a line.
+fn phrase(text: &str) -> String {
+    one_line(text).trim_end_matches('.').to_owned()
 }

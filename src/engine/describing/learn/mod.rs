@@ -9,7 +9,7 @@ mod library;
 mod names;
 mod pattern;
 mod samples;
-mod secrets;
+pub(crate) mod secrets;
 mod shape;
 mod statement;
 

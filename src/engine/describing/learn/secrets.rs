@@ -151,7 +151,7 @@ fn is_literal(text: &str) -> bool {
 }
 
 /// Whether a text has a key, a token, an address with a password, or a setting such as `password=x`.
-pub(super) fn is_in_text(text: &str) -> bool {
+pub(crate) fn is_in_text(text: &str) -> bool {
     let has_password = |after: &str| {
         let user = after.split([' ', '\n']).next().and_then(|address| address.rsplit_once('@'));
         user.and_then(|(user, _)| user.split_once(':')).is_some_and(|(name, it)| !name.contains('/') && is_literal(it))

@@ -45,6 +45,11 @@ pub fn clip(text: &str, characters: usize) -> Cow<'_, str> {
     }
 }
 
+/// `prose` with one blank for each run of white space.
+pub fn one_line(prose: &str) -> String {
+    prose.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// `a, b or c`, cut short if there are many.
 pub fn listed(items: impl IntoIterator<Item = String>, conjunction: &str) -> String {
     let mut items = items.into_iter();

@@ -134,7 +134,7 @@ impl<'a> Expander<'a> {
     fn how_to_allow(&self, risks: impl Iterator<Item = usize>) -> String {
         let options: Vec<_> =
             risks.map(|risk| format!("--allow-risk {}", self.script.program.documents.risks[risk].name)).collect();
-        format!("only the operator can allow this, with `{}`", options.join(" "))
+        format!("a script cannot allow this: add `{}` to the command that starts Capy", options.join(" "))
     }
 
     /// Points at what the script typed there, or else at the last statement that had a part in the place.

@@ -13,7 +13,7 @@ const DESCRIPTION_CHARACTERS: usize = 240;
 /// How a statement is written, and what it does.
 pub(super) fn form(program: &Program, id: FunctionId) -> String {
     let form = format!("the form is `{}`", signature(program, id));
-    match one_line(&program.functions[id].description) {
+    match gist(&program.functions[id].description) {
         description if description.is_empty() => form,
         description => format!("{form}: {description}"),
     }
@@ -39,7 +39,7 @@ pub(super) fn type_of(program: &Program, capture: &Capture) -> Option<String> {
         return None;
     }
     let clauses = rules.clauses(program, take, rules.description.is_empty()).join(", ");
-    let description = Some(one_line(rules.description)).filter(|description| !description.is_empty());
+    let description = Some(gist(rules.description)).filter(|description| !description.is_empty());
     let description = description.map(|description| format!(": {description}")).unwrap_or_default();
     Some(format!("`{name}` is {}{description}", clip(&clauses, DESCRIPTION_CHARACTERS)))
 }
@@ -64,6 +64,6 @@ pub(super) fn option_named(program: &Program, word: &str, parent: Option<Functio
     })
 }
 
-fn one_line(description: &str) -> String {
+fn gist(description: &str) -> String {
     clip(description, DESCRIPTION_CHARACTERS).replace('\n', " ")
 }

@@ -69,7 +69,7 @@ test("everything: hyphens, numbers, enums, structured content and images", async
   assert.match(lines[1], /^The sum of (\d+) and \1 is \d+\.$/);
   assert.equal(JSON.parse(lines.at(-1)).mimeType, "image/png");
   const { stderr } = await callFails('get-structured-content "Chicag"\nget-resource-links 11', everything);
-  assert.match(stderr, /Chicago[^]*maximum of 10/);
+  assert.match(stderr, /Chicago[^]*must be at most 10/);
 });
 
 test("Capy wraps itself", async () => {

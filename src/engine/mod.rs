@@ -1,6 +1,7 @@
 //! The engine, in layers: `ground`, `reading`, `running`, `describing`. Each uses only those before it.
 //!
-//! The layers are private, so the edges can reach only what this file exports.
+//! The layers are private, so the edges can reach only what this file exports. docs/architecture.md explains the words
+//! that the comments use, such as capture, hole, sealed and brief.
 
 // clippy.toml lists the ways to do IO.
 #![warn(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stderr, clippy::print_stdout)]

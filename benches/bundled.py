@@ -63,13 +63,17 @@ SCRIPTS = {
 }  # fmt: skip
 
 
-def prepare(name: str, rounds: int, folder: Path) -> tuple[Command, int]:
-    """The command, and the bytes that it reads and writes."""
+def long_script(name: str, rounds: int) -> str:
     start, each = SCRIPTS[name]
     each = "".join(line[8:] for line in each.splitlines(keepends=True))
+    return start + "".join(each.replace("#", str(number + 1)) for number in range(rounds))
+
+
+def prepare(name: str, rounds: int, folder: Path) -> tuple[Command, int]:
+    """The command, and the bytes that it reads and writes."""
     folder.mkdir()
     script = folder / f"long.{name}"
-    script.write_text(start + "".join(each.replace("#", str(number + 1)) for number in range(rounds)))
+    script.write_text(long_script(name, rounds))
     command: Command = [CAPY, "run", script, "--out-dir", folder / "out"]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     files = [path for path in folder.rglob("*") if path.is_file() and ".capy" not in path.parts]

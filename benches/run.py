@@ -14,6 +14,7 @@ from pathlib import Path
 
 import bundled
 import features
+import projects
 import serving
 import workloads
 from measure import CAPY, RIVALS, ROOT, Command, in_turn, table
@@ -109,6 +110,7 @@ SECTIONS: dict[str, Callable[[Path, int, int], None]] = {
     "start": start_up,
     "features": lambda work, _statements, _seed: features.report(work),
     "bundled": lambda work, _statements, _seed: bundled.report(work),
+    "projects": lambda work, _statements, _seed: projects.report(work),
 }
 
 

@@ -1,35 +1,42 @@
-//! `api LIBRARY [SCRIPT]` prints, in seconds, the fastest of many runs of pest's bare parse, of loading and of running.
+//! `api LIBRARY SCRIPT` prints the median seconds of pest's bare parse of the main file, of loading and of running.
+//!
+//! `LIBRARY` is a path, or the name of a bundled library.
 
 use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use capy::{Library, Limits, Source};
 use pest::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../../grammar/library.pest"]
 struct Grammar;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut texts = env::args().skip(1).map(fs::read_to_string);
-    let text = texts.next().ok_or("name a library")??;
-    let script = texts.next().transpose()?.unwrap_or_default();
-    let load = || capy::Library::builder().limits(capy::Limits::COMMAND_LINE).load(&text);
+    let [library, script] = &env::args().skip(1).collect::<Vec<_>>()[..] else { return Err("name two files".into()) };
+    let source = if library.contains('/') { fs::read_to_string(library)?.into() } else { Source::bundled(library)? };
+    let script = fs::read_to_string(script)?;
+    let load = || Library::builder().limits(Limits::COMMAND_LINE).load(source.clone());
     let library = load()?;
     library.job().run(&script)?;
-    let parse = fastest(|| Grammar::parse(Rule::library, &text).is_ok());
-    println!("{parse} {} {}", fastest(load), fastest(|| library.job().run(&script)));
+    let parse = median(|| Grammar::parse(Rule::library, source.text()).is_ok());
+    println!("{parse} {} {}", median(load), median(|| library.job().run(&script)));
     Ok(())
 }
 
-fn fastest<T>(work: impl Fn() -> T) -> f64 {
-    let (started, mut best) = (Instant::now(), Duration::MAX);
+fn median<T>(work: impl Fn() -> T) -> f64 {
+    let (started, mut times) = (Instant::now(), Vec::new());
     while started.elapsed() < Duration::from_millis(400) {
         let start = Instant::now();
         let result = black_box(work());
-        best = best.min(start.elapsed());
+        times.push(start.elapsed());
         drop(result);
     }
-    best.as_secs_f64()
+    times.sort();
+    times[times.len() / 2].as_secs_f64()
 }

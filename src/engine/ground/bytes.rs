@@ -1,6 +1,6 @@
-//! Compares and searches short strings, such as names, keys and values.
+//! Searches short strings, such as names, keys and values.
 //!
-//! They are too short for a call of `memcmp` or `memchr` to pay, and a branch on each byte is mispredicted at most ends.
+//! They are too short for a call of `memchr` to pay, and a branch on each byte is mispredicted at most ends.
 //! docs/speed.md has what this file gains.
 
 use wide::u8x16;
@@ -32,24 +32,20 @@ pub(crate) fn all(text: &str, set: impl ByteSet) -> bool {
     let bytes = text.as_bytes();
     let is_in = |chunk: &[u8; 16]| set(u8x16::from_array(*chunk)).to_bitmask() == 0xffff;
     // The two ends of a short text cover it, and it does no harm that they overlap.
-    let [start, end] = if let Some(last) = bytes.last_chunk() {
+    let twice = |half: [u8; 4]| u64::from(u32::from_ne_bytes(half)) * 0x1_0000_0001;
+    let (start, end) = if let Some(last) = bytes.last_chunk() {
         return is_in(last) && bytes.as_chunks().0.iter().all(is_in);
-    } else if let Some(ends) = ends(bytes) {
-        ends.map(u64::from_ne_bytes)
-    } else if let Some(ends) = ends(bytes) {
-        ends.map(|end| u64::from(u32::from_ne_bytes(end)) * 0x1_0000_0001)
+    } else if let (Some(start), Some(end)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from_ne_bytes(*start), u64::from_ne_bytes(*end))
+    } else if let (Some(start), Some(end)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (twice(*start), twice(*end))
     } else if let [first, ..] = *bytes {
-        let three = u32::from_ne_bytes([first, first, bytes[bytes.len() / 2], bytes[bytes.len() - 1]]);
-        [u64::from(three) * 0x1_0000_0001; 2]
+        let three = twice([first, first, bytes[bytes.len() / 2], bytes[bytes.len() - 1]]);
+        (three, three)
     } else {
         return true;
     };
     is_in(&(u128::from(start) << 64 | u128::from(end)).to_ne_bytes())
-}
-
-#[inline(always)]
-fn ends<const N: usize>(bytes: &[u8]) -> Option<[[u8; N]; 2]> {
-    Some([*bytes.first_chunk()?, *bytes.last_chunk()?])
 }
 
 /// The offsets of the bytes that are in `set`, from `start` on.
@@ -84,39 +80,9 @@ fn up_to_the_end(bytes: &[u8], count: usize) -> u8x16 {
     }))
 }
 
-#[inline(always)]
-pub(crate) fn is_same(left: &[u8], right: &[u8]) -> bool {
-    left.len() == right.len()
-        && match left.len() {
-            0..2 => left.first() == right.first(),
-            2..4 => has_same_ends::<2>(left, right),
-            4..9 => has_same_ends::<4>(left, right),
-            9..17 => has_same_ends::<8>(left, right),
-            _ => left == right,
-        }
-}
-
-/// A key with which to search a table of strings by [`is_same`].
-#[derive(Hash)]
-pub(crate) struct Sought<'t>(pub &'t str);
-
-pub(crate) type Table<V> = hashbrown::HashMap<compact_str::CompactString, V, foldhash::fast::RandomState>;
-
-impl hashbrown::Equivalent<compact_str::CompactString> for Sought<'_> {
-    #[inline(always)]
-    fn equivalent(&self, key: &compact_str::CompactString) -> bool {
-        is_same(self.0.as_bytes(), key.as_bytes())
-    }
-}
-
-#[inline(always)]
-fn has_same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
-    left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{all, alphanumeric, among, is_same, offsets};
+    use super::{all, alphanumeric, among, offsets};
 
     #[test]
     fn a_byte_is_found_wherever_it_stands() {
@@ -128,20 +94,6 @@ mod tests {
             for start in 0..length + 2 {
                 let found: Vec<_> = offsets(text.as_bytes(), start, |bytes| among(bytes, b"\0")).collect();
                 assert_eq!(found, Vec::from_iter((start <= at).then_some(at)), "{at} of {length}, from {start}");
-            }
-        }
-    }
-
-    #[test]
-    fn any_one_byte_or_the_length_makes_a_difference() {
-        for length in 0..40 {
-            let text: Vec<u8> = (0..length).collect();
-            assert!(is_same(&text, &text.clone()));
-            assert!(!is_same(&text, &[&text[..], &[0]].concat()));
-            for at in 0..text.len() {
-                let mut other = text.clone();
-                other[at] = u8::MAX;
-                assert!(!is_same(&text, &other), "{at} of {length}");
             }
         }
     }

@@ -72,14 +72,13 @@ pub(super) fn each_inlet(expr: &Expr, visit: &mut dyn FnMut(Inlet)) {
         Expr::Given(Given::Body) => visit(None),
         Expr::Template(parts) => parts.iter().for_each(|part| match part {
             Part::Text(_) => {}
-            Part::Capture(_, index) => each(&Expr::CaptureText(*index as usize)),
             Part::Hole(hole) => each(&hole.expr),
         }),
         Expr::Call(helper, arguments) if passes_text(helper) => arguments.iter().for_each(each),
         Expr::List(items) | Expr::Macro(_, items) | Expr::Returned(_, items) | Expr::Fallback(items) => {
             items.iter().for_each(each)
         }
-        Expr::Map(entries, _) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
+        Expr::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).for_each(each),
         Expr::Choice(arms) => arms.iter().for_each(|(_, value)| each(value)),
         Expr::Chain(first, rest) => {
             std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand)).for_each(each)
@@ -101,7 +100,6 @@ impl Probe<'_, '_> {
     fn parts(&mut self, parts: &[Part]) -> Fallible<()> {
         parts.iter().try_for_each(|part| match part {
             Part::Text(text) => self.out.push_output(text),
-            Part::Capture(span, index) => self.inlet(Some(*index as usize), *span),
             Part::Hole(hole) => {
                 let continuation = hole.continuation.as_ref().filter(|continuation| continuation.is_alone);
                 self.out.push_output(continuation.map_or("", |continuation| &continuation.indent))?;

@@ -16,7 +16,7 @@ use crate::engine::ground::data::{self, Comment, Format};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Problem, Problems, Severity, quoted};
 use crate::engine::ground::limits::Budget;
 use crate::engine::ground::source::{Source, Sources};
-use crate::engine::ground::value::{Field, List, Map, Text, Value};
+use crate::engine::ground::value::{List, Map, Text, Value};
 use crate::engine::job::{Job, Prepared, Subject};
 use crate::engine::reading::check::ALL_RISKS;
 use crate::engine::reading::program::extension_of;
@@ -245,9 +245,9 @@ impl<'a> Wanted<'a> {
             }));
             let name = Path::new(source.name()).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
             let documents = List::collect(wanted.documents[first..].iter().cloned().map(Ok), budget)?;
-            let fields = [Value::output(source.name()), Value::output(name), documents];
-            let field = |index: usize| Ok(Field::optional(fields[index].clone()));
-            wanted.files.push(Map::of_distinct(["path", "name", "documents"].into_iter(), field, budget)?.into());
+            let fields =
+                [("path", Value::output(source.name())), ("name", Value::output(name)), ("documents", documents)];
+            wanted.files.push(Map::of(fields, budget)?);
         }
         Ok(wanted)
     }

@@ -3,7 +3,7 @@
 use super::Args;
 use crate::engine::ground::data::script::Spelling;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::{Buffer, Field, Key, Layout, List, Map, Value};
+use crate::engine::ground::value::{Buffer, Key, Layout, List, Map, Value};
 
 pub(super) fn filled<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let is_empty = match args.value(0) {
@@ -48,9 +48,7 @@ fn marked<'a>(value: &Value<'a>, mark: impl FnOnce(&mut Map<'a>)) -> Fallible<Va
 pub(super) fn entries<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let map = if let Value::Map(map) = args.value(0) { Some(map) } else { None };
     let entries = map.into_iter().flat_map(|map| map.in_order()).map(|(key, field)| {
-        let values = [key.to_value(args.budget)?, field.value.clone()];
-        let field = |index: usize| Ok(Field::optional(values[index].clone()));
-        Map::of_distinct(["key", "value"].into_iter(), field, args.budget).map(Value::from)
+        Map::of([("key", key.to_value(args.budget)?), ("value", field.value.clone())], args.budget)
     });
     List::collect(entries, args.budget)
 }

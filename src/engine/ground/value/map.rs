@@ -10,7 +10,6 @@ use smallvec::SmallVec;
 
 use super::collections::{deepen, make_mut};
 use super::{Key, Layout, Value};
-use crate::engine::ground::bytes::is_same;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Lease};
 
@@ -74,7 +73,7 @@ struct Tree<'a> {
 #[inline(always)]
 fn position(entries: &[(Key<'_>, Field<'_>)], key: &str) -> Option<usize> {
     for (index, (known, _)) in entries.iter().enumerate() {
-        if is_same(known.as_str().as_bytes(), key.as_bytes()) {
+        if known.as_str() == key {
             return Some(index);
         }
     }
@@ -105,25 +104,13 @@ impl<'a> Map<'a> {
         Ok(Self { entries, depth: 1, layout, is_sealed: false, is_own, origin, part, lease })
     }
 
-    /// A map whose keys are known to differ, with the entry that each one's index gives.
-    #[inline(always)]
-    pub fn of_distinct(
-        keys: impl ExactSizeIterator<Item = &'a str>,
-        mut field: impl FnMut(usize) -> Fallible<Field<'a>>,
-        budget: &'a Budget<'a>,
-    ) -> Fallible<Self> {
-        let (is_few, mut map) = (keys.len() <= FEW_ENTRIES, Self::with_capacity(keys.len(), budget)?);
-        for (index, key) in keys.enumerate() {
-            let field = field(index)?;
-            match &mut map.entries {
-                Entries::Few(entries) if is_few => {
-                    deepen(&mut map.depth, field.value.depth())?;
-                    entries.push((Key::Borrowed(key), field));
-                }
-                _ => map.put(Key::Borrowed(key), field)?,
-            }
+    /// A map with these entries, of which a document leaves out those that are nil.
+    pub fn of<const N: usize>(entries: [(&'a str, Value<'a>); N], budget: &'a Budget<'a>) -> Fallible<Value<'a>> {
+        let mut map = Self::with_capacity(N, budget)?;
+        for (key, value) in entries {
+            map.put(Key::Borrowed(key), Field::optional(value))?;
         }
-        Ok(map)
+        Ok(map.into())
     }
 
     /// Vectors and tree nodes are both about two thirds full.

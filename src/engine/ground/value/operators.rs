@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::{Kind, Value, run_error};
-use crate::engine::ground::bytes::is_same;
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::limits::Budget;
 
@@ -243,7 +242,7 @@ impl Value<'_> {
         budget.step()?;
         let (Self::Text(left), Self::Text(right)) = (self, other) else { return self.equals_otherwise(other, budget) };
         budget.spend_on_bytes(left.as_str().len().min(right.as_str().len()));
-        Ok(is_same(left.as_str().as_bytes(), right.as_str().as_bytes()))
+        Ok(left.as_str() == right.as_str())
     }
 
     fn equals_otherwise(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {

@@ -57,7 +57,7 @@ impl<'c> Checker<'c> {
             }
             ExprKind::Map(entries) => {
                 let entries = entries.iter().map(|(key, item)| (self.expr(key, inner).0, self.expr(item, inner).0));
-                (map_of(entries.collect()), Kind::Map)
+                (Expr::Map(entries.collect()), Kind::Map)
             }
             ExprKind::Enclosed(name) if self.takes_no_arguments(name) => return self.call(name, expr.span, &[], place),
             ExprKind::Name(name) | ExprKind::Enclosed(name) => return self.name(name, expr.span, place),
@@ -177,7 +177,7 @@ impl<'c> Checker<'c> {
                     lowered.push(Part::Text(text[usize::from(std::mem::take(&mut skips_break))..].into()));
                 }
                 ast::Part::Hole { span, expr, is_continued: false } => {
-                    lowered.push(hole(*span, self.expr(expr, place).0, None, place.captures));
+                    lowered.push(hole(*span, self.expr(expr, place).0, None));
                     is_line_whole = false;
                 }
                 ast::Part::Hole { span, expr, is_continued: true } => {
@@ -189,7 +189,7 @@ impl<'c> Checker<'c> {
                         *before = before[..before.len() - line.len()].into();
                     }
                     let continuation = Continuation { indent: indent_of(line), is_alone: skips_break };
-                    lowered.push(hole(*span, self.expr(expr, place).0, Some(continuation), place.captures));
+                    lowered.push(hole(*span, self.expr(expr, place).0, Some(continuation)));
                 }
             }
         }
@@ -197,20 +197,8 @@ impl<'c> Checker<'c> {
     }
 }
 
-pub(super) fn hole(span: Span, expr: Expr, continuation: Option<Continuation>, captures: &[Capture]) -> Part {
-    match (expr, continuation) {
-        (Expr::CaptureText(index), None) if captures[index].alternatives().is_empty() => {
-            Part::Capture(span, index as u32)
-        }
-        (expr, continuation) => Part::Hole(Box::new(Hole { span, expr, continuation })),
-    }
-}
-
-/// Finds out now whether the keys differ, so that no run has to.
-pub(super) fn map_of(entries: Vec<(Expr, Expr)>) -> Expr {
-    let mut keys = foldhash::HashSet::default();
-    let are_distinct = entries.iter().all(|(key, _)| matches!(key, Expr::Text(key) if keys.insert(key)));
-    Expr::Map(entries, are_distinct)
+pub(super) fn hole(span: Span, expr: Expr, continuation: Option<Continuation>) -> Part {
+    Part::Hole(Box::new(Hole { span, expr, continuation }))
 }
 
 /// The blanks that start a line. The dash of a YAML item counts as one, since the item's later lines stand past it.

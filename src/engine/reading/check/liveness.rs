@@ -100,7 +100,7 @@ fn expr(outer: &mut Expr, loops: usize, slots: &mut [Slot]) {
             expr(item, loops + 1, slots);
             loop_head(visits, loops, slots);
         }
-        Expr::Map(entries, _) | Expr::Choice(entries) => {
+        Expr::Map(entries) | Expr::Choice(entries) => {
             entries.iter_mut().flat_map(|(key, item)| [key, item]).rev().for_each(each)
         }
         Expr::Path(_, head, steps) => std::iter::once(&mut **head).chain(steps).rev().for_each(each),

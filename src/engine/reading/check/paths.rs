@@ -1,6 +1,6 @@
 //! Checks and lowers paths: plain steps, `::` on a list of calls, `collected.NAME` and `this`.
 
-use super::exprs::{Surroundings, Typed, map_of};
+use super::exprs::{Surroundings, Typed};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use crate::engine::ground::helpers::Helper;
@@ -116,7 +116,7 @@ impl<'c> Checker<'c> {
         let values =
             captures.iter().enumerate().map(|(index, capture)| (text(&capture.name), Expr::CaptureValue(index)));
         self.budget.spend(captures.len());
-        Expr::This(Box::new(map_of(std::iter::once((text("function"), text(self.owner.1))).chain(values).collect())))
+        Expr::This(Box::new(Expr::Map(std::iter::once((text("function"), text(self.owner.1))).chain(values).collect())))
     }
 }
 

@@ -82,7 +82,7 @@ impl<'c> Checker<'c> {
                 StatementKind::Write(match self.expr(expr, Surroundings::write(captures)).0 {
                     Expr::Template(parts) => parts,
                     Expr::Text(text) => vec![Part::Text(text.into())],
-                    other => vec![hole(expr.span, other, None, captures)],
+                    other => vec![hole(expr.span, other, None)],
                 })
             }
             ast::StatementKind::Error(message, place) => {

@@ -66,9 +66,8 @@ impl<'c> Checker<'c> {
                 let mut options = std::mem::take(&mut types[id].options);
                 let bases =
                     std::iter::successors(Some(&types[base]), |declared| declared.base.map(|base| &types[base]));
-                let is_allowed = |option: &_| {
-                    bases.clone().all(|base| base.options.is_empty() || base.option_set.contains_key(option))
-                };
+                let is_allowed =
+                    |option: &_| bases.clone().all(|base| base.options.is_empty() || base.option_set.contains(option));
                 if options.iter().any(is_allowed) {
                     options.retain(is_allowed);
                 }
@@ -96,7 +95,7 @@ impl<'c> Checker<'c> {
             description: written.description.clone(),
             is_literal: written.is_literal,
             take: if written.is_literal { Take::Builtin(Builtin::Any) } else { Take::Atom },
-            option_set: options.iter().map(|option| (option.clone(), ())).collect(),
+            option_set: options.iter().cloned().collect(),
             options,
             min: bound(&written.min),
             max: bound(&written.max),

@@ -12,7 +12,6 @@ use crate::engine::ground::value::Operator;
 pub(crate) use crate::engine::reading::syntax::ast::Verb;
 
 #[derive(Default)]
-#[repr(C)]
 pub(crate) struct Body {
     /// How many variables a call needs. A function's first ones are its sections.
     pub slots: usize,
@@ -24,7 +23,6 @@ pub(crate) struct Body {
 }
 
 #[derive(Clone)]
-#[repr(C)]
 pub(crate) struct Statement {
     pub kind: StatementKind,
     pub span: Span,
@@ -74,12 +72,9 @@ impl Loop {
     }
 }
 
-/// Three words, with short text inside, so that a whole template takes few cache lines.
 #[derive(Clone)]
 pub(crate) enum Part {
     Text(CompactString),
-    /// A hole that holds only the name of a capture which is not function-typed.
-    Capture(Span, u32),
     Hole(Box<Hole>),
 }
 
@@ -110,8 +105,7 @@ pub(crate) enum Expr {
     Text(Box<str>),
     Template(Vec<Part>),
     List(Vec<Expr>),
-    /// With whether its keys are plain strings that all differ.
-    Map(Vec<(Expr, Expr)>, bool),
+    Map(Vec<(Expr, Expr)>),
     CaptureText(usize),
     CaptureValue(usize),
     Variable(usize),
@@ -170,17 +164,14 @@ impl Given {
 
 impl Part {
     fn walk(&self, visit: &mut dyn FnMut(&Expr)) {
-        match self {
-            Self::Text(_) => {}
-            Self::Capture(_, index) => visit(&Expr::CaptureText(*index as usize)),
-            Self::Hole(hole) => hole.expr.walk(visit),
+        if let Self::Hole(hole) = self {
+            hole.expr.walk(visit);
         }
     }
 }
 
 impl Expr {
     /// The string that it is, or else the empty one.
-    #[inline]
     pub fn as_text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
     }
@@ -197,7 +188,7 @@ impl Expr {
             | Self::Returned(_, items)
             | Self::Fallback(items) => items.iter().for_each(each),
             Self::Listing(visits, item) => visits.exprs().chain([&**item]).for_each(each),
-            Self::Map(entries, _) | Self::Choice(entries) => {
+            Self::Map(entries) | Self::Choice(entries) => {
                 entries.iter().flat_map(|(key, item)| [key, item]).for_each(each)
             }
             Self::Path(_, head, steps) => std::iter::once(&**head).chain(steps).for_each(each),

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
 use super::Regex;
 use super::body::Body;
 use super::schema::Schema;
-use crate::engine::ground::bytes::Table;
 use crate::engine::ground::data::Format;
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
@@ -26,7 +26,7 @@ pub(crate) struct Documents {
     pub risks: Vec<Risk>,
     pub watches: Vec<Watch>,
     /// The patterns of all watches, with the index of each one's own. Each is filed under the last key that it names.
-    pub patterns: Table<Vec<(Pattern, usize)>>,
+    pub patterns: HashMap<CompactString, Vec<(Pattern, usize)>>,
     /// Those that name no key.
     pub open_patterns: Vec<(Pattern, usize)>,
 }

@@ -73,9 +73,7 @@ pub(crate) fn extension_of(path: &str) -> &str {
     path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, extension)| extension)
 }
 
-/// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
 #[derive(Default)]
-#[repr(C, align(128))]
 pub(crate) struct Function {
     /// The literals and positional captures, with the implicit name in front.
     pub pattern: Box<[Element]>,
@@ -101,7 +99,6 @@ pub(crate) struct Function {
     pub editor: Option<documents::Editor>,
     pub block: Option<Box<Block>>,
     pub body: Body,
-
     pub name: CompactString,
     /// Of the name on its `function` line.
     pub span: Span,
@@ -194,7 +191,7 @@ pub(crate) struct Type {
     /// Whether its pattern lets a script put no quote or blank where it likes.
     pub is_narrow: bool,
     pub options: Vec<CompactString>,
-    pub option_set: crate::engine::ground::bytes::Table<()>,
+    pub option_set: foldhash::HashSet<CompactString>,
     pub min: Option<(Number, CompactString)>,
     pub max: Option<(Number, CompactString)>,
     pub declares: Option<Declares>,

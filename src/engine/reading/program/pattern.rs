@@ -14,9 +14,7 @@ pub(crate) enum Element {
     Capture(usize),
 }
 
-/// What every statement reads comes first, so that a library of thousands of functions takes few cache lines.
 #[derive(Default)]
-#[repr(C, align(64))]
 pub(crate) struct Capture {
     pub shape: Shape,
     pub repeat: Option<Box<Repeat>>,
@@ -33,7 +31,6 @@ pub(crate) struct Capture {
     /// Whether the checks have something to look at in it.
     pub is_checked: bool,
     pub stops: Stops,
-
     pub name: CompactString,
     pub span: Span,
     pub description: String,

@@ -180,14 +180,10 @@ impl<'a> Expander<'a> {
                 Ok(record)
             }
             Expr::List(items) => List::collect(items.iter().map(|item| self.value(item, frame)), budget),
-            Expr::Map(entries, true) => {
-                let keys = entries.iter().map(|(key, _)| key.as_text());
-                Map::of_distinct(keys, |index| self.field(&entries[index].1, frame), budget).map(Value::from)
-            }
-            Expr::Map(entries, false) => {
+            Expr::Map(entries) => {
                 let mut map = Map::with_capacity(entries.len(), budget)?;
                 for (key, item) in entries {
-                    map.put(Key::of(&self.value(key, frame)?, budget)?, self.field(item, frame)?)?;
+                    map.put(self.with_value(key, frame, |key| Key::of(key, budget))?, self.field(item, frame)?)?;
                 }
                 Ok(map.into())
             }
@@ -239,7 +235,7 @@ impl<'a> Expander<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn capture_text(&mut self, index: usize, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
+    fn capture_text(&mut self, index: usize, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
         match frame.call {
             None => Ok(Value::Nil),
             Some(call) if matches!(call.args[index].form, Form::Calls(_)) => {

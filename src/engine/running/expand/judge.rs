@@ -1,7 +1,6 @@
 //! Holds finished documents to their schemas, and refuses the risks that the operator has not allowed.
 
 use super::{Expander, Frame};
-use crate::engine::ground::bytes::Sought;
 use crate::engine::ground::data::path::{Step, spell};
 use crate::engine::ground::data::walk::{Flow, visit};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
@@ -48,7 +47,7 @@ impl<'a> Expander<'a> {
         }
         let visited = visit(document, &mut Vec::new(), self.budget, &mut |value, steps| {
             let patterns = match steps.last() {
-                Some(Step::Key(key)) => documents.patterns.get(&Sought(key.as_str())),
+                Some(Step::Key(key)) => documents.patterns.get(key.as_str()),
                 Some(Step::Index(_)) => None,
                 None => Some(&documents.open_patterns),
             };

@@ -87,7 +87,6 @@ impl<'a> Expander<'a> {
             Expr::Template(parts) if extends(parts) => {
                 let values = parts.iter().filter_map(|part| match part {
                     Part::Text(_) => None,
-                    Part::Capture(_, index) => Some(self.capture_text(*index as usize, frame)),
                     Part::Hole(hole) => Some(self.value(&hole.expr, frame)),
                 });
                 values.collect()
@@ -116,7 +115,7 @@ impl<'a> Expander<'a> {
 
 /// Whether a template only adds to the value of its first hole.
 fn extends(parts: &[Part]) -> bool {
-    matches!(parts, [Part::Hole(_), ..])
+    matches!(parts, [Part::Hole(first), ..] if !matches!(first.expr, Expr::CaptureText(_)))
         && !parts.iter().any(|part| matches!(part, Part::Hole(hole) if hole.continuation.is_some()))
 }
 

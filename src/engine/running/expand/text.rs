@@ -6,6 +6,8 @@ use crate::engine::ground::helpers::Action;
 use crate::engine::ground::limits::descend;
 use crate::engine::ground::value::{Buffer, Text};
 use crate::engine::reading::program::body::{Continuation, Expr, Hole, Part, Statement};
+use crate::engine::running::matcher::Captured;
+use crate::engine::running::matcher::tree::Form;
 
 impl<'a> Expander<'a> {
     #[inline]
@@ -17,14 +19,9 @@ impl<'a> Expander<'a> {
     ) -> Fallible<()> {
         self.budget.spend(parts.len());
         for part in parts {
-            match (part, frame.call) {
-                (Part::Text(text), _) => out.push_output(text)?,
-                (&Part::Capture(span, index), Some(call)) => {
-                    let text = self.typed_text(index as usize, call);
-                    text.and_then(|text| out.push_text(&text)).map_err(|problem| problem.or_at(span))?;
-                }
-                (Part::Capture(..), None) => {}
-                (Part::Hole(hole), _) => self.write(hole, frame, out).map_err(|problem| problem.or_at(hole.span))?,
+            match part {
+                Part::Text(text) => out.push_output(text)?,
+                Part::Hole(hole) => self.write(hole, frame, out).map_err(|problem| problem.or_at(hole.span))?,
             }
         }
         Ok(())
@@ -37,6 +34,12 @@ impl<'a> Expander<'a> {
             return write_continued(&self.value(&hole.expr, frame)?.into_text(self.budget)?, continuation, out);
         }
         match &hole.expr {
+            &Expr::CaptureText(index)
+                if let Some(call) = frame.call
+                    && !matches!(call.args[index].form, Form::Calls(_)) =>
+            {
+                Captured::new(&self.script, call.tree).write(&call.function.captures[index], &call.args[index], out)
+            }
             Expr::Call(helper, arguments) if let Action::Render(render) = helper.action => {
                 self.with_arguments(helper, arguments, frame, |arguments| render(arguments, out))
             }

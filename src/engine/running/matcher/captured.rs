@@ -4,7 +4,7 @@ use super::Script;
 use super::tree::{Arg, Form, Tree};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind, leading_blanks};
-use crate::engine::ground::value::{List, Mark, Marking, Text, Value};
+use crate::engine::ground::value::{Buffer, List, Mark, Marking, Text, Value};
 use crate::engine::reading::program::{Builtin, Capture, Function, Preset, Role};
 use crate::engine::reading::syntax::margin;
 use crate::engine::running::script::expression::{Expression, Meaning};
@@ -31,6 +31,17 @@ impl<'t, 'a> Captured<'t, 'a> {
     #[inline(always)]
     pub fn text(&self, capture: &'a Capture, arg: &Arg) -> Fallible<Text<'a>> {
         if capture.is_json { self.json(capture, arg) } else { self.plain_text(capture, arg) }
+    }
+
+    /// Adds the [`text`](Self::text) to `out`.
+    #[inline(always)]
+    pub fn write(&self, capture: &'a Capture, arg: &Arg, out: &mut Buffer<'_>) -> Fallible<()> {
+        match arg.form {
+            Form::Plain | Form::Number if !capture.is_json => {
+                out.push(&self.script.text[arg.bytes()], capture.marking.mark())
+            }
+            _ => out.push_text(&self.text(capture, arg)?),
+        }
     }
 
     #[inline(never)]

@@ -6,7 +6,6 @@ use super::explain::place_name;
 use super::names::{Names, Reference, ScopeId};
 use super::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 use super::{Captured, Matcher, Script};
-use crate::engine::ground::bytes::Sought;
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
 use crate::engine::ground::lexical::lexer::{Comments, Lexer, TokenKind};
 use crate::engine::ground::limits::descend;
@@ -254,7 +253,7 @@ impl<'a> Visit<'_, 'a> {
             Type { pattern: Some(pattern), .. } if !pattern.is_match(subject, self.script.budget)? => {
                 Some(Broken::Pattern(&pattern.source))
             }
-            _ if !declared.options.is_empty() && !declared.option_set.contains_key(&Sought(subject)) => {
+            _ if !declared.options.is_empty() && !declared.option_set.contains(subject) => {
                 Some(Broken::Options(declared))
             }
             _ => None,

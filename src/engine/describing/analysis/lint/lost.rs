@@ -127,7 +127,6 @@ impl Options<'_> {
 
     fn part(&mut self, part: &Part) {
         let (span, index) = match part {
-            Part::Capture(span, index) => (*span, *index as usize),
             Part::Hole(hole) if !hole.continuation.as_ref().is_some_and(|continued| continued.is_alone) => {
                 let mut printed = &hole.expr;
                 while let Expr::Call(_, arguments) = printed

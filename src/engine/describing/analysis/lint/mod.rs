@@ -139,7 +139,7 @@ fn unwritten_keys(program: &Program) -> Vec<Problem> {
     // The keys in each, if those are known.
     let mut written: HashMap<&str, Option<HashSet<&str>>> = HashMap::default();
     for (key, value) in &program.context {
-        let inner = if let Expr::Map(entries, _) = value {
+        let inner = if let Expr::Map(entries) = value {
             Some(entries.iter().map(|(key, _)| key.as_text()).collect())
         } else {
             None

@@ -12,7 +12,7 @@ pub(crate) use comments::Comments;
 pub(crate) use numbers::is_number;
 
 use super::indent::Indent;
-use crate::engine::ground::bytes::{alphanumeric, among, is_same, offsets};
+use crate::engine::ground::bytes::{alphanumeric, among, offsets};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use numbers::{exponent_length, number};
 
@@ -228,7 +228,7 @@ impl<'a> Lexer<'a> {
         let found = &self.text.as_bytes()[token.bytes()];
         let is_match = match token.kind {
             TokenKind::Punctuation => found.starts_with(expected.as_bytes()),
-            _ => token.is_content() && is_same(found, expected.as_bytes()),
+            _ => token.is_content() && found == expected.as_bytes(),
         };
         is_match.then_some(token.start + expected.len())
     }

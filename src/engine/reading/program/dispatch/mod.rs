@@ -11,7 +11,6 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::{Element, Function, FunctionId};
-use crate::engine::ground::bytes::is_same;
 use crate::engine::ground::lexical::lexer::{Lexer, Token, is_punctuation};
 use crate::engine::ground::lexical::literal::Literal;
 use crowd::{Crowd, FEWEST, Line};
@@ -65,7 +64,7 @@ impl Dispatch {
     #[inline(always)]
     pub fn candidates(&self, first_token: &[u8], functions: &[Function]) -> Candidates<'_> {
         let key = key(first_token);
-        let group = self.keyed.find(self.hasher.hash_one(key), |group| is_same(key_of(group, functions), key));
+        let group = self.keyed.find(self.hasher.hash_one(key), |group| key_of(group, functions) == key);
         Candidates { keyed: group.map_or(&[], |group| group), open: &self.open, narrowed: Vec::new() }
     }
 

@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::Index;
-use crate::engine::ground::bytes::{Sought, Table};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::regex::Regex;
@@ -43,7 +43,7 @@ pub(super) enum Rule {
 }
 
 pub(super) struct Keys {
-    pub named: Table<Node>,
+    pub named: HashMap<CompactString, Node>,
     pub matched: Vec<(Pattern, Node)>,
     pub others: Option<Node>,
 }
@@ -202,7 +202,7 @@ impl Keys {
     /// The nodes that the value of `key` must pass.
     #[inline(always)]
     pub fn each_for<'s>(&'s self, key: &str, budget: &Budget<'_>) -> Fallible<impl Iterator<Item = &'s Node>> {
-        let (named, mut matched) = (self.named.get(&Sought(key)), Vec::new());
+        let (named, mut matched) = (self.named.get(key), Vec::new());
         for (pattern, node) in &self.matched {
             if pattern.is_match(key, budget)? {
                 matched.push(node);

@@ -1,6 +1,7 @@
 //! The fewest changes that turn one document into another.
 
 use super::anchors::{Anchor, Anchors};
+use super::order;
 use crate::engine::ground::data::compare::{fingerprint, hash};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::data::script::weight;
@@ -39,6 +40,8 @@ pub(super) struct Differ<'d, 'v> {
     pub anchor: Option<Anchor<'v>>,
     pub steps: Vec<Step<'v>>,
     pub changes: Vec<Change<'v>>,
+    /// Whether the order of the keys counts here.
+    pub minds_order: bool,
 }
 
 fn size(value: &Value<'_>) -> usize {
@@ -51,6 +54,7 @@ impl<'v> Differ<'_, 'v> {
         self.budget.step()?;
         let first = self.changes.len();
         let cost = match (made, wanted) {
+            (Value::Map(from), Value::Map(to)) if self.minds_order && !order::is_reached(from, to) => usize::MAX,
             (Value::Map(from), Value::Map(to)) => match self.anchors.starting_at(made) {
                 Some(anchor) => {
                     let outer = (self.anchor.replace(anchor), std::mem::take(&mut self.steps));
@@ -80,9 +84,12 @@ impl<'v> Differ<'_, 'v> {
     }
 
     fn below(&mut self, step: Step<'v>, made: &'v Value<'v>, wanted: &'v Value<'v>) -> Fallible<usize> {
+        let minded_order = self.minds_order;
+        self.minds_order |= matches!(&step, Step::Key(key) if order::counts_under(key.as_str()));
         self.steps.push(step);
         let cost = descend(usize::MAX, || self.compare(made, wanted))?;
         self.steps.pop();
+        self.minds_order = minded_order;
         Ok(if cost > 0 { cost + STEP_COST } else { 0 })
     }
 

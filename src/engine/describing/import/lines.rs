@@ -51,7 +51,8 @@ pub(super) fn complete<'v>(trial: &'v Trial<'v>, wanted: &'v [Value<'v>], manner
     let paired: foldhash::HashMap<_, _> =
         pairs.iter().zip(wanted).filter_map(|(pair, it)| Some(((*pair)?, it))).collect();
     for (index, (document, _)) in trial.documents.iter().enumerate() {
-        let mut differ = Differ { anchors: &anchors, budget, anchor: top, steps: Vec::new(), changes: Vec::new() };
+        let (steps, changes, minds_order) = Default::default();
+        let mut differ = Differ { anchors: &anchors, budget, anchor: top, steps, changes, minds_order };
         match paired.get(&index) {
             Some(wanted) => drop(differ.compare(document, wanted)?),
             None => differ.changes.push(Change {

@@ -5,6 +5,7 @@ mod changes;
 mod comments;
 mod draft;
 mod lines;
+mod order;
 mod pairing;
 
 use std::collections::BTreeMap;
@@ -61,7 +62,8 @@ impl crate::Library {
 }
 
 impl Job<'_> {
-    /// Finds a script that gives the data of YAML or JSON files. It is exact, but for the order of keys and documents.
+    /// Finds a script that gives the data of YAML or JSON files. It is exact, but for the order of documents, and of
+    /// keys where that has no known meaning.
     ///
     /// ```
     /// let library = capy::Library::new("extension yaml\nallow document")?;

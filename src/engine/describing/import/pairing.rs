@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::order;
 use crate::engine::ground::data::compare::{fingerprint, hash, is_same};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::data::walk::{Flow, visit};
@@ -31,7 +32,9 @@ pub(super) fn equals(made: &[Value<'_>], wanted: &[Value<'_>], budget: &Budget<'
 }
 
 pub(super) fn are_same(made: &[Value<'_>], wanted: &[Value<'_>], budget: &Budget<'_>) -> Fallible<bool> {
-    Ok(made.len() == wanted.len() && equals(made, wanted, budget)?.iter().all(Option::is_some))
+    let has_twin =
+        |(twin, document): (Option<usize>, _)| twin.is_some_and(|it| order::agrees(&made[it], document, false));
+    Ok(made.len() == wanted.len() && equals(made, wanted, budget)?.into_iter().zip(wanted).all(has_twin))
 }
 
 /// For each wanted document, the index of the made one that is most like it. If a document `can_be_added` whole, it is

@@ -116,3 +116,57 @@ fn the_command_is_repeatable_replaces_nothing_and_says_what_it_cannot_learn() {
     sandbox.write("main.py", "print(1)\n");
     assert!(sandbox.run("learn main.py --out-dir three").fails().contains("author skill"));
 }
+
+#[test]
+fn a_key_in_an_address_is_a_secret() {
+    let key = "4f9a1c2b7d8e4f60a1b2c3d4e5f60718";
+    for (address, is_secret) in [
+        (format!("https://{key}@o1.ingest.example/42"), true),
+        (format!("https://{key}:@api.example/v1"), true),
+        (format!("https://maps.example/js?v=3&key={key}&x=1"), true),
+        (format!("https://git.example/tool/{key}@v1"), false),
+        ("ssh://continuous-integration@git.example/repo".to_owned(), false),
+    ] {
+        let (learned, _) = learn("yaml", ["mail", "sms"].map(|name| worker(name, 1, &format!("report: {address}\n"))));
+        assert_eq!(learned.library.contains(&address), !is_secret, "{address}");
+    }
+}
+
+/// Two of five have storage, in two places, and two have no ports.
+fn with_storage(volume: impl Fn(&str) -> String) -> Library {
+    let ports = |port: u32| format!("ports: [{{port: {port}, open: true}}]\n");
+    let storage = |path, claim| format!("mount: {{path: {path}, of: data}}\nvolume: {{id: data, {}}}\n", volume(claim));
+    let more = [storage("/db", "fast") + &ports(80), storage("/tmp", "slow"), ports(80), ports(81), String::new()];
+    learn("yaml", ["mail", "sms", "push", "audit", "index"].iter().zip(&more).map(|(name, more)| worker(name, 1, more)))
+        .1
+}
+
+#[test]
+fn parts_that_come_together_share_a_switch_and_nothing_given_is_dropped() {
+    let library = with_storage(|_| "empty: true".to_owned());
+    let output = library.run("worker feed path=/data").unwrap();
+    assert!(output.contains("path: /data") && output.contains("volume:\n  id: data\n  empty: true"), "{output}");
+    assert!(!library.run("worker feed").unwrap().contains("volume"));
+    assert!(!library.run("worker feed noPorts").unwrap().contains("port"));
+    let error = library.run("worker feed noPorts port=81").unwrap_err().to_string();
+    assert!(error.contains("`noPorts` leaves no place for `port`"), "{error}");
+
+    let library = with_storage(|claim| format!("claim: {claim}"));
+    assert!(library.run("worker feed path=/data claim=big").unwrap().contains("claim: big"));
+    let error = library.run("worker feed path=/data").unwrap_err().to_string();
+    assert!(error.contains("`path` and `claim` go together"), "{error}");
+}
+
+#[test]
+fn an_import_keeps_the_order_of_keys_where_the_first_that_fits_wins() {
+    let package = |name: &str, conditions: &[&str]| {
+        let conditions: Vec<_> = conditions.iter().map(|it| format!(r#""{it}": "./dist/{it}.js""#)).collect();
+        format!(r#"{{"name": "{name}", "type": "module", "exports": {{".": {{{}}}}}}}"#, conditions.join(", "))
+    };
+    let (_, library) = learn("json", ["a", "b", "c"].map(|name| package(name, &["types", "import", "default"])));
+    for conditions in [&["types", "require", "import", "default"][..], &["import", "types", "default"], &["types"]] {
+        let file = package("d", conditions);
+        let compact = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap().to_string();
+        assert_eq!(compact(&library.run(script(&library, &file)).unwrap()), compact(&file));
+    }
+}

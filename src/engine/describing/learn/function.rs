@@ -4,13 +4,9 @@ use serde_json::Value as Json;
 
 use super::arguments::{Argument, Filling};
 use super::code::{Code, key, string};
-use super::names::{Taken, joined, last_of};
-use super::pattern;
 use super::shape::{Entry, EntryKey, Place, Shape};
-use super::statement::Statement;
-
-/// A default that is longer than this stays out of the header, and so out of the brief.
-const LONGEST_DEFAULT: usize = 60;
+use super::statement::{LONGEST_DEFAULT, Statement};
+use super::{pattern, switches};
 
 /// Comments that the files share, each after the keys of its subject.
 pub(super) type Comments = Vec<(String, String)>;
@@ -28,8 +24,9 @@ pub(super) fn write(statement: &Statement<'_>, parent: Option<&str>, comments: &
     if !statement.children.is_empty() {
         lines.push("    let given = merged emitted".to_owned());
     }
-    let conditions = conditions(statement, &mut lines);
-    for argument in statement.arguments.iter().filter(|argument| plain_default(statement, argument).is_none()) {
+    lines.extend(switches::refusals(statement));
+    let conditions = switches::conditions(statement, &mut lines);
+    for argument in statement.arguments.iter().filter(|argument| statement.plain_default(argument).is_none()) {
         let lead = format!("let {0} = {0} ?? ", argument.name);
         lines.extend(argument.default.iter().map(|default| statement.code_of(default).between(&lead, "").laid_out(4)));
     }
@@ -57,7 +54,7 @@ fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
         lines.push(format!("    arg capture {} {}{}", argument.name, argument.kind, remark(statement, argument)));
     }
     for argument in statement.options().into_iter().map(|index| &statement.arguments[index]) {
-        let modifier = match plain_default(statement, argument) {
+        let modifier = match statement.plain_default(argument) {
             Some(Json::String(text)) => format!(" default {}", string(text)),
             Some(other) => format!(" default {}", Code::of_value(other).on_one_line()),
             None => (if argument.is_required() { " required" } else { "" }).to_owned(),
@@ -91,7 +88,7 @@ fn whereabouts(place: &Place) -> String {
 fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
     let shown = |code: String| Some(code.replace('"', "").replace("${", "{")).filter(|it| it.len() <= LONGEST_DEFAULT);
     let frame = argument.frame.as_ref().and_then(|it| shown(statement.spell(&format!("{}…{}", it.before, it.after))));
-    let default = argument.default.as_ref().filter(|_| plain_default(statement, argument).is_none()).map(|default| {
+    let default = argument.default.as_ref().filter(|_| statement.plain_default(argument).is_none()).map(|default| {
         let text = match default {
             Filling::Argument(index) => Some(format!("that of {}", statement.arguments[*index].name)),
             _ => shown(statement.code_of(default).on_one_line()),
@@ -102,51 +99,6 @@ fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
     let remarks: Vec<_> =
         [frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
     if remarks.is_empty() { String::new() } else { format!(" {}", string(&remarks.join("; "))) }
-}
-
-/// Whether a part is there unless a flag takes it away.
-fn is_usual(statement: &Statement<'_>, optional: usize) -> bool {
-    statement.flags.iter().any(|flag| flag.takes_away && flag.optionals.contains(&optional))
-}
-
-/// A default that the header can give. In a part that must be asked for, it would hide whether the option is given.
-fn plain_default<'a>(statement: &Statement<'_>, argument: &'a Argument) -> Option<&'a Json> {
-    let Some(Filling::Constant(value)) = &argument.default else { return None };
-    let is_short =
-        value.as_str().is_none_or(|text| (1..=LONGEST_DEFAULT).contains(&text.len()) && !text.contains('\n'));
-    (is_short && argument.kind != "any" && argument.place.within.iter().all(|&it| is_usual(statement, it)))
-        .then_some(value)
-}
-
-/// Whatever a script gives for the inside of a part asks for that part, so that nothing given is passed over.
-fn conditions(statement: &Statement<'_>, lines: &mut Vec<String>) -> Vec<String> {
-    let (table, mut taken) = (&statement.table, Taken::default());
-    let names = statement.arguments.iter().map(|it| &it.name).chain(statement.flags.iter().map(|it| &it.name));
-    names.for_each(|name| _ = taken.claim(name));
-    let condition = |index: usize| {
-        if let Some(flag) = statement.flags.iter().find(|flag| flag.takes_away && flag.optionals.contains(&index)) {
-            return format!("not {}", flag.name);
-        }
-        let is_inside = |place: &Place| place.within.contains(&index);
-        let asks = |&optional: &usize| optional == index || is_inside(&table.optionals[optional].place);
-        let flags = statement.flags.iter().filter(|flag| !flag.takes_away && flag.optionals.iter().any(asks));
-        let witness = statement.witness(index);
-        let arguments =
-            statement.arguments.iter().enumerate().filter(|(at, it)| is_inside(&it.place) || witness == Some(*at));
-        let children = statement.children.iter().zip(&table.repetitions).filter(|(_, it)| is_inside(&it.place));
-        let terms: Vec<_> = flags
-            .map(|flag| flag.name.clone())
-            .chain(arguments.map(|(_, argument)| format!("{} != null", argument.name)))
-            .chain(children.map(|(child, _)| format!("given.{} != null", child.name)))
-            .collect();
-        if let [only] = &terms[..] {
-            return only.clone();
-        }
-        let name = taken.claim(&joined("has", last_of(&table.optionals[index].place.labels)));
-        lines.push(format!("    let {name} = {}", terms.join(" or ")));
-        name
-    };
-    (0..table.optionals.len()).map(condition).collect()
 }
 
 impl Writer<'_> {

@@ -12,6 +12,7 @@ mod samples;
 pub(crate) mod secrets;
 mod shape;
 mod statement;
+mod switches;
 
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Error};
 use crate::engine::ground::limits::Limits;

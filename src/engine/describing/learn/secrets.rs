@@ -150,11 +150,23 @@ fn is_literal(text: &str) -> bool {
     !text.is_empty() && !is_reference && !is_among(text, PLAIN_VALUES)
 }
 
+/// Whether it looks like a key in hex or base64.
+fn is_random(text: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+    text.len() >= 16
+        && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-+/=%".contains(&it))
+        && (has(u8::is_ascii_digit) || (has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)))
+}
+
 /// Whether a text has a key, a token, an address with a password, or a setting such as `password=x`.
 pub(crate) fn is_in_text(text: &str) -> bool {
     let has_password = |after: &str| {
         let user = after.split([' ', '\n']).next().and_then(|address| address.rsplit_once('@'));
         user.and_then(|(user, _)| user.split_once(':')).is_some_and(|(name, it)| !name.contains('/') && is_literal(it))
+    };
+    let has_key_as_user = |after: &str| {
+        let user = after.split(['/', ' ', '\n']).next().and_then(|host| host.split_once('@')).map(|(user, _)| user);
+        user.is_some_and(|user| is_random(user.trim_end_matches(':')))
     };
     let is_token = |piece: &str| {
         piece.len() >= 20
@@ -172,12 +184,18 @@ pub(crate) fn is_in_text(text: &str) -> bool {
             ":" => rest.len() < text.len() - at - 1,
             _ => true,
         };
-        (is_setting && under(key) != Holds::Data && is_literal(value) && !is_among(value, "Bearer Basic"))
+        let is_signed_address = sign == "="
+            && is_among(&key.to_ascii_lowercase(), "key sig signature x-amz-signature code")
+            && text[..at].trim_end_matches(is_of_key).ends_with(['?', '&'])
+            && value.split('&').next().is_some_and(is_random);
+        is_signed_address
+            || (is_setting && under(key) != Holds::Data && is_literal(value) && !is_among(value, "Bearer Basic"))
             || (sign == " " && is_among(key, "Bearer Basic") && value.len() >= 16 && is_literal(value))
     };
     text.contains("PRIVATE KEY-----")
         || text.contains("hooks.slack.com/services/")
-        || text.split("://").skip(1).any(has_password)
+        || text.contains("/api/webhooks/") && text.contains("discord")
+        || text.split("://").skip(1).any(|after| has_password(after) || has_key_as_user(after))
         || text.split(|it| !is_of_key(it)).any(is_token)
         || text
             .match_indices(['=', ':', ' '])

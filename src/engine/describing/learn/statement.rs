@@ -1,5 +1,7 @@
 //! A statement: its shape, its arguments and flags with their names, and the statements of its block.
 
+use serde_json::Value as Json;
+
 use super::LearnedStatement;
 use super::arguments::{self, Argument, Filling};
 use super::code::Code;
@@ -7,6 +9,9 @@ use super::families::Family;
 use super::names::{self, Taken, joined, last_of};
 use super::pattern;
 use super::shape::{Repetition, Shape, Table};
+
+/// A default that is longer than this stays out of the header, and so out of the brief.
+pub(super) const LONGEST_DEFAULT: usize = 60;
 
 pub(super) struct Statement<'s> {
     /// The name of its function, which no other has.
@@ -23,6 +28,8 @@ pub(super) struct Statement<'s> {
     /// The arguments that a script gives without their names.
     pub positional: Vec<usize>,
     pub flags: Vec<Flag>,
+    /// For each optional part, the one that brings it along.
+    pub leaders: Vec<Option<usize>>,
     /// One for each repetition.
     pub children: Vec<Statement<'s>>,
 }
@@ -51,11 +58,11 @@ impl<'s> Statement<'s> {
     ) -> Self {
         let mut arguments = Vec::from_iter(inherited);
         let fillings = arguments::fill(&table.columns, &mut arguments);
-        let (positional, flags, children) = Default::default();
+        let (positional, flags, leaders, children) = Default::default();
         let mut statement =
-            Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, children };
+            Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, leaders, children };
         statement.positional = statement.choose_positional();
-        statement.flags = statement.choose_flags();
+        (statement.flags, statement.leaders) = statement.choose_switches();
         statement.give_names();
         let mut keywords = Taken::by_the_language();
         let child = |repetition| statement.child(repetition, &mut keywords, functions);
@@ -109,28 +116,37 @@ impl<'s> Statement<'s> {
         })
     }
 
-    /// A part needs no flag if an argument or a statement is given just where it is there.
-    fn choose_flags(&self) -> Vec<Flag> {
-        let mut flags = Vec::<Flag>::new();
-        for (index, optional) in self.table.optionals.iter().enumerate() {
-            let mut rows = vec![false; self.rows];
-            let inside = self.table.repetitions.iter().filter(|it| it.place.within.contains(&index));
-            inside.flat_map(|it| &it.items).for_each(|item| rows[item.row] = true);
-            if rows == optional.rows || self.witness(index).is_some() {
+    /// Whether an argument or a statement is given just where an optional part is there.
+    fn needs_no_flag(&self, optional: usize) -> bool {
+        let mut rows = vec![false; self.rows];
+        let inside = self.table.repetitions.iter().filter(|it| it.place.within.contains(&optional));
+        inside.flat_map(|it| &it.items).for_each(|item| rows[item.row] = true);
+        rows == self.table.optionals[optional].rows || self.witness(optional).is_some()
+    }
+
+    /// Whether two optional parts come and go together, and more than one odd row shows it.
+    pub fn go_together(&self, left: usize, right: usize) -> bool {
+        let rows = &self.table.optionals[left].rows;
+        *rows == self.table.optionals[right].rows && rows.iter().filter(|has| !**has).count() > 1
+    }
+
+    /// Parts that come and go together share one switch.
+    fn choose_switches(&self) -> (Vec<Flag>, Vec<Option<usize>>) {
+        let unflagged: Vec<_> = (0..self.table.optionals.len()).filter(|&it| self.needs_no_flag(it)).collect();
+        let (mut flags, mut leaders) = (Vec::<Flag>::new(), vec![None; self.table.optionals.len()]);
+        for (index, optional) in self.table.optionals.iter().enumerate().filter(|it| !unflagged.contains(&it.0)) {
+            leaders[index] = unflagged.iter().copied().find(|&other| self.go_together(index, other));
+            if leaders[index].is_some() {
                 continue;
             }
-            // Parts that come and go together share a flag, unless one odd row is all that shows it.
-            let is_shown = optional.rows.iter().filter(|has| !**has).count() > 1;
-            let goes_with = |flag: &&mut Flag| {
-                let first = &self.table.optionals[flag.optionals[0]];
-                is_shown && first.rows == optional.rows && first.is_usual == optional.is_usual
-            };
+            let goes_with =
+                |flag: &&mut Flag| self.go_together(index, flag.optionals[0]) && flag.takes_away == optional.is_usual;
             match flags.iter_mut().find(goes_with) {
                 Some(flag) => flag.optionals.push(index),
                 None => flags.push(Flag { name: String::new(), optionals: vec![index], takes_away: optional.is_usual }),
             }
         }
-        flags
+        (flags, leaders)
     }
 
     fn give_names(&mut self) {
@@ -156,6 +172,20 @@ impl<'s> Statement<'s> {
         let mut options: Vec<_> = (0..self.arguments.len()).filter(is_option).collect();
         options.sort_by_key(|&index| self.arguments[index].column);
         options
+    }
+
+    /// The flag that takes an optional part away, if the part is there unasked.
+    pub fn remover(&self, optional: usize) -> Option<&Flag> {
+        self.flags.iter().find(|flag| flag.takes_away && flag.optionals.contains(&optional))
+    }
+
+    /// A default that the header can give. In a part that must be asked for, it would hide whether the option is given.
+    pub fn plain_default<'a>(&self, argument: &'a Argument) -> Option<&'a Json> {
+        let Some(Filling::Constant(value)) = &argument.default else { return None };
+        let is_short =
+            value.as_str().is_none_or(|text| (1..=LONGEST_DEFAULT).contains(&text.len()) && !text.contains('\n'));
+        (is_short && argument.kind != "any" && argument.place.within.iter().all(|&it| self.remover(it).is_some()))
+            .then_some(value)
     }
 
     pub fn code_of(&self, filling: &Filling) -> Code {

@@ -166,3 +166,22 @@ proptest! {
         prop_assert!(replies.iter().all(|reply| reply["error"]["code"] != -32603));
     }
 }
+
+#[test]
+fn a_number_that_would_arrive_rounded_is_refused() {
+    let sandbox = Sandbox::new().with("lib.capy", "export function f v:any\n write v\nend");
+    let reply = |number: &str| {
+        let call = format!(
+            r#"{{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{{"name":"f","arguments":{{"v":{number}}}}}}}"#
+        );
+        let input = format!("{}\n{call}\n", request(1, "initialize", json!({})));
+        let replies = parsed(Ran::of(&mut command(&sandbox, "lib.capy"), input).succeeds().as_bytes());
+        replies.into_iter().find(|reply| reply["id"] == 2).unwrap()
+    };
+    for number in ["1.123456789012345678", "[0.5,0.1000000000000000000001]", "1000000000000000000001"] {
+        assert!(reply(number)["error"]["message"].as_str().unwrap().contains("would be rounded"), "{number}");
+    }
+    for given in ["0.30000000000000004", "0.21291890726713458", "\"1.123456789012345678\""] {
+        assert_eq!(reply(given)["result"]["content"][0]["text"], given.trim_matches('"'));
+    }
+}

@@ -58,8 +58,11 @@ impl TypedTool {
         let value = |input: &Input| {
             let value = given.get(&input.key)?;
             // Some clients send numbers and lists as JSON inside a string.
-            let decoded = value.as_str().filter(|_| input.is_json).and_then(|text| serde_json::from_str(text).ok());
-            let decoded = decoded.filter(|decoded: &Value| !decoded.is_null() && !decoded.is_string());
+            let decoded = value.as_str().filter(|_| input.is_json).and_then(|text| {
+                let decoded: Value = serde_json::from_str(text).ok()?;
+                let is_exact = super::rounding::rounded_number(text.as_bytes(), &decoded).is_none();
+                (is_exact && !decoded.is_null() && !decoded.is_string()).then_some(decoded)
+            });
             Some((input.name.clone(), decoded.unwrap_or_else(|| value.clone())))
         };
         let task =

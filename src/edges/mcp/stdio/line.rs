@@ -13,6 +13,7 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 
 use super::Revision;
+use crate::edges::mcp::rounding;
 
 /// How much is kept of the end of an overlong line, where some clients put the id.
 const TAIL: usize = 256;
@@ -73,9 +74,17 @@ fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Line>> {
     if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
         return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")).into());
     }
-    serde_json::from_slice(line).map_err(|error| {
-        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None)).into()
-    })
+    let message: Value = serde_json::from_slice(line).map_err(|error| {
+        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
+    })?;
+    let is_call = |message: &Value| message["method"] == "tools/call";
+    let has_call = message.as_array().map_or_else(|| is_call(&message), |batch| batch.iter().any(is_call));
+    match has_call.then(|| rounding::rounded_number(line, &message)).flatten() {
+        Some(number) => {
+            Err(Line::Refused(salvage_id(line), ErrorData::invalid_params(rounding::refusal(number), None)).into())
+        }
+        None => Ok(message),
+    }
 }
 
 fn decode_batched(message: Value) -> Line {

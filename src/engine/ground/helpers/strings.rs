@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::lexical::escapes::{decode, decode_quoted, escape, unquoted};
+use crate::engine::ground::lexical::escapes::{decode, decode_quoted, escape, inside_quotes};
 use crate::engine::ground::value::{Buffer, List, Mark, Value, run_error};
 
 pub(super) fn indent(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -18,7 +18,7 @@ fn part<'a>(args: &Args<'_, 'a>, index: usize, bytes: Range<usize>) -> Fallible<
 }
 
 pub(super) fn unquote<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
-    part(args, 0, unquoted(args.str(0)))
+    part(args, 0, inside_quotes(args.text(0)))
 }
 
 pub(super) fn decoded<'a, const IS_CLASSIC: bool>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
@@ -27,8 +27,7 @@ pub(super) fn decoded<'a, const IS_CLASSIC: bool>(args: &Args<'_, 'a>) -> Fallib
 
 pub(super) fn unescape<'a, const IS_CLASSIC: bool>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let text = args.str(0);
-    let bytes =
-        if text.starts_with('"') && !args.text(0).settled().contains(&0) { unquoted(text) } else { 0..text.len() };
+    let bytes = if text.starts_with('"') { inside_quotes(args.text(0)) } else { 0..text.len() };
     if !is_strict(&text[bytes.clone()]) {
         return Ok(args.value(0).clone());
     }

@@ -98,10 +98,14 @@ fn write_decoded(
     Ok(())
 }
 
-/// Takes a pair of quotes off `text` and decodes the rest. Settled text keeps its own quotes.
+/// Takes a pair of quotes off `text` and decodes the rest.
 pub(crate) fn decode_quoted<'a>(text: &Text<'a>, is_classic: bool, budget: &'a Budget<'a>) -> Fallible<Text<'a>> {
-    let bytes = if text.settled().contains(&0) { 0..text.as_str().len() } else { unquoted(text.as_str()) };
-    decode(text, bytes, Mark::Script, is_classic, budget)
+    decode(text, inside_quotes(text), Mark::Script, is_classic, budget)
+}
+
+/// What is left of `text` without a pair of quotes around it. Settled text keeps its own quotes.
+pub(crate) fn inside_quotes(text: &Text<'_>) -> Range<usize> {
+    if text.settled().contains(&0) { 0..text.as_str().len() } else { unquoted(text.as_str()) }
 }
 
 /// Whether decoding could change `text`.

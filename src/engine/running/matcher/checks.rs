@@ -7,10 +7,11 @@ use super::names::{Names, Reference, ScopeId};
 use super::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 use super::{Captured, Matcher, Script};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
+use crate::engine::ground::lexical::escapes::decode;
 use crate::engine::ground::lexical::lexer::{Comments, Lexer, TokenKind};
 use crate::engine::ground::limits::descend;
 use crate::engine::ground::source::Span;
-use crate::engine::ground::value::Number;
+use crate::engine::ground::value::{Mark, Number, Text};
 use crate::engine::reading::program::notation::signature;
 use crate::engine::reading::program::{Builtin, Capture, Function, FunctionId, Type};
 use crate::engine::running::script::expression::Expression;
@@ -187,7 +188,8 @@ impl<'a> Visit<'_, 'a> {
             }
         }
         let text = captured.plain_text(capture, arg)?;
-        let subject = subject(capture, text.as_str());
+        let content = self.content(capture, &text)?;
+        let subject = content.as_ref().unwrap_or(&text).as_str();
         let span = self.script.span(if arg.form == Form::Absent { node.bytes() } else { arg.bytes() });
         let is_spelled = matches!(arg.form, Form::Absent | Form::Number);
         let mut broken = capture
@@ -217,6 +219,23 @@ impl<'a> Visit<'_, 'a> {
             || format!("{}{}", if arg.form == Form::Absent { "the default " } else { "" }, quoted(text.as_str()));
         self.problems.report(span, || broken.explain(declared, function, capture, &what(), subject));
         self.names.excuse(subject)
+    }
+
+    /// What `pattern` and `options` see in place of a capture's text, if that is one string in quotes.
+    #[inline(always)]
+    fn content(&self, capture: &Capture, text: &Text<'a>) -> Fallible<Option<Text<'a>>> {
+        let (length, budget) = (text.as_str().len(), self.script.budget);
+        let is_one_string = || {
+            let token = Lexer::new(text.as_str(), Comments::NONE).token(0);
+            token.kind == TokenKind::String && token.bytes() == (0..length)
+        };
+        if !(matches!(capture.builtin(), Some(Builtin::String | Builtin::Expr | Builtin::Tail)) && is_one_string()) {
+            return Ok(None);
+        }
+        match self.script.program.is_classic {
+            true => text.slice(1..length - 1, budget).map(Some),
+            false => decode(text, 1..length - 1, Mark::Script, false, budget).map(Some),
+        }
     }
 
     /// Files the names in a value of a type with `variables`, and checks its literals.
@@ -259,17 +278,6 @@ impl<'a> Visit<'_, 'a> {
             _ => None,
         })
     }
-}
-
-/// What `pattern` and `options` see of a capture's text.
-fn subject<'t>(capture: &Capture, text: &'t str) -> &'t str {
-    let is_one_string = || {
-        let token = Lexer::new(text, Comments::NONE).token(0);
-        token.kind == TokenKind::String && token.bytes() == (0..text.len())
-    };
-    let sees_content =
-        matches!(capture.builtin(), Some(Builtin::String | Builtin::Expr | Builtin::Tail)) && is_one_string();
-    if sees_content { &text[1..text.len() - 1] } else { text }
 }
 
 fn broken_kind(builtin: Builtin, spelled: &str) -> Option<&'static str> {

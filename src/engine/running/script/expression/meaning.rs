@@ -49,7 +49,7 @@ impl<'a> Meaning<'a> {
         let content = &string[1..string.len() - 1];
         let marking = match self.marking {
             Marking::Bare => Marking::Script,
-            // A type's pattern sees the escapes, not what they make.
+            // An escape may spell any character, so its result is never taken as it is.
             Marking::Checked | Marking::Code if content.contains('\\') || content.is_empty() => Marking::Script,
             Marking::Checked | Marking::Code
                 if Number::is_spelled_by(content) || ["true", "false", "null"].contains(&content) =>
@@ -58,7 +58,9 @@ impl<'a> Meaning<'a> {
             }
             other => other,
         };
-        decode(&Text::Borrowed(content, marking), 0..content.len(), marking.mark(), self.is_classic, self.budget)
+        let text = Text::Borrowed(content, marking);
+        let decoded = decode(&text, 0..content.len(), marking.mark(), self.is_classic, self.budget);
+        if matches!(content.as_bytes(), [b'"' | b'\'' | b'`', ..]) { self.settled(decoded?) } else { decoded }
     }
 
     /// Text that means just what it shows, and that no helper may decode.

@@ -150,3 +150,9 @@ fn the_report_has_the_documented_fields() {
     });
     assert_eq!(serde_json::to_value(library.report()).unwrap(), expected);
 }
+
+#[test]
+fn the_brief_names_the_type_of_an_open_range_and_explains_no_keyword() {
+    let library = "type wait = int min 1\nfunction GET fragment\nend\nfunction go\n arg capture how GET\n arg option timeout wait\nend";
+    assert_eq!(load(library).brief().lines().last(), Some("go <how:GET> [timeout=int>=1]"));
+}

@@ -37,8 +37,13 @@ pub(super) fn write(program: &Program) -> String {
         }
     }
     let parts = brief.used_as_type.iter().filter(|&&id| !rules::is_statement(&program.functions[id]));
-    let mut types: Vec<String> =
-        parts.map(|&id| brief.line(id, notation.header(&program.functions[id]), &mut explained)).collect();
+    let mut types: Vec<String> = parts
+        .map(|&id| {
+            (&program.functions[id].name, brief.line(id, notation.header(&program.functions[id]), &mut explained))
+        })
+        .filter(|(name, line)| *line != format!("{name}: {name}"))
+        .map(|(_, line)| line)
+        .collect();
     types.extend(brief.types());
     if !types.is_empty() {
         lines.push("Types:".into());
@@ -165,7 +170,13 @@ fn inline(program: &Program, id: TypeId, uses: usize) -> Option<String> {
     let shown = match (take, rules.refers) {
         _ if !rules.options.is_empty() => rules.choice(take),
         (_, Some(refers)) => rules::referred(program, take, refers),
-        (Take::Builtin(Builtin::Int), _) if let Some(bounds) = rules.bounds() => bounds,
+        (Take::Builtin(Builtin::Int), _) if let Some(bounds) = rules.bounds() => {
+            if bounds.contains("..") {
+                bounds
+            } else {
+                format!("int{bounds}")
+            }
+        }
         _ => rules.tokens(take),
     };
     let is_cheap = rules.options.is_empty() && shown.len() * uses <= CHEAP_REPEATS_BYTES;

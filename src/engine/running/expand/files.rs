@@ -45,11 +45,11 @@ impl<'a> Expansion<'a> {
         let mut held = Lease::new(expander.budget);
         if let Some(template) = &program.file_template {
             expander.begin_file(template, &emitted)?;
-            output.main = Some(
-                expander
-                    .file_text(template, None, &frame, &mut held)
-                    .map_err(|problem| problem.within("in `file_template`"))?,
-            );
+            // The word would mean nothing to the author of a script that is at fault.
+            let text = expander.file_text(template, None, &frame, &mut held).map_err(|problem| {
+                if problem.span().file == expander.script.file { problem } else { problem.within("in `file_template`") }
+            });
+            output.main = Some(text?);
         }
         for block in &program.files {
             expander.begin_file(&block.body, &emitted)?;
@@ -59,8 +59,9 @@ impl<'a> Expansion<'a> {
             let added = expander.in_mode(false, |expander| {
                 block.each.as_ref().map(|each| expander.visit(each, &frame, &mut add)).unwrap_or_else(|| add(expander))
             });
-            added.map_err(|problem| {
-                problem.or_at(block.name.span).within(format_args!("in file `{}`", block.name.text))
+            added.map_err(|problem| match expander.is_error_placed {
+                true => problem,
+                false => problem.or_at(block.name.span).within(format_args!("in file `{}`", block.name.text)),
             })?;
         }
         output.main.take_if(|text| text.is_empty() && !output.files.is_empty());

@@ -61,7 +61,24 @@ impl<'a> Failure<'a> {
         let is_define = self.lexer.slice(self.first) == "define" && !self.script.program.allows_define();
         let define = is_define
             .then_some("a script may define functions only if its library has `allow define`, or under `--classic`");
-        problem.maybe_help(pasting_mistake(line)).maybe_help(define)
+        problem.maybe_help(pasting_mistake(line)).maybe_help(define).maybe_help(self.unknown_comment())
+    }
+
+    /// What to say if the fault is a comment of a kind that the library does not have.
+    fn unknown_comment(&self) -> Option<String> {
+        let word = self.word_at(self.found);
+        let is_meant = |marker: &&str| {
+            let stands_alone = word == *marker && self.lexer.text[..self.found.start].ends_with([' ', '\t']);
+            stands_alone || (self.found.start == self.first.start && word.starts_with(marker))
+        };
+        let marker = ["#", "//", "--", ";", "/*"].into_iter().find(is_meant)?;
+        match &self.script.program.comments.markers[..] {
+            [] => Some(format!(
+                "this library has no comments; it gets them from the lines `comments`, `line \"{marker}\"` and `end`"
+            )),
+            markers if markers.iter().any(|own| own == marker) => None,
+            markers => Some(format!("a comment starts with {}", listed(markers.iter().map(|it| quoted(it)), "or"))),
+        }
     }
 
     fn unknown_statement(&self, listed_blocks: &mut HashSet<Option<FunctionId>>) -> Problem {

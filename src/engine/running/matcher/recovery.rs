@@ -88,7 +88,11 @@ impl<'a> Matcher<'a> {
         // A rule with no keyword, from another block, takes many a misspelt keyword for a name.
         let is_misspelt = misplaced.is_some_and(|id| functions[id].keyword().is_none())
             && (block_meant.is_some() || self.is_near_keyword(first, place));
-        let meant = match problem.filter(|_| !is_misspelt) {
+        // A statement that may stand here has taken the keyword, so what that one lacks is the fault.
+        let is_mistyped = misplaced.is_some_and(|id| !functions[id].is_allowed_in(place.parent))
+            && expectations.furthest > first.start
+            && expectations.expected.iter().any(|(id, _)| functions[*id].keyword().is_some());
+        let meant = match problem.filter(|_| !is_misspelt && !is_mistyped) {
             Some(problem) => {
                 self.problems.push(problem);
                 misplaced.filter(|&id| !functions[id].is_closer).or(block_meant)

@@ -35,6 +35,12 @@ fn each_keyword_agrees_with_another_validator() {
         {"type": "integer"}, {"type": ["string", "null"]}, {"enum": [1, "a", [1], {"a": 1}]}, {"const": null},
         {"minimum": 1, "exclusiveMaximum": 3}, {"multipleOf": 0.5}, {"minLength": 2, "pattern": "^a"}, {"maxItems": 1},
         {"uniqueItems": true}, {"contains": {"type": "string"}}, {"prefixItems": [{"const": 1}], "items": false},
+        {"contains": {"type": "number"}, "minContains": 2}, {"contains": {"const": 1}, "minContains": 0, "maxContains": 1},
+        {"prefixItems": [true], "unevaluatedItems": false}, {"allOf": [{"contains": {"const": 1}}], "unevaluatedItems": {"type": "array"}},
+        {"anyOf": [{"items": {"type": "number"}}, true], "unevaluatedItems": false, "unevaluatedProperties": false},
+        {"pattern": "^(?!ab)a"}, {"pattern": "^(?=.*[b)])(?!(x|y))a."}, {"propertyNames": {"pattern": "^(?!x-)"}},
+        {"$defs": {"x": {"$dynamicAnchor": "one", "const": 1}}, "items": {"$dynamicRef": "#one"}},
+        {"$defs": {"x": {"$anchor": "text", "type": "string"}}, "properties": {"a": {"$ref": "#text"}}},
         {"required": ["a"], "maxProperties": 1}, {"propertyNames": {"pattern": "^a"}}, {"dependentRequired": {"a": ["b"]}},
         {"properties": {"a": {"type": "integer"}}, "patternProperties": {"^x-": true}, "additionalProperties": false},
         {"oneOf": [{"type": "number"}, {"type": "integer"}]}, {"anyOf": [{"type": "array"}, {"required": ["b"]}]},
@@ -101,4 +107,18 @@ fn a_broken_schema_is_an_error_that_names_it() {
     for schema in ["{\"$ref\": \"#\"}", "{\"$ref\": \"#/none\"}", "{\"$ref\": \"other.json\"}", "[", "{\"items\": 1}"] {
         assert!(refusal(&held_to("s.json", schema), "document [1]").contains("s.json` cannot be used"), "{schema}");
     }
+}
+
+#[test]
+fn what_a_schema_asks_in_vain_is_a_warning() {
+    let warnings = |schema: Value| {
+        let warnings = held_to("schema.json", &schema.to_string()).warnings();
+        warnings.into_iter().map(|warning| warning.message).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        warnings(json!({"patternProperties": {"a(?<!b)": true}, "pattern": "^(?!x)"})),
+        ["documents are not held to the pattern `a(?<!b)` of this schema"]
+    );
+    assert_eq!(warnings(json!({"pattern": "^(?!x)a|b"})).len(), 1);
+    assert_eq!(warnings(json!({"pattern": "^(?!x)(a|b)"})).len(), 0);
 }

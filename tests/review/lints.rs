@@ -110,3 +110,24 @@ fn an_example_that_the_library_refuses() {
     assert!(warnings("go").is_empty());
     assert_eq!(warnings("stop")[0].message, "the example is refused: unknown statement `stop`");
 }
+
+#[test]
+fn a_field_that_no_parent_has() {
+    let reading = |within: &str, path: &str| {
+        let blocks = "function a x:word block_optional\n write x + body\nend\nfunction b y:word block_optional\n write y + body\nend";
+        lints(&format!("{blocks}\nfunction c {within}\n write \"${{{path}}}\"\nend"))
+    };
+    assert_eq!(reading("within a", "parent.y"), ["function `c`: no block around it has a capture `y`"]);
+    assert_eq!(reading("", "parent.parent.z"), ["function `c`: no block around it has a capture `z`"]);
+    for (within, path) in
+        [("within a b", "parent.y"), ("", "parent.x"), ("within a", "parent.parent.y"), ("within a", "parent.function")]
+    {
+        assert_eq!(reading(within, path), NONE, "{within}: {path}");
+    }
+}
+
+#[test]
+fn a_default_for_a_function() {
+    let library = "function g fragment\nend\nfunction f\n arg capture a g default 3\n write a\nend";
+    assert_eq!(lints(library), ["in function `f`: arg `a`: a `default` does nothing where the type is a function"]);
+}

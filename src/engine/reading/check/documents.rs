@@ -51,7 +51,12 @@ impl<'c> Checker<'c> {
         };
         let when = written.when.iter().filter_map(|(key, pattern)| Some((key.text.clone(), regex(pattern)?))).collect();
         let (files, by) = (written.files.as_ref().and_then(regex), written.by.iter().map(|key| key.text.to_string()));
-        Some(SchemaUse { schema: Schema::new(written.source.clone()?, by.collect()), when, files })
+        Some(SchemaUse {
+            schema: Schema::new(written.source.clone()?, by.collect()),
+            span: written.path.span,
+            when,
+            files,
+        })
     }
 
     fn risk(&mut self, written: &'c ast::Risk, documents: &mut Documents) {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::scope::{self, Binding};
-use super::{Checker, classic};
+use super::{Checker, classic, owned};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::lexical::escapes::quote;
 use crate::engine::ground::lexical::literal::Literal;
@@ -205,6 +205,11 @@ impl<'c> Checker<'c> {
                 };
                 Preset { value: value.text.clone(), text }
             });
+        if let Some(default) = written.default.as_ref().filter(|_| !capture.alternatives().is_empty()) {
+            let message = format!("arg `{}`: a `default` does nothing where the type is a function", capture.name);
+            let help = "to make it optional, write `*` after the type or make it an option";
+            self.doubts.push(owned(self.owner, Problem::new(Code::Lint, message).at(default.span).help(help)));
+        }
         let is_costly = matches!(capture.shape, Shape::Calls(_))
             || capture.is_list()
             || matches!(capture.builtin(), Some(Builtin::Any | Builtin::Expr));

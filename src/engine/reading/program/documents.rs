@@ -12,6 +12,7 @@ use crate::engine::ground::data::Format;
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::Budget;
+use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Key, Value};
 
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub(crate) use crate::engine::reading::syntax::ast::Editor;
 /// A schema, and the documents that it is for.
 pub(crate) struct SchemaUse {
     pub schema: Schema,
+    /// Of its path.
+    pub span: Span,
     pub when: Vec<(CompactString, Regex)>,
     pub files: Option<Regex>,
 }

@@ -11,7 +11,8 @@ impl<'a> Expander<'a> {
             return Ok(record.clone());
         }
         let above = crate::engine::ground::limits::descend(parent.depth, || self.parent_record(parent.call.parent))?;
-        let record = self.record(parent.call, parent.base, [("parent", above)])?;
+        let fields = [("function", Value::output(&parent.call.function.name)), ("parent", above)];
+        let record = self.record(parent.call, parent.base, fields)?;
         Ok(parent.record.get_or_init(|| record).clone())
     }
 

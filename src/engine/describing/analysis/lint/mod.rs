@@ -1,6 +1,7 @@
 //! Warnings about what is allowed but is probably a mistake.
 
 mod lost;
+mod parents;
 mod shadowed;
 mod swallowed;
 
@@ -33,7 +34,8 @@ pub(super) fn all(program: &Program) -> Vec<Problem> {
             lints.extend(bare_any_captures(owner, function, &kinds));
         }
     }
-    lints.extend(unwritten_keys(program));
+    lints.extend(unwritten_keys(program).into_iter().chain(parents::unknown_fields(program)));
+    lints.extend(program.documents.schemas.iter().filter_map(|used| Some(used.schema.unchecked()?.at(used.span))));
     lints.sort_by_key(Problem::span);
     lints.into_iter().take(MOST_LINTS).map(Problem::warning).collect()
 }

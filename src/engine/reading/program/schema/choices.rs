@@ -23,7 +23,9 @@ impl Choices {
             for rule in rules {
                 match (rule, step) {
                     (Rule::Keys(keys), Step::Key(key)) => nodes.extend(keys.each_for(key.as_str(), &budget)?),
-                    (Rule::Items(leading, rest), Step::Index(index)) => nodes.push(leading.get(*index).unwrap_or(rest)),
+                    (Rule::Items(leading, rest), Step::Index(index)) => {
+                        nodes.extend(leading.get(*index).or(rest.as_ref()))
+                    }
                     _ => {}
                 }
             }

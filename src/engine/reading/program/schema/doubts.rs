@@ -38,7 +38,7 @@ impl Doubts {
             (_, Rule::If(_), _) => self.has_stand_ins,
             (_, Rule::Reference(_) | Rule::All(_) | Rule::Any(_) | Rule::One(_), _) => false,
             (Some(Doubt::Text), rule, _) => !matches!(rule, Rule::Types(_) | Rule::Never),
-            (Some(Doubt::Part), Rule::Values(_) | Rule::Unique | Rule::Unevaluated(_), _) => true,
+            (Some(Doubt::Part), Rule::Values(_) | Rule::Unique | Rule::Unevaluated(..), _) => true,
             // A whole number past 64 signed bits is held as its digits.
             (_, _, Value::Text(text)) if text.as_str().parse::<u64>().is_ok_and(|it| i64::try_from(it).is_err()) => {
                 true

@@ -89,7 +89,13 @@ pub(super) fn explain<'s, 'a>(
             format!("{subject} must match {}, but is {found}", quoted(&pattern.source))
         }
         (Fault::Breaks(Rule::Unique), _) => format!("{subject} repeats an earlier item"),
-        (Fault::Breaks(Rule::Contains(_)), _) => format!("{subject} lacks an item that the schema asks for"),
+        (Fault::Breaks(Rule::Contains(_, counts)), _) => match (counts.start(), *counts.end()) {
+            (1, usize::MAX) => format!("{subject} lacks an item that the schema asks for"),
+            (least, usize::MAX) => {
+                format!("{subject} must have at least {least} of the items that the schema asks for")
+            }
+            (least, most) => format!("{subject} must have {least} to {most} of the items that the schema asks for"),
+        },
         (Fault::Breaks(Rule::One(_)), _) => format!("{subject} mixes forms of which the schema allows only one"),
         (Fault::Breaks(Rule::Not(Node(rules))), _) if let [Rule::Required(keys)] = &rules[..] => {
             format!("{subject} cannot have {}", listed(keys.iter().map(|key| quoted(key)), "together with"))

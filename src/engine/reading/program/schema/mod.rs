@@ -4,7 +4,9 @@ mod choices;
 mod crd;
 mod doubts;
 mod explain;
+mod pattern;
 mod rules;
+mod unchecked;
 mod validate;
 
 use std::ops::Range;
@@ -118,7 +120,8 @@ impl Index {
                 definitions.push(start..start + definition.get().len());
             }
         }
-        let most_nodes = definitions.len() + 1 + memchr::memmem::find_iter(text.as_bytes(), "\"$ref\"").count();
+        // The three kinds of reference end alike.
+        let most_nodes = definitions.len() + 1 + memchr::memmem::find_iter(text.as_bytes(), "ef\"").count();
         Ok(Self {
             converted: None,
             by: by.to_vec(),
@@ -148,6 +151,19 @@ impl Index {
         });
         Ok(self.definitions.len() + place)
     }
+}
+
+/// The outermost schema that has this anchor.
+fn anchored<'j>(whole: &'j Json, name: &str) -> Option<&'j Json> {
+    let mut pending = std::collections::VecDeque::from([whole]);
+    while let Some(value) = pending.pop_front() {
+        if value["$anchor"] == name || value["$dynamicAnchor"] == name {
+            return Some(value);
+        }
+        pending.extend(value.as_array().into_iter().flatten());
+        pending.extend(value.as_object().into_iter().flat_map(|keywords| keywords.values()));
+    }
+    None
 }
 
 /// Reading has its own budget, so that a run costs the same whether or not an earlier one has loaded the schema.
@@ -181,7 +197,13 @@ impl<'s> Loaded<'s> {
         let pointer =
             index.pointers.lock().unwrap_or_else(PoisonError::into_inner)[place - index.definitions.len()].clone();
         let whole = index.whole.get_or_init(|| serde_json::from_str(self.json).unwrap_or_default());
-        Node::new(whole.pointer(&pointer).ok_or_else(|| format!("it has no `#{pointer}`"))?, index)
+        Node::new(
+            whole
+                .pointer(&pointer)
+                .or_else(|| anchored(whole, &pointer))
+                .ok_or_else(|| format!("it has no `#{pointer}`"))?,
+            index,
+        )
     }
 
     /// `None` if the schema has no definition for this kind of document.

@@ -1,15 +1,15 @@
 //! The keywords of a schema, compiled.
 
-use std::sync::OnceLock;
+use std::ops::RangeInclusive;
 
 use compact_str::CompactString;
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::Index;
+use super::pattern::Pattern;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::limits::{Budget, Limits};
-use crate::engine::ground::regex::Regex;
+use crate::engine::ground::limits::Budget;
 
 /// A value must pass each rule that is about its kind.
 #[derive(Default)]
@@ -29,8 +29,9 @@ pub(super) enum Rule {
     /// What a map must pass if it has the key.
     Dependent(CompactString, Node),
     /// For the first items, and for the rest.
-    Items(Vec<Node>, Node),
-    Contains(Node),
+    Items(Vec<Node>, Option<Node>),
+    /// With how many items must pass it.
+    Contains(Node, RangeInclusive<usize>),
     Unique,
     All(Vec<Node>),
     Any(Vec<Node>),
@@ -38,8 +39,8 @@ pub(super) enum Rule {
     Not(Node),
     /// The test, and what follows if it is passed and if it is not.
     If(Box<[Node; 3]>),
-    /// For the keys that no other rule is about.
-    Unevaluated(Node),
+    /// For the keys, and for the items, that no other rule is about.
+    Unevaluated(Option<Node>, Option<Node>),
 }
 
 pub(super) struct Keys {
@@ -90,31 +91,6 @@ const BOUNDS: [(&str, Measure, Relation); 11] = [
     ("maxProperties", Measure::Keys, Relation::AtMost),
 ];
 
-pub(super) struct Pattern {
-    pub source: String,
-    regex: OnceLock<Option<Box<Regex>>>,
-}
-
-impl Pattern {
-    fn new(source: &str) -> Self {
-        Self { source: source.to_owned(), regex: OnceLock::new() }
-    }
-
-    /// One that RE2 does not have, such as a lookahead, matches everything.
-    pub fn is_match(&self, text: &str, budget: &Budget<'_>) -> Fallible<bool> {
-        self.regex().map_or(Ok(true), |regex| regex.is_match(text, budget))
-    }
-
-    pub fn is_understood(&self) -> bool {
-        self.regex().is_some()
-    }
-
-    fn regex(&self) -> Option<&Regex> {
-        let compile = || Regex::new(&self.source, &Budget::new(Limits::default(), None, None)).ok().map(Box::new);
-        self.regex.get_or_init(compile).as_deref()
-    }
-}
-
 impl Node {
     pub fn new(schema: &Json, index: &Index) -> Result<Self, String> {
         let keywords = match schema {
@@ -131,8 +107,11 @@ impl Node {
         let mut rules = Vec::from_iter(types(schema).map(Rule::Types));
         rules.extend(keywords.get("const").map(|value| Rule::Values(vec![value.clone()])));
         rules.extend(schema["enum"].as_array().cloned().map(Rule::Values));
-        rules
-            .extend(schema["$ref"].as_str().map(|reference| index.locate(reference)).transpose()?.map(Rule::Reference));
+        // Within one file, a dynamic reference has only one place to lead to.
+        for reference in ["$ref", "$dynamicRef", "$recursiveRef"].iter().filter_map(|keyword| schema[keyword].as_str())
+        {
+            rules.push(Rule::Reference(index.locate(reference)?));
+        }
         rules.extend(BOUNDS.iter().filter_map(|&(keyword, measure, relation)| {
             // Draft 4 has a bool here, which is about the plain bound.
             let limit = match (&schema[keyword], relation) {
@@ -165,9 +144,11 @@ impl Node {
             if schema["items"].is_array() { ("items", "additionalItems") } else { ("prefixItems", "items") };
         match (listed(first)?, optional(rest)?) {
             (None, None) => {}
-            (first, rest) => rules.push(Rule::Items(first.unwrap_or_default(), rest.unwrap_or_default())),
+            (first, rest) => rules.push(Rule::Items(first.unwrap_or_default(), rest)),
         }
-        rules.extend(optional("contains")?.filter(|_| schema["minContains"] != 0).map(Rule::Contains));
+        let count = |keyword: &str| schema[keyword].as_f64().map(|count| count as usize);
+        let counts = count("minContains").unwrap_or(1)..=count("maxContains").unwrap_or(usize::MAX);
+        rules.extend(optional("contains")?.map(|wanted| Rule::Contains(wanted, counts)));
         rules.extend((schema["uniqueItems"] == true).then_some(Rule::Unique));
 
         rules.extend(listed("allOf")?.map(Rule::All));
@@ -178,7 +159,8 @@ impl Node {
             let (passed, failed) = (optional("then")?.unwrap_or_default(), optional("else")?.unwrap_or_default());
             rules.push(Rule::If(Box::new([test, passed, failed])));
         }
-        rules.extend(optional("unevaluatedProperties")?.map(Rule::Unevaluated));
+        let (keys, items) = (optional("unevaluatedProperties")?, optional("unevaluatedItems")?);
+        rules.extend((keys.is_some() || items.is_some()).then(|| Rule::Unevaluated(keys, items)));
         Ok(Self(rules))
     }
 

@@ -8,7 +8,7 @@ use crate::engine::ground::data::compare::{fingerprint, is_same};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, descend};
-use crate::engine::ground::value::{Kind, Map, Value};
+use crate::engine::ground::value::{Kind, List, Map, Value};
 
 /// Far more than the deepest document needs. Only a `$ref` that leads to itself gets here.
 const MAX_DEPTH: usize = 4096;
@@ -93,7 +93,8 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
                 keys.iter().find(|key| map.field(key).is_none()).map_or(Ok(None), |key| fails(Fault::Lacks(key)))
             }
             (Rule::Items(leading, rest), Value::List(list)) => first(list.iter().enumerate().map(|(index, item)| {
-                below(self.check(leading.get(index).unwrap_or(rest), item, depth), || Step::Index(index))
+                let node = leading.get(index).or(rest.as_ref());
+                below(node.map_or(Ok(None), |node| self.check(node, item, depth)), || Step::Index(index))
             })),
             _ => self.rarer_rule(rule, node, value, depth),
         }
@@ -120,9 +121,11 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
             (Rule::Dependent(key, wanted), Value::Map(map)) if map.field(key).is_some() => {
                 return self.check(wanted, value, depth);
             }
-            (Rule::Contains(wanted), Value::List(list)) => {
-                let mut verdicts = list.iter().map(|item| self.passes(wanted, item, depth));
-                verdicts.find(|passes| !matches!(passes, Ok(false))).unwrap_or(Ok(false))?
+            (Rule::Contains(wanted, counts), Value::List(list)) => {
+                let found = list.iter().map(|item| self.passes(wanted, item, depth).map(usize::from));
+                let found = found.sum::<Fallible<usize>>()?;
+                // An item that passes by a doubt may not be one too many.
+                found >= *counts.start() && (found <= *counts.end() || self.doubts.is_some())
             }
             (Rule::Unique, Value::List(list)) => {
                 let mut seen = foldhash::HashMap::default();
@@ -142,7 +145,12 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
                 let holds = Self { doubts: None, ..*self }.passes(&parts[0], value, depth)?;
                 return self.check(&parts[if holds { 1 } else { 2 }], value, depth);
             }
-            (Rule::Unevaluated(others), Value::Map(map)) => return self.unevaluated(others, node, value, map, depth),
+            (Rule::Unevaluated(Some(others), _), Value::Map(map)) => {
+                return self.other_keys(others, &self.applied(node, value, depth)?, map, depth);
+            }
+            (Rule::Unevaluated(_, Some(others)), Value::List(list)) => {
+                return self.other_items(others, &self.applied(node, value, depth)?, list, depth);
+            }
             _ => true,
         };
         if holds { Ok(None) } else { fails(Fault::Breaks(rule)) }
@@ -182,28 +190,21 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         }
     }
 
-    fn unevaluated(
-        &self,
-        others: &'s Node,
-        node: &'s Node,
-        value: &Value<'a>,
-        map: &Map<'a>,
-        depth: usize,
-    ) -> Verdict<'s, 'a> {
-        // The rules that have applied to the map, which is known to pass `node`.
+    /// The rules before the last of `node` that have applied to a value, which is known to pass them.
+    fn applied(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Fallible<Vec<&'s Rule>> {
         let (mut pending, mut applied) = (Vec::from_iter(node.0.split_last().map(|(_, before)| before)), Vec::new());
+        let has_key = |key: &str| matches!(value, Value::Map(map) if map.field(key).is_some());
         while let Some(rules) = pending.pop() {
             for rule in rules {
                 let (sure, possible): (&[Node], &[Node]) = match rule {
-                    Rule::Unevaluated(_) => return Ok(None),
-                    Rule::Keys(keys) => {
-                        applied.push(keys);
+                    Rule::Keys(_) | Rule::Items(..) | Rule::Contains(..) | Rule::Unevaluated(..) => {
+                        applied.push(rule);
                         continue;
                     }
                     Rule::Reference(place) => (std::slice::from_ref(self.loaded.node(*place)?), &[]),
                     Rule::All(nodes) => (nodes, &[]),
                     Rule::Any(nodes) | Rule::One(nodes) => (&[], nodes),
-                    Rule::Dependent(key, node) if map.field(key).is_some() => (std::slice::from_ref(node), &[]),
+                    Rule::Dependent(key, node) if has_key(key) => (std::slice::from_ref(node), &[]),
                     Rule::If(parts) if self.passes(&parts[0], value, depth)? => (&parts[..2], &[]),
                     Rule::If(parts) => (&parts[2..], &[]),
                     _ => continue,
@@ -215,13 +216,35 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
                 }
             }
         }
+        Ok(applied)
+    }
+
+    /// Holds the entries to `others` that none of the `applied` rules is about.
+    fn other_keys(&self, others: &'s Node, applied: &[&'s Rule], map: &Map<'a>, depth: usize) -> Verdict<'s, 'a> {
         first(map.in_order().map(|(key, field)| {
-            for keys in &applied {
-                if keys.each_for(key.as_str(), self.budget)?.next().is_some() {
-                    return Ok(None);
+            for rule in applied {
+                match rule {
+                    Rule::Unevaluated(Some(_), _) => return Ok(None),
+                    Rule::Keys(keys) if keys.each_for(key.as_str(), self.budget)?.next().is_some() => return Ok(None),
+                    _ => {}
                 }
             }
             below(self.entry(others, &field.value, depth), || Step::Key(key.clone()))
+        }))
+    }
+
+    fn other_items(&self, others: &'s Node, applied: &[&'s Rule], list: &List<'a>, depth: usize) -> Verdict<'s, 'a> {
+        first(list.iter().enumerate().map(|(index, item)| {
+            self.budget.spend(applied.len());
+            for rule in applied {
+                match rule {
+                    Rule::Unevaluated(_, Some(_)) => return Ok(None),
+                    Rule::Items(leading, rest) if index < leading.len() || rest.is_some() => return Ok(None),
+                    Rule::Contains(wanted, _) if self.passes(wanted, item, depth)? => return Ok(None),
+                    _ => {}
+                }
+            }
+            below(self.check(others, item, depth), || Step::Index(index))
         }))
     }
 }

@@ -86,3 +86,15 @@ fn an_output_that_is_not_escaped_is_named() {
     let files = "file a.rb\n write body\nend\nfile a.py\n write body\nend\nfile fixed.txt\n write \"x\"\nend\nfile bin/run\n write `#!/bin/sh\n${body}`\nend";
     assert_eq!(unescaped(files), ["nothing is escaped in file `a.rb`: Capy does not know its kind"]);
 }
+
+#[test]
+fn words_may_stand_in_quotes_of_an_unknown_kind() {
+    let run = |template: &str, script: &str| load(&(one_function("ini", "any", template) + "sealed")).run(script);
+    assert_eq!(run("k=\"a=${x}\"", "f \"hi there\"").unwrap().trim_end(), "k=\"a=hi there\"");
+    for (template, text) in
+        [("k=\"${x}\"", "a $b"), ("k=\"${x}\"", "a\\nb"), ("it's ${x}, isn't it", "a b"), ("k=\"${x}", "a b")]
+    {
+        let error = run(template, &format!("f \"{text}\"")).unwrap_err().to_string();
+        assert!(error.contains("the directive `escape KIND`"), "{error}");
+    }
+}

@@ -135,6 +135,8 @@ pub(crate) struct Tracking {
     pub has_markup: bool,
     /// Whether the library is sealed and writes a data format, to which a script's map would add keys.
     pub has_sealed_data: bool,
+    /// Whether the library lines up cells, whose widths escaping may change.
+    pub has_columns: bool,
 }
 
 impl<'a> Budget<'a> {

@@ -1,6 +1,7 @@
 //! What every stage stands on: texts and their positions, diagnostics, limits, values and helpers.
 
 pub(crate) mod bytes;
+pub(crate) mod columns;
 pub(crate) mod data;
 pub(crate) mod decoding;
 pub(crate) mod diagnostic;

@@ -13,6 +13,7 @@ GO = {
     "nested": "struct A\n field A int\n nested Inner\n  field LongName int\n  field Y int\n field Name string",
     "notes": 'struct A\n field A int note="a"\n field B string\n field Name float64 note="c"\n field D int note="d"',
     "constants": 'constants\n constant A 1 note="a"\n constant Bbb "名前\\n" note="b"\n constant Cc "é😀" note="c"',
+    "escapes": 'struct A\n field A int tag="a\\"b\\n" note="a"\n field Bbb int tag="c\\td" note="b"',
 }
 TERRAFORM = {
     "letters": "value größe 1\n value 名前 [1]\n value x true",
@@ -21,6 +22,7 @@ TERRAFORM = {
     "block": "value a 1\n block inner\n  value x 1\n  value yyy 2\n value long_name 2",
     "heredoc": 'value a 1\n heredoc script "a" "  b = c"',
     "notes": 'value a 1 note="a"\n value bb 100 note="b"\n value c 1\n value dddd "long one" note="d"',
+    "escapes": 'value a "${x} \\" %{" note="a"\n value bb 100 note="b"',
 }
 
 

@@ -8,7 +8,7 @@ use super::lint::Reads;
 use super::probe::{self, Inlet, each_inlet, passes_text};
 use super::{NAME_CHARACTERS, Owner};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Position, Problem, Problems, clip, quoted};
-use crate::engine::ground::escaping::Kind;
+use crate::engine::ground::escaping::{Kind, UNKNOWN_QUOTES};
 use crate::engine::ground::helpers::Quirk;
 use crate::engine::ground::source::{Sources, Span};
 use crate::engine::ground::value::{Mark, Marking};
@@ -59,7 +59,7 @@ struct Hole<'p> {
     span: Span,
     place: &'static str,
     help: &'static str,
-    /// Whether it is open in every kind of output that the library has. Else a `sealed` library leaves it to the run.
+    /// Whether it is open in every kind of output that the library has, and outside quotes. Else a `sealed` library leaves it to the run.
     is_certain: bool,
 }
 
@@ -222,9 +222,9 @@ fn of_inlets<'p>(
         help: match kinds.iter().all(|kind| kind.is_escaped) {
             true if inlet.is_none() => "if the block is text, put the hole in quotes",
             true => "if it is text, put the hole in quotes or capture it as `any`",
-            false => "nothing is escaped here: name the kind of output with `escape`, write the text with a helper such as `toJSON`, or give it a type with a pattern",
+            false => "nothing is escaped here: name the kind of output with the directive `escape KIND`, write the text with a helper such as `toJSON`, or give it a type with a pattern",
         },
-        is_certain: open_in.len() == kinds.len(),
+        is_certain: open_in.len() == kinds.len() && place != UNKNOWN_QUOTES,
     });
     holes.collect()
 }

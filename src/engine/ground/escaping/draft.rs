@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::piece::Piece;
+use crate::engine::ground::columns;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::{Buffer, Run};
+use crate::engine::ground::value::{Buffer, Mark, Run};
 
 pub(super) struct Draft<'t, 'a> {
     original: &'t Buffer<'a>,
@@ -15,6 +16,10 @@ pub(super) struct Draft<'t, 'a> {
     /// Where the last stretch that was replaced ends, even if it stayed the same.
     replaced: usize,
     copy: Option<Buffer<'a>>,
+    /// Where the copy has each gap that `columns` made, as far as it has come.
+    gaps: Vec<Range<usize>>,
+    /// The runs in which the later gaps are.
+    later_gaps: &'t [Run],
 }
 
 /// A bare value of a data format, in which the library's text and the script's may both have a part.
@@ -26,8 +31,9 @@ pub(super) struct Stretch<'t> {
 }
 
 impl<'t, 'a> Draft<'t, 'a> {
-    pub fn new(original: &'t Buffer<'a>) -> Self {
-        Self { original, runs: original.runs(), done: 0, replaced: 0, copy: None }
+    pub fn new(original: &'t Buffer<'a>, keeps_columns: bool) -> Self {
+        let later_gaps = if keeps_columns { original.runs() } else { &[] };
+        Self { original, runs: original.runs(), done: 0, replaced: 0, copy: None, gaps: Vec::new(), later_gaps }
     }
 
     pub fn source(&self) -> &'t str {
@@ -86,9 +92,21 @@ impl<'t, 'a> Draft<'t, 'a> {
             }
         };
         copy.truncate(copy.as_str().len() - (self.done - bytes.start));
+        self.note_gaps(bytes.clone(), copy.as_str().len());
         copy.push_output(text)?;
         (self.copy, self.done) = (Some(copy), bytes.end);
         Ok(())
+    }
+
+    /// Notes the gaps up to a stretch that is replaced, and starts at `start` in the copy.
+    #[inline]
+    fn note_gaps(&mut self, replaced: Range<usize>, start: usize) {
+        while let Some(run) = self.later_gaps.first().filter(|run| run.end <= replaced.end) {
+            if run.mark == Mark::Gap && run.end <= replaced.start {
+                self.gaps.push(start + run.start - replaced.start..start + run.end - replaced.start);
+            }
+            self.later_gaps = &self.later_gaps[1..];
+        }
     }
 
     /// The token that `piece` is in. It has `start` bytes before the piece, and `find_end` looks for its end in each
@@ -118,9 +136,20 @@ impl<'t, 'a> Draft<'t, 'a> {
         }
     }
 
-    /// `None` if nothing has changed.
+    /// `None` if nothing has changed. Cells are lined up again, since escapes have made some wider.
     pub fn finish(mut self) -> Fallible<Option<String>> {
         self.keep_up_to(self.source().len())?;
-        Ok(self.copy.map(Buffer::into_string))
+        let Some(copy) = self.copy.take() else { return Ok(None) };
+        self.note_gaps(self.done..self.done, copy.as_str().len());
+        if self.gaps.is_empty() {
+            return Ok(Some(copy.into_string()));
+        }
+        let (text, mut aligned, mut written) = (copy.as_str(), Buffer::new(copy.budget(), false), 0);
+        for (gap, width) in self.gaps.iter().zip(columns::widths(text, &self.gaps, copy.budget())?) {
+            aligned.push_output(&text[written..gap.start])?;
+            aligned.push_spaces(width)?;
+            written = gap.end;
+        }
+        aligned.push_output(&text[written..]).map(|()| Some(aligned.into_string()))
     }
 }

@@ -1,7 +1,7 @@
 //! The kinds of output, and how a file's name or first line tells them.
 
 use super::scanner::Region;
-use super::syntax::{data, javascript, markdown, markup, programs, shell};
+use super::syntax::{data, javascript, markdown, markup, programs, shell, sql};
 
 /// A language that an output is written in.
 pub(crate) struct Kind {
@@ -17,6 +17,8 @@ pub(crate) struct Kind {
     pub(super) is_xml: bool,
     pub(super) runs_in_browser: bool,
     pub(super) has_jsx: bool,
+    /// Whether it is SQL that names no database, and so may be given to one that reads backslashes as escapes.
+    pub(super) is_any_sql: bool,
 }
 
 const fn kind(words: &'static str, root: &'static Region) -> Kind {
@@ -29,6 +31,7 @@ const fn kind(words: &'static str, root: &'static Region) -> Kind {
         is_xml: false,
         runs_in_browser: false,
         has_jsx: false,
+        is_any_sql: false,
     }
 }
 
@@ -49,7 +52,9 @@ static KINDS: &[Kind] = &[
     of_words("csv", &data::CSV),
     of_words("tsv", &data::CSV_WITH_TABS),
     Kind { runs_in_browser: true, ..of_words("md markdown", &markdown::MARKDOWN) },
-    kind("sql", &programs::SQL),
+    Kind { is_any_sql: true, ..kind("sql", &sql::SQL) },
+    kind("postgres postgresql pgsql psql sqlite", &sql::SQL),
+    kind("mysql mariadb", &sql::MYSQL),
     of_words("sh bash zsh ksh dash shell", &shell::SHELL),
     kind("py pyi python", &programs::PYTHON),
     Kind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
@@ -82,6 +87,12 @@ impl Kind {
     /// By an extension or a language's name, in any letter case.
     pub fn named(word: &str) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.words.split(' ').any(|own| own.eq_ignore_ascii_case(word)))
+    }
+
+    /// Whether it says which database is meant by `other`.
+    pub fn is_dialect_of(&self, other: &Self) -> bool {
+        other.is_any_sql
+            && [&sql::SQL, &sql::MYSQL].iter().any(|sql| self.root.is_some_and(|it| std::ptr::eq(it, *sql)))
     }
 
     /// The words that `escape` takes.

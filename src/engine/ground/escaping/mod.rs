@@ -15,6 +15,7 @@ mod syntax;
 mod yaml;
 
 pub(crate) use kinds::{Kind, PATH, UNKNOWN};
+pub(crate) use syntax::data::UNKNOWN_QUOTES;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::source::Span;
@@ -56,7 +57,9 @@ impl Judge<'_> {
     }
 
     fn read(self, output: &Buffer<'_>, openings: Option<&mut Vec<Opening>>) -> Fallible<Option<String>> {
-        let mut reader = Reader { judge: self, draft: Draft::new(output), openings };
+        // An entity is shown as one character.
+        let keeps_columns = output.budget().tracking.get().has_columns && !self.kind.is_markup;
+        let mut reader = Reader { judge: self, draft: Draft::new(output, keeps_columns), openings };
         match self.kind.root {
             None => yaml::read(&mut reader, false)?,
             Some(root) => {

@@ -66,6 +66,8 @@ pub(crate) enum Quirk {
     Encodes,
     /// Its result counts as the library's own text.
     Trusts,
+    /// It lines up cells, for which it must know who wrote a tab.
+    Aligns,
 }
 
 #[derive(Clone, Copy)]

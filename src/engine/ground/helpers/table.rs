@@ -17,7 +17,7 @@ pub(crate) static FOLLOW: Helper = select("follow path", &[List, List, Any], fol
 
 pub(super) static ROWS: &[Helper] = &[
     render("indent", &[Int, TEXT], strings::indent),
-    render("columns", &[Printed], columns::align),
+    render("columns", &[Printed], columns::align).with(Quirk::Aligns),
     render("upper", &[TEXT], case::upper),
     render("lower", &[TEXT], case::lower),
     render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Upper, out)),
@@ -95,6 +95,8 @@ pub(super) static ROWS: &[Helper] = &[
         .with(Quirk::Encodes),
     render("csvField", &[Printed], encode::csv_field).with(Quirk::Encodes),
     render("urlEncode", &[Printed], encode::url_encode).with(Quirk::Encodes),
+    render("checksum", &[Printed], |args, out| out.push_output(&blake3::hash(args.str(0).as_bytes()).to_hex()[..16]))
+        .with(Quirk::Encodes),
     compute("merged", &[List], Kind::Map, |args| merged(args.value(0), args.budget)),
     compute("entries", &[Map], Kind::List, documents::entries),
     select("filled", &[Any], documents::filled),

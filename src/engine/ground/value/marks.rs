@@ -11,6 +11,8 @@ pub(crate) enum Mark {
     Output,
     /// What a library put before a later line of a script's text.
     Indent,
+    /// The spaces that `columns` put after a cell.
+    Gap,
 
     /// Text that is a string whatever it spells.
     Script,

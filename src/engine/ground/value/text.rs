@@ -358,7 +358,9 @@ impl<'a> Buffer<'a> {
     fn mark_from(&mut self, start: usize, mark: Mark) -> Fallible<()> {
         let end = self.text.len();
         match self.runs.last_mut() {
-            Some(last) if last.end == start && last.mark == mark && mark != Mark::Delimiter => last.end = end,
+            Some(last) if last.end == start && last.mark == mark && !matches!(mark, Mark::Delimiter | Mark::Gap) => {
+                last.end = end
+            }
             _ if start == end && !matches!(mark, Mark::Script | Mark::Entities | Mark::Escaped(Escaped::Text)) => {}
             _ => {
                 if self.runs.len() == self.runs.capacity() {

@@ -74,6 +74,7 @@ impl<'c> Checker<'c> {
 
     fn helper_call(&mut self, helper: &'static Helper, arguments: &'c [ast::Expr], place: Surroundings<'_>) -> Typed {
         self.reads_host |= matches!(helper.quirk, Quirk::ReadsHost);
+        self.has_columns |= matches!(helper.quirk, Quirk::Aligns);
         let encodes_text = self.classic && matches!(helper.quirk, Quirk::ClassicTakesText);
         let mut lowered = Vec::with_capacity(arguments.len());
         for (index, (argument, &param)) in arguments.iter().zip(helper.params).enumerate() {

@@ -74,7 +74,8 @@ impl Checker<'_> {
             let is_judged =
                 kind.map_or(!self.classic && (escaping.is_sealed || !escaping.is_off), |kind| escaping.judges(kind));
             escaping.tracking = Tracking {
-                keeps_marks: escaping.tracking.keeps_marks || is_judged || escapes_html,
+                keeps_marks: escaping.tracking.keeps_marks || is_judged || escapes_html || self.has_columns,
+                has_columns: self.has_columns,
                 minds_names: escaping.tracking.minds_names || self.classic || kind.is_none_or(|kind| kind.minds_names),
                 has_markup: escaping.tracking.has_markup || escapes_html,
                 has_sealed_data: escaping.tracking.has_sealed_data

@@ -138,6 +138,7 @@ struct Checker<'c> {
     owner: (&'static str, &'c str),
     scope: Scope<'c>,
     reads_host: bool,
+    has_columns: bool,
     doubts: Vec<Problem>,
     pattern_bytes: usize,
 }
@@ -159,6 +160,7 @@ impl<'c> Checker<'c> {
             owner: ("", ""),
             scope: Scope::default(),
             reads_host: false,
+            has_columns: false,
             doubts: library.doubts.clone(),
             pattern_bytes: 0,
         }

@@ -39,6 +39,7 @@ impl Escaping {
         let named = self.named(path).or_else(|| Kind::of_shebang(start));
         match (self.directive, named) {
             (Some(directive), _) if path.is_none() && !directive.is_markup => directive,
+            (Some(directive), Some(named)) if directive.is_dialect_of(named) => directive,
             (_, Some(named)) if named.is_escaped => named,
             (directive, named) => directive.or(named).unwrap_or(&UNKNOWN),
         }

@@ -3,7 +3,7 @@
 use super::super::literal::{self, Leaf, is_number};
 use super::super::piece::{Literal, Piece};
 use super::super::quoting::reorders;
-use super::super::scanner::{Form, is_in_word, last_line, last_word, tail};
+use super::super::scanner::{Form, head, is_in_word, last_line, last_word, tail};
 use super::strings::follows_dollar;
 use super::values::{Format, Values};
 use super::{Edit, Refusal, Spot, Verdict};
@@ -77,7 +77,7 @@ impl Spot<'_, '_, '_> {
         // `n-` and `-5` must not make a comment or a decrement.
         let blank = if self.before.ends_with('-') && text.starts_with('-') && is_number(&text) { " " } else { "" };
         let before = tail(self.before, 2);
-        let window = [before, blank, &text, super::super::scanner::head(self.after, 1)].concat();
+        let window = [before, blank, &text, head(self.after, 1)].concat();
         if self.scanner.comment_in(&window, before.len()).is_some_and(|at| at < before.len() + blank.len() + text.len())
         {
             return Err(Refusal::new("it would open a comment: have the library put it in quotes"));
@@ -190,18 +190,30 @@ impl Spot<'_, '_, '_> {
         }
         Ok(text.into_owned())
     }
-}
 
-/// In a `sealed` library, text of an unknown kind of output stays one word, or one line that a helper has quoted.
-pub(super) fn in_unknown(piece: &Piece<'_>, takes_quoted: bool) -> Verdict<String> {
-    let is_quoted = piece.is_data() || piece.mark == Mark::Markdown || piece.literal().is_some_and(|it| !it.is_typed);
-    let is_one_line = piece.mark == Mark::Json || !piece.text.contains(['\n', '\r']);
-    if piece.mark == Mark::Checked || is_name(&piece.text, "_-./:@+") || (takes_quoted && is_quoted && is_one_line) {
-        return Ok(piece.laid_out.to_string());
+    /// In a `sealed` library, text of an unknown kind of output stays one word, words in the library's quotes, or one
+    /// line that a helper has quoted.
+    pub(super) fn in_unknown(&self, piece: &Piece<'_>, takes_quoted: bool) -> Verdict<String> {
+        let is_quoted =
+            piece.is_data() || piece.mark == Mark::Markdown || piece.literal().is_some_and(|it| !it.is_typed);
+        let is_one_line = piece.mark == Mark::Json || !piece.text.contains(['\n', '\r']);
+        let is_plain = is_name(&piece.text, if self.is_between_quotes() { "_-./:@+ " } else { "_-./:@+" });
+        if piece.mark == Mark::Checked || is_plain || (takes_quoted && is_quoted && is_one_line) {
+            return Ok(piece.laid_out.to_string());
+        }
+        Err(Refusal::new(
+            "the library is `sealed`, and nothing is escaped there. It can name its kind of output with the directive `escape KIND`, or give the capture a type with a pattern",
+        ))
     }
-    Err(Refusal::new(
-        "the library is `sealed`, and nothing is escaped there. It can name its kind of output with `escape`, or give the capture a type with a pattern",
-    ))
+
+    /// An apostrophe opens no string, nor does a quote that its line does not close.
+    fn is_between_quotes(&self) -> bool {
+        let (quote, opening) = (self.scanner.frame.close, &self.before[..self.before.len() - self.content().len()]);
+        let rest_of_line = head(self.after, 4096).lines().next().unwrap_or_default();
+        !quote.is_empty()
+            && opening.strip_suffix(quote).is_some_and(|before| !before.ends_with(is_in_word))
+            && rest_of_line.contains(quote)
+    }
 }
 
 pub(super) fn in_path(piece: &Piece<'_>) -> Verdict<String> {

@@ -2,9 +2,12 @@
 
 use super::super::piece::Piece;
 use super::super::quoting::{Around, occurrences, reorders};
-use super::super::scanner::{indentation, last_line};
-use super::Spot;
+use super::super::scanner::{head, indentation, last_line};
+use super::{IsDirective, Refusal, Spot, Verdict};
 use crate::engine::ground::data::scalar::needs_escape;
+
+/// How much of a comment is looked at again for each piece in it.
+const LONGEST_DIRECTIVE: usize = 1024;
 
 impl Spot<'_, '_, '_> {
     pub(super) fn in_comment(&self, piece: &Piece<'_>, sequences: &[&'static str], is_spliced: bool) -> String {
@@ -30,6 +33,24 @@ impl Spot<'_, '_, '_> {
             text = lines.join("\n");
         }
         text
+    }
+
+    /// Only the library may make a directive of a comment.
+    pub(super) fn in_tricky_comment(
+        &self,
+        piece: &Piece<'_>,
+        sequences: &[&'static str],
+        is_directive: IsDirective,
+    ) -> Verdict<String> {
+        let (text, content) = (self.in_comment(piece, sequences, false), self.content());
+        let (opening, content) = (&self.before[..self.before.len() - content.len()], head(content, LONGEST_DIRECTIVE));
+        let makes_one = |text: &str| is_directive(opening, &[content, text, head(self.after, 16)].concat());
+        if piece.is_code() || !makes_one(&text) || makes_one(" ") {
+            return Ok(text);
+        }
+        Some(format!(" {text}")).filter(|spaced| !makes_one(spaced)).ok_or_else(|| {
+            Refusal::new("at the top of this file it would be a directive, and change how the file is read: reword it")
+        })
     }
 }
 

@@ -47,6 +47,8 @@ pub(super) enum Landing {
 
     /// With what must not come about in it, besides its closer.
     Comment(&'static [&'static str]),
+    /// One that its reader may take for something else.
+    TrickyComment(&'static [&'static str], IsDirective),
     /// One that a backslash at the end of its line continues.
     SplicedComment,
 
@@ -69,9 +71,12 @@ pub(super) enum Landing {
     CodeBlock,
 }
 
+/// Whether a comment is more than a comment, given all that stands before its text, and that text.
+pub(super) type IsDirective = fn(&str, &str) -> bool;
+
 impl Landing {
     pub const fn is_comment(&self) -> bool {
-        matches!(self, Self::Comment(_) | Self::SplicedComment)
+        matches!(self, Self::Comment(_) | Self::TrickyComment(..) | Self::SplicedComment)
     }
 
     pub fn is_program(&self) -> bool {
@@ -87,6 +92,7 @@ impl Landing {
             && match self {
                 Self::Markup { .. } if piece.has_entities => is_printable() && !piece.laid_out.starts_with('#'),
                 Self::Markup { .. } | Self::Quoted(_) | Self::Comment(_) => is_inert(&piece.laid_out),
+                Self::TrickyComment(..) => scanner.at > scanner.frame.start && is_inert(&piece.laid_out),
                 _ => false,
             }
     }
@@ -216,9 +222,12 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
             Landing::Name(allowed) => return self.in_name(allowed, piece),
             Landing::Argument => self.in_command(piece)?,
             Landing::Css => self.in_css(piece)?,
-            &Landing::Unknown { takes_quoted } => code::in_unknown(piece, takes_quoted)?,
+            &Landing::Unknown { takes_quoted } => self.in_unknown(piece, takes_quoted)?,
             Landing::Path => code::in_path(piece)?,
             &Landing::Comment(sequences) => self.in_comment(piece, sequences, false),
+            &Landing::TrickyComment(sequences, is_directive) => {
+                self.in_tricky_comment(piece, sequences, is_directive)?
+            }
             Landing::SplicedComment => self.in_comment(piece, &[], true),
             Landing::Json => return self.in_token(Format::Json, piece),
             Landing::TomlKey => return self.in_token(Format::TomlKey, piece),

@@ -56,6 +56,11 @@ impl Spot<'_, '_, '_> {
                     "it is the whole format of a call with further arguments. If a script is to write the format, capture it as `expr` and write it without quotes",
                 ));
             }
+            Landing::Quoted(quoting) if self.scanner.kind.is_any_sql && ends_early_in_mysql(quoting, value, around) => {
+                return Err(Refusal::new(
+                    "MySQL reads a backslash before a quote as an escape, and other databases do not. The library can name its database with the directive `escape postgres`, `escape sqlite` or `escape mysql`",
+                ));
+            }
             Landing::Pattern => return pattern(value, around),
             Landing::Expanded(_) if follows_dollar(around.before) && !is_plain_name(value) => {
                 return Err(Refusal::new("the library writes a `$` right before it: escape that, or pass a name"));
@@ -115,6 +120,15 @@ impl Spot<'_, '_, '_> {
         };
         write(own).or_else(|_: Refusal| write(&quotes[..1]))
     }
+}
+
+/// Whether a backslash would stand before one of the string's quotes.
+fn ends_early_in_mysql(quoting: &Quoting, value: &str, around: Around<'_>) -> bool {
+    let follows_backslash = |(at, _)| (if at == 0 { around.before } else { &value[..at] }).ends_with('\\');
+    let may_meet_quote = !around.after.starts_with(|it: char| it.is_ascii_alphanumeric());
+    quoting.escapes.is_empty()
+        && matches!(around.close, "'" | "\"")
+        && ((value.ends_with('\\') && may_meet_quote) || value.match_indices(around.close).any(follows_backslash))
 }
 
 pub(super) fn follows_dollar(before: &str) -> bool {

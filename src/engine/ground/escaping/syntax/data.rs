@@ -74,8 +74,10 @@ pub static NGINX: Region = region(
     ],
 );
 
+pub const UNKNOWN_QUOTES: &str = "quotes of an unknown kind";
+
 static UNKNOWN_STRING: Region =
-    region("quotes of an unknown kind", Landing::Unknown { takes_quoted: false }, &[BACKSLASH, ENDS_WITH_LINE]);
+    region(UNKNOWN_QUOTES, Landing::Unknown { takes_quoted: false }, &[BACKSLASH, ENDS_WITH_LINE]);
 
 /// Only a `sealed` library is read with these.
 pub static UNKNOWN: Region = region(

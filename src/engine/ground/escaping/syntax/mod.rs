@@ -1,15 +1,17 @@
 //! The regions of each language: what opens and closes them, and what becomes of script text that lands in them.
 
 pub(super) mod data;
+mod directives;
 pub(super) mod javascript;
 pub(super) mod markdown;
 pub(super) mod markup;
 pub(super) mod programs;
 pub(super) mod shell;
+pub(super) mod sql;
 
 use super::landing::Landing;
 use super::quoting::Quoting;
-use super::scanner::{Fence, Form, Region, Rule, Scanner, Then, first_word, on, open, region};
+use super::scanner::{Fence, Form, Region, Rule, Scanner, Then, first_word, last_word, on, open, region};
 
 const BACKSLASH: Rule = on("\\", Then::Escape);
 const ENDS_WITH_LINE: Rule = on("\n", Then::Leave);
@@ -35,6 +37,10 @@ const fn string(quoting: Quoting, rules: &'static [Rule]) -> Region {
 /// A string on one line, in which a backslash starts an escape.
 const fn short_string(quoting: Quoting) -> Region {
     string(quoting, &[BACKSLASH, ENDS_WITH_LINE])
+}
+
+fn has_prefix(before: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| last_word(before).eq_ignore_ascii_case(prefix))
 }
 
 /// A line break, after which a here-document may start.

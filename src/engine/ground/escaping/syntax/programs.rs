@@ -1,4 +1,4 @@
-//! Python, SQL, HCL, and the languages that descend from C.
+//! Python, HCL, and the languages that descend from C.
 
 use super::super::landing::{Code, Landing};
 use super::super::quoting::{Numeric, Quoting};
@@ -6,9 +6,10 @@ use super::super::scanner::{
     Fence, Form, Region, Rule, Scanner, Then, first_word, head, is_in_word, last_line, last_word, on, open, region,
     tail,
 };
+use super::directives::{GO_COMMENT, PYTHON_COMMENT};
 use super::{
     BACKSLASH, ENDS_WITH_LINE, HASH, LINE_COMMENT, NESTED_SLASH_STAR, NEXT_LINE, RAW_STRING, SLASH_STAR, SLASHES,
-    await_document, comment, short_string, string,
+    await_document, comment, has_prefix, short_string, string,
 };
 
 const BRACES: &[(char, &str)] = &[('{', "{{"), ('}', "}}")];
@@ -58,13 +59,9 @@ static F_STRING: Region = string(Quoting { swaps: BRACES, ..PYTHON_TEXT }, FIELD
 static LONG_F_STRING: Region = string(Quoting { swaps: BRACES, ..PYTHON_LINES }, FIELDS);
 static RAW_F_STRING: Region = region("a raw string", Landing::Quoted(Quoting { swaps: BRACES, ..PYTHON_RAW }), FIELDS);
 
-fn has_prefix(before: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| last_word(before).eq_ignore_ascii_case(prefix))
-}
-
 macro_rules! python_rules {
     ($($quote:literal: $plain:ident $doc:ident $raw:ident $format:ident),*) => {
-        &[HASH, NESTED_BRACE, $(
+        &[open("#", &PYTHON_COMMENT, "\n"), NESTED_BRACE, $(
             open($quote, &RAW_F_STRING, $quote).when(|before, _| has_prefix(before, &["rf", "fr", "rt", "tr"])),
             open($quote, &$format, $quote).when(|before, _| has_prefix(before, &["f", "t"])),
             open($quote, &$raw, $quote).when(|before, _| has_prefix(before, &["r", "rb", "br"])),
@@ -212,8 +209,8 @@ pub static GO: Region = code(
     "Go code",
     Code { quotes: "\"`", ..Code::C },
     &[
-        SLASHES,
-        SLASH_STAR,
+        open("//", &GO_COMMENT, "\n"),
+        open("/*", &GO_COMMENT, "*/"),
         open("\"", &GO_FORMAT, "\"").when(is_printf),
         open("\"", &GO_STRING, "\""),
         open("'", &RUNE, "'"),
@@ -294,40 +291,6 @@ pub static SWIFT: Region = code(
         on("#\"", Then::Call(swift_raw_string)),
         open("\"\"\"", &SWIFT_STRING, "\"\"\""),
         open("\"", &SWIFT_STRING, "\""),
-    ],
-);
-
-// SQL
-
-const SQL_TEXT: Quoting = Quoting { doubled: "'\"`", numeric: Numeric::Needless, ..Quoting::RAW };
-
-static SQL_STRING: Region = string(SQL_TEXT, &[on("''", Then::Skip)]);
-static SQL_ESCAPE_STRING: Region =
-    string(Quoting { banned: "\\", escapes: "\\", ..SQL_TEXT }, &[BACKSLASH, on("''", Then::Skip)]);
-static SQL_NAME: Region = string(SQL_TEXT, &[]);
-static DOLLAR_STRING: Region = string(Quoting { doubled: "", ..SQL_TEXT }, &[]);
-
-/// `$tag$` holds a function's code after `AS` and `DO`, and text elsewhere.
-fn dollar_quote(scanner: &mut Scanner, text: &str) {
-    let (before, tag) = (&text[..scanner.at - 1], first_word(&text[scanner.at..]));
-    if text[scanner.at + tag.len()..].starts_with('$') && !tag.starts_with(|it: char| it.is_ascii_digit()) {
-        let is_code = has_prefix(tail(before, 200).trim_end(), &["as", "do", "plpgsql", "execute"]);
-        scanner.at += tag.len() + 1;
-        scanner.fence(if is_code { &SQL } else { &DOLLAR_STRING }, Fence::new(format!("${tag}$"), Form::Exact));
-    }
-}
-
-pub static SQL: Region = code(
-    "SQL code",
-    Code { quotes: "'", has_octal: false, has_lists: false, helper: "sqlString", ..Code::C },
-    &[
-        open("--", &LINE_COMMENT, "\n"),
-        NESTED_SLASH_STAR,
-        open("'", &SQL_ESCAPE_STRING, "'").when(|before, _| has_prefix(before, &["e"])),
-        open("'", &SQL_STRING, "'"),
-        open("\"", &SQL_NAME, "\""),
-        open("`", &SQL_NAME, "`"),
-        on("$", Then::Call(dollar_quote)).when(|before, _| last_word(before).is_empty()),
     ],
 );
 

@@ -6,6 +6,7 @@ use super::super::scanner::{
     Fence, Form, Region, Rule, Scanner, Then, first_line, first_word, last_line, on, open, region,
 };
 use super::data::JSON_TEXT;
+use super::directives::DOCKERFILE_COMMENT;
 use super::{BACKSLASH, LINE_COMMENT, NEXT_LINE, await_document, string};
 
 const LITERAL: Quoting = Quoting { numeric: Numeric::Needless, ..Quoting::RAW };
@@ -134,5 +135,10 @@ fn instruction(scanner: &mut Scanner, text: &str) {
 pub static DOCKERFILE: Region = region(
     "a Dockerfile",
     Landing::Name("_"),
-    &[open("#", &LINE_COMMENT, "\n"), on(" ", Then::Call(instruction)), on("\t", Then::Call(instruction)), NEXT_LINE],
+    &[
+        open("#", &DOCKERFILE_COMMENT, "\n"),
+        on(" ", Then::Call(instruction)),
+        on("\t", Then::Call(instruction)),
+        NEXT_LINE,
+    ],
 );

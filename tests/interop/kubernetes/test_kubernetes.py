@@ -118,7 +118,7 @@ class Library(LibraryTest):
     def test_postgres_keeps_its_data_below_the_root_of_a_volume(self):
         home = "/var/lib/postgresql"
         for version, line, mounted, data in [
-            ("17", "", f"{home}/data", f"{home}/data/pgdata"),
+            ("17", f"; scratch {home}/data", f"{home}/data", f"{home}/data/pgdata"),
             ("17-alpine", f"; disk {home}/data 1Gi", f"{home}/data", f"{home}/data/pgdata"),
             ("17", f"; disk {home} 1Gi", home, f"{home}/pgdata"),
             ("18", f"; disk {home} 1Gi", home, None),
@@ -129,6 +129,18 @@ class Library(LibraryTest):
                 paths = [it["mountPath"] for it in container["volumeMounts"]]
                 self.assertEqual(paths, ["/tmp", "/var/run/postgresql", mounted])
                 self.assertEqual({it["name"]: it["value"] for it in container.get("env", [])}.get("PGDATA"), data)
+
+    def test_a_changed_setting_rolls_out_the_pods_that_read_it(self):
+        def checksum(script):
+            [made] = [it for it in self.made(script) if it["kind"] == "Deployment"]
+            return made["spec"]["template"]["metadata"].get("annotations", {}).get("checksum/config")
+
+        for line in ["use c", "use c A", "mount /c config=c", "mount /c config=c projected", 'file /a "{0}"']:
+            with self.subTest(line=line):
+                script = "config c A={0};config other B={1};" + APP + line
+                self.assertNotEqual(checksum(script.format(1, 1)), checksum(script.format(2, 1)))
+                self.assertEqual(checksum(script.format(1, 1)), checksum(script.format(1, 2)))
+        self.assertIsNone(checksum("plain;config c A=1;" + APP + "use c"))
 
     def test_accepts_what_is_valid(self):
         self.assertEqual(self.made('cron a a:1 "0,30 * * * *"')[0]["spec"]["schedule"], "0,30 * * * *")
@@ -161,6 +173,8 @@ class Library(LibraryTest):
             "app a a:1;namespace n": "first line",
             "app a a:1;plain": "first line",
             "app db postgres:17": "secret NAME POSTGRES_PASSWORD",
+            "app db postgres:17; secret db": "would lose its data",
+            APP + "sidecar db mongo:8": "would lose its data",
             "config c A=1 A=2": "set twice",
             APP + "env A=1; secret s A": "set twice",
             APP + "port 80800": "1 to 65535",

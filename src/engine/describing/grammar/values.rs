@@ -169,17 +169,18 @@ impl Writer<'_> {
         let number = made_of(&digit_chars(), &Expr::empty())?.except("");
         let name = || plain(&word_chars()).starting_with(&word_starts());
         // A word may touch the name before it, where `'` opens no string.
-        let (decoded, as_typed) = (|other| quoted(pattern, &[other], true), || quoted(pattern, &["'", "`"], false));
+        let decoded = |other| quoted(pattern, &[other], true);
+        let string = || quoted(pattern, &["'", "`"], !self.program.is_classic);
         Some(match take {
             Take::Atom => Expr::choice([name(), number, decoded("'")]),
             Take::Builtin(Builtin::Ident) => name(),
             Take::Builtin(Builtin::Raw) => name().or(&decoded("'")),
             Take::Builtin(Builtin::Int | Builtin::Float) => number,
-            Take::Builtin(Builtin::String) => as_typed(),
+            Take::Builtin(Builtin::String) => string(),
             Take::Builtin(Builtin::Expr) => {
                 let numbers = plain(&digit_chars().with(&Chars::of("-."))).except("");
                 let paths = plain(&word_chars().with(&Chars::of("."))).starting_with(&word_starts());
-                Expr::choice([numbers, paths, as_typed()])
+                Expr::choice([numbers, paths, string()])
             }
             Take::Builtin(Builtin::Word) => {
                 let last_string = self.tokens.double_quoted.optional();
@@ -188,7 +189,7 @@ impl Writer<'_> {
             }
             Take::Builtin(Builtin::Tail) => {
                 let spaced = |chars: &Chars| plain(&chars.with(&Chars::of(" "))).starting_with(chars);
-                self.bare(setting, &bare_chars(), spaced).or(&as_typed())
+                self.bare(setting, &bare_chars(), spaced).or(&string())
             }
             Take::Builtin(Builtin::Any) => {
                 let starts = word_chars().with(&Chars::of("-/.#"));

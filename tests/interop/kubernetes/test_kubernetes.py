@@ -225,7 +225,7 @@ class Library(LibraryTest):
             return re.sub(r"\$(\$|\([^)]*\))", lambda found: "$" if found[1] == "$" else "set", text)
 
         def read(output):
-            parsed = documents(output)
+            parsed = documents(re.sub(r"(?m)^ +checksum/config: .*\n", "", output))
             for container in [pod([it])["containers"][0] for it in parsed if it["kind"] == "Deployment"]:
                 container.update({key: mapped(container[key], expand) for key in ["command", "args", "env"]})
             return parsed

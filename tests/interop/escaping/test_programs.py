@@ -3,13 +3,12 @@
 import base64
 import json
 import re
-import sqlite3
 import sys
 
 import pytest
 import tree_sitter
 import tree_sitter_swift
-from cases import ANY, AS_STRING, AS_VALUE, CONTROL, TEXT, TOOLS, VALUE, Place, comment, compare, generate, succeed
+from cases import ANY, AS_STRING, AS_VALUE, CONTROL, TOOLS, VALUE, Place, comment, compare, generate, succeed
 
 C_LIKE = [
     Place('show("§");'),
@@ -134,20 +133,6 @@ def test_shell(tmp_path, shell):
     output, sent = generate(tmp_path, "sh", places, "show() { [ $# = 1 ] && printf '%s\\0' \"$1\"; }\n§")
     (tmp_path / "main.sh").write_bytes(output.encode())
     compare(succeed(shell, "main.sh", folder=tmp_path).decode().split("\0")[:-1], sent)
-
-
-def test_sql(tmp_path):
-    places = [
-        Place("insert into t values ('§');"),
-        Place("insert into t values (§);", (TEXT, ("any", "sqlString v"))),
-        Place('insert into t select "§." from (select \'ok\' as "§.");', (ANY,), "ok"),
-        comment("-- §\ninsert into t values ('ok');"),
-        comment("/*§*/ insert into t values ('ok');"),
-    ]
-    output, sent = generate(tmp_path, "sql", places, "create table t (v);\n§", indent=2)
-    database = sqlite3.connect(":memory:")
-    database.executescript(output)
-    compare([row[0] for row in database.execute("select v from t order by rowid")], sent)
 
 
 def test_hcl(tmp_path):

@@ -24,6 +24,11 @@ impl Spot<'_, '_, '_> {
             marker.map(|marker| [indentation(opening), marker, if marker == "//" { more } else { "" }].concat());
         let text = broken_up(&cleaned(&piece.text), sequences.iter().chain(around.outer), around);
         let mut text = continued(&text, marker.as_deref(), piece.is_code());
+        // A name after the last line break is no part of the piece, and must not touch the new marker.
+        let ends_in_marker = marker.is_some() && piece.text.ends_with('\n') && !piece.is_code();
+        if ends_in_marker && self.after.starts_with(|it| !" \n".contains(it)) {
+            text.push(' ');
+        }
         if is_spliced {
             let is_last = self.after.trim_start_matches([' ', '\t']).starts_with('\n') || self.after.is_empty();
             let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();

@@ -52,6 +52,8 @@ def faults(library, scripts):
         checked = capy("check", library / "lib.capy", *paths, "--message-format", "json")
     assert checked.returncode in (0, 1), checked.stderr
     errors = [error for error in map(json.loads, checked.stderr.splitlines()) if error.get("severity") == "error"]
+    # A grammar knows nothing of what a function's body, a schema or a risk refuses.
+    errors = [error for error in errors if error["code"] not in ("run", "schema", "risk")]
     return [(error, paths[error["labels"][0]["file"]]) for error in errors]
 
 

@@ -51,7 +51,7 @@ CASES = {
         API + "GET /a;GET ../../b": "does not lead to a path",
         API + "GET /a;GET ./b/../c": "does not lead to a path",
         API + "GET /a?b=1": "add a `query`",
-        API + "GET /a one id=two": "the id already",
+        API + "GET /a getOne id=two": "the id already",
         API + "GET /a; ...limit": "spell it out once",
         API + "GET /a; 404;GET /b; ...404; 404": "status is given twice",
         API + "POST /a; body int;POST /b; ...body; body int": "two bodies",

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 LINES = 5000
 LINES_PER_TABLE = 10
-LIBRARY = Path(__file__).resolve().parent.parent / "tests/editing/schema.capy"
+LIBRARY = Path(__file__).resolve().parent.parent / "tests/language_server/schema.capy"
 
 
 def script() -> list[str]:

@@ -2,21 +2,21 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
 
-mod adapter;
 #[cfg(unix)]
 mod cli;
 mod conformance;
 #[cfg(unix)]
 mod docs;
 mod documents;
-#[cfg(unix)]
-mod editing;
 mod engine;
 mod escaping;
 #[cfg(unix)]
 mod http;
+#[cfg(unix)]
+mod language_server;
 mod mcp;
+mod reference_and_lints;
 mod released;
-mod review;
 mod skills;
 mod support;
+mod wrapping;

@@ -3,7 +3,7 @@
 use crate::engine::ground::data::compare::{fingerprint, is_same};
 use crate::engine::ground::data::{self, Format};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Error, Fallible, Problem, Severity, count, quoted};
-use crate::engine::ground::escaping::Kind;
+use crate::engine::ground::escaping::OutputKind;
 use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::output::Output;
 use crate::engine::ground::value::{Buffer, Text, Value};
@@ -45,7 +45,7 @@ impl Library {
         let program = self.program();
         let escaping = &program.escaping;
         let is_chosen = program.settings.extension.is_some() || escaping.is_off || escaping.is_sealed;
-        Kind::of_path(path).filter(|kind| kind.is_escaped && !is_chosen && !program.is_classic)?;
+        OutputKind::of_path(path).filter(|kind| kind.is_escaped && !is_chosen && !program.is_classic)?;
         program.outputs(escaping).first().filter(|it| it.block.is_none())?.kind.filter(|kind| !kind.is_escaped)?;
         let message = format!("nothing is escaped in {}: the library names no `extension`", quoted(path));
         let help = "name the kind of output in the library, as in `extension html`, or add `escape none`";

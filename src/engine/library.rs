@@ -23,9 +23,9 @@ const ID_DIGITS: usize = 24;
 /// # Ok::<(), capy::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Library(Arc<Loaded>);
+pub struct Library(Arc<Compiled>);
 
-struct Loaded {
+struct Compiled {
     program: Program,
     sources: Sources<'static>,
     /// Its files in the order in which they apply.
@@ -97,7 +97,7 @@ impl Builder {
         });
         let warnings = problems.finish(&sources)?;
         let (program, order) = loaded.ok_or_else(|| Error::new(Code::Import, "the library could not be read"))?;
-        Ok(Library(Arc::new(Loaded { program, sources, order, warnings, options: self, id: OnceLock::new() })))
+        Ok(Library(Arc::new(Compiled { program, sources, order, warnings, options: self, id: OnceLock::new() })))
     }
 }
 

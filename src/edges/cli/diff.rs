@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::terminal::{BAD, GOOD, HEADING, PLACE, paint};
 use crate::edges::disk::Stale;
-use crate::edges::project::{Change, Fate, Report};
+use crate::edges::project::{Change, ChangeReport, Fate};
 
 /// A unified diff from the file on disk to its new text, for [`show`](super::terminal::show).
 pub(super) fn render(stale: &Stale<'_>) -> String {
@@ -22,7 +22,7 @@ pub(super) fn render(stale: &Stale<'_>) -> String {
 }
 
 /// What a run would do to each file that is not up to date.
-pub(super) fn render_report(report: &Report<'_>) -> String {
+pub(super) fn render_report(report: &ChangeReport<'_>) -> String {
     let render_change = |change: &Change<'_>| {
         let diff = change.stale(&report.root).map(|stale| render(&stale));
         let remark = match &change.fate {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{diff, terminal};
 use crate::edges::disk::Stale;
-use crate::edges::project::{Fate, Report};
+use crate::edges::project::{ChangeReport, Fate};
 use crate::wording::{count, listed};
 use crate::{Code, Diagnostic, Error};
 
@@ -16,7 +16,7 @@ pub(super) struct Drift {
 }
 
 impl Drift {
-    pub fn show(&mut self, report: &Report<'_>) -> Result<(), Error> {
+    pub fn show(&mut self, report: &ChangeReport<'_>) -> Result<(), Error> {
         for change in report.changes.iter().filter(|change| !change.fate.is_settled()) {
             self.stale.push(report.root.join(&change.path));
             self.has_new_library |= report.has_new_library;

@@ -55,7 +55,7 @@ pub(super) fn run(command: Command, shared: &Shared) -> Result<ExitCode, Error> 
         Command::Ast(options) => ast(&options, shared),
         Command::Lsp { stdio: _ } => {
             let limits = shared.limits(Limits::default());
-            lsp::serve(lsp::Settings { classic: shared.classic, limits, host: shared.host(&[]) }).map(exit_code)
+            lsp::serve(lsp::EditorSettings { classic: shared.classic, limits, host: shared.host(&[]) }).map(exit_code)
         }
     }
 }

@@ -12,7 +12,7 @@ use super::serving::{ServerArgs, cannot_serve};
 use super::wrapping::ServeWrapped;
 use super::{Shared, terminal};
 use crate::adapter::Gateway;
-use crate::edges::mcp::http::{self, HostName, Listener, Origin, Token};
+use crate::edges::mcp::http::{self, BearerToken, HostName, Listener, Origin};
 use crate::edges::mcp::{Server, Shutdown};
 use crate::wording::quoted;
 use crate::{Code, Error};
@@ -57,7 +57,7 @@ pub struct Options {
     wrapped: Box<ServeWrapped>,
 }
 
-enum Served {
+enum Backend {
     Libraries(Server),
     Others(Gateway),
 }
@@ -75,8 +75,8 @@ pub fn run(options: Options, shared: &Shared) -> Result<ExitCode, Error> {
     };
     let config = options.server.config(shared);
     let served = match options.wrapped.is_requested() {
-        true => Served::Others(options.wrapped.gateway(shared, config.max_result)?),
-        false => Served::Libraries(Server::new(config)?),
+        true => Backend::Others(options.wrapped.gateway(shared, config.max_result)?),
+        false => Backend::Libraries(Server::new(config)?),
     };
     let runtime = tokio::runtime::Runtime::new().map_err(cannot_serve)?;
     let served = runtime.block_on(async {
@@ -86,8 +86,8 @@ pub fn run(options: Options, shared: &Shared) -> Result<ExitCode, Error> {
         let page = if playground { format!("\nThe playground is at {url}") } else { String::new() };
         let announce = || terminal::note(&format!("Serving MCP at {url}mcp{page}\n"));
         match served {
-            Served::Others(gateway) => gateway.serve_http(listener, shutdown, announce).await?,
-            Served::Libraries(server) => {
+            Backend::Others(gateway) => gateway.serve_http(listener, shutdown, announce).await?,
+            Backend::Libraries(server) => {
                 announce();
                 listener.serve(server, shutdown).await;
             }
@@ -105,7 +105,7 @@ fn resolve(host: &str, port: u16) -> Result<SocketAddr, Error> {
 }
 
 /// A variable that is set but empty is an error: whoever set it means the server to be guarded.
-fn token() -> Result<Option<Token>, Error> {
+fn token() -> Result<Option<BearerToken>, Error> {
     let token = env::var_os("CAPY_TOKEN").map(|token| token.to_string_lossy().parse());
     token.transpose().map_err(|reason| Error::new(Code::Usage, format!("CAPY_TOKEN is not usable: {reason}")))
 }

@@ -13,7 +13,9 @@ use super::watch::{self, WatchedFiles};
 use super::{Shared, progress, terminal};
 use crate::edges::catalog::{self, Entry};
 use crate::edges::disk::{Destination, Plan, resolved};
-use crate::edges::project::{Delivery, Fate, Mode, Part, Report, Routed, Script, as_it_was_sent};
+use crate::edges::project::{
+    ChangeReport, Delivery, Fate, OutputPart, Routed, ScriptSource, WriteMode, as_it_was_sent,
+};
 use crate::{Code, Diagnostic, Error, Host, Library, Output, Severity, Source, SystemHost};
 
 const EXAMPLES: &str = "\
@@ -168,23 +170,23 @@ impl Options {
         // What goes unrecorded is written as `>` would write it.
         let (mut recorded, mut plain) = (Vec::new(), Plan::default());
         let route = |part, place, root| {
-            let (script, arguments) = (Script::File(script), &self.args[..]);
+            let (script, arguments) = (ScriptSource::File(script), &self.args[..]);
             Delivery { library, script, arguments, output, part, place, root, caller_folder: None }.route()
         };
         let (here, home) = (Path::new("."), out.map(home_of));
         if let Some(folder) = self.out_dir.as_deref().filter(|_| library.writes_files()) {
-            recorded.extend(route(Part::Files, folder, Some(folder))?);
+            recorded.extend(route(OutputPart::Files, folder, Some(folder))?);
         }
         match (output.main.as_deref().filter(|_| printed.is_none()), out) {
             (Some(text), Some(out)) => {
                 let is_stream = targets.last().is_some_and(|target| target.is_stream);
                 let root = home.as_deref().filter(|_| self.track);
-                match if is_stream { None } else { route(Part::Main, out, root)? } {
+                match if is_stream { None } else { route(OutputPart::Main, out, root)? } {
                     Some(routed) => recorded.push(routed),
                     None => plain.add(out, text),
                 }
             }
-            (Some(_), None) => recorded.extend(route(Part::OutputFile, here, Some(here))?),
+            (Some(_), None) => recorded.extend(route(OutputPart::OutputFile, here, Some(here))?),
             (None, _) => {}
         }
         if recorded.is_empty() && (self.track || self.check && plain.is_empty() && printed.is_some()) {
@@ -205,10 +207,10 @@ impl Options {
     fn write(&self, shared: &Shared, recorded: &[Routed<'_>], plain: &Plan<'_>) -> Result<(), Error> {
         // A file in the way of the second part must stop the first too.
         for routed in recorded.iter().skip(1).filter(|_| !self.force) {
-            routed.deliver(Mode::Preview, |report, _| accept(&report))?;
+            routed.deliver(WriteMode::Preview, |report, _| accept(&report))?;
         }
         for routed in recorded {
-            routed.deliver(if self.force { Mode::Force } else { Mode::Write }, |report, recipe| {
+            routed.deliver(if self.force { WriteMode::Force } else { WriteMode::Write }, |report, recipe| {
                 accept(&report)?;
                 if recipe.lacks_secret() {
                     let message =
@@ -221,7 +223,7 @@ impl Options {
                     match change.fate {
                         Fate::Removed | Fate::Kept => shared.warn(&[warning(Code::Conflict, line())]),
                         // Nobody has typed the path of an `output_file`, so it is named.
-                        Fate::Created | Fate::Changed if self.watch || recipe.part == Part::OutputFile => {
+                        Fate::Created | Fate::Changed if self.watch || recipe.part == OutputPart::OutputFile => {
                             say_written(shared, &report.root.join(&change.path));
                         }
                         _ => {}
@@ -237,7 +239,7 @@ impl Options {
 }
 
 /// Fails if a file stands in the way, and says what to do about it.
-pub(super) fn accept(report: &Report<'_>) -> Result<(), Error> {
+pub(super) fn accept(report: &ChangeReport<'_>) -> Result<(), Error> {
     let mut refused = report.changes.iter().filter(|change| matches!(change.fate, Fate::Refused(_)));
     report.accept(if refused.all(|change| change.keeps_data()) {
         "--force hands it over to the script: the data stays, and only its layout, order and comments change"
@@ -263,7 +265,7 @@ pub(super) fn warning(code: Code, message: impl Into<String>) -> Diagnostic {
 fn compare(recorded: &[Routed<'_>], plain: &Plan<'_>) -> Result<(), Error> {
     let mut drift = Drift::default();
     for routed in recorded {
-        routed.deliver(Mode::Preview, |report, _| drift.show(&report))?;
+        routed.deliver(WriteMode::Preview, |report, _| drift.show(&report))?;
     }
     for file in plain.stale()?.iter().filter(|file| !file.is_only_checked_out()) {
         drift.show_file(file)?;

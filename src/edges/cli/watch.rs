@@ -21,7 +21,7 @@ impl WatchedFiles {
 
     /// A host that notes each file before `host` reads it.
     pub fn recording(&self, host: SystemHost) -> Arc<dyn Host> {
-        Arc::new(Recorder { inputs: self.clone(), host })
+        Arc::new(WatchingHost { inputs: self.clone(), host })
     }
 
     fn take(&self) -> BTreeMap<PathBuf, Option<SystemTime>> {
@@ -29,12 +29,12 @@ impl WatchedFiles {
     }
 }
 
-struct Recorder {
+struct WatchingHost {
     inputs: WatchedFiles,
     host: SystemHost,
 }
 
-impl Host for Recorder {
+impl Host for WatchingHost {
     fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
         if let Request::Source { folder, path, .. } | Request::File { folder, path, .. } = request {
             self.inputs.note(folder.clone().unwrap_or_default().join(path));

@@ -9,11 +9,11 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use replace::Writer;
+use replace::FileWriter;
 #[cfg(feature = "mcp")]
 pub(crate) use replace::remove;
-use target::Resolver;
-pub(crate) use target::Target;
+use target::PathResolver;
+pub(crate) use target::ResolvedPath;
 
 use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, FileMarks, Output, OutputPath};
@@ -21,11 +21,11 @@ use crate::{Code, Diagnostic, Error, FileMarks, Output, OutputPath};
 /// Files that are to be written together.
 #[derive(Default)]
 pub struct Plan<'a> {
-    entries: Vec<Entry<'a>>,
+    entries: Vec<PlannedFile<'a>>,
     inputs: Vec<PathBuf>,
 }
 
-struct Entry<'a> {
+struct PlannedFile<'a> {
     /// The path as messages show it.
     path: PathBuf,
     /// The folder that it may not leave, and its path from there.
@@ -82,7 +82,12 @@ impl<'a> Plan<'a> {
 
     /// Adds a file that the operator named. It may be anywhere, and may be a device such as `/dev/null`.
     pub fn add(&mut self, path: impl AsRef<Path>, text: &'a str) {
-        self.entries.push(Entry { path: path.as_ref().to_owned(), confined: None, text, marks: FileMarks::default() });
+        self.entries.push(PlannedFile {
+            path: path.as_ref().to_owned(),
+            confined: None,
+            text,
+            marks: FileMarks::default(),
+        });
     }
 
     /// Adds a regular file that must lie below `root` once links are resolved.
@@ -100,7 +105,7 @@ impl<'a> Plan<'a> {
     ) {
         let (root, relative) = (root.as_ref(), path.into());
         let confined = Some((root.to_owned(), relative));
-        self.entries.push(Entry { path: root.join(relative.path), confined, text, marks });
+        self.entries.push(PlannedFile { path: root.join(relative.path), confined, text, marks });
     }
 
     /// Adds the files of a run and protects its includes. Gives back the main output if it goes to no file.
@@ -134,10 +139,10 @@ impl<'a> Plan<'a> {
     /// Writes the files for whose index `is_due` holds. `targets` is what [`check`](Self::check) gave.
     pub(crate) fn write_where(
         &self,
-        targets: &[Target],
-        is_due: impl Fn(usize, &Target) -> bool,
+        targets: &[ResolvedPath],
+        is_due: impl Fn(usize, &ResolvedPath) -> bool,
     ) -> Result<Vec<Written>, Error> {
-        let mut writer = Writer::default();
+        let mut writer = FileWriter::default();
         let mut written = Vec::with_capacity(self.entries.len());
         for (index, (entry, target)) in self.entries.iter().zip(targets).enumerate() {
             let changed = is_due(index, target);
@@ -152,7 +157,7 @@ impl<'a> Plan<'a> {
     /// The files that [`write`](Self::write) would change.
     pub fn stale(&self) -> Result<Vec<Stale<'a>>, Error> {
         let differing = self.entries.iter().zip(self.check()?).filter(|(entry, target)| !entry.is_done(target));
-        let describe = |(entry, target): (&Entry<'a>, Target)| {
+        let describe = |(entry, target): (&PlannedFile<'a>, ResolvedPath)| {
             let old = target.read().map_err(|error| super::host::unreadable(&entry.name(), &error))?;
             let old = old.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             Ok(Stale { path: entry.path.clone(), old, new: entry.text })
@@ -161,8 +166,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Where each file leads, in the order in which they were added.
-    pub(crate) fn check(&self) -> Result<Vec<Target>, Diagnostic> {
-        let mut resolver = Resolver::default();
+    pub(crate) fn check(&self) -> Result<Vec<ResolvedPath>, Diagnostic> {
+        let mut resolver = PathResolver::default();
         let targets = self.entries.iter().map(|entry| {
             let target = match &entry.confined {
                 Some((root, relative)) => resolver.under(root, Path::new(relative.path)),
@@ -175,7 +180,7 @@ impl<'a> Plan<'a> {
                 _ => entry.refuse(Code::Path, error),
             })
         });
-        let targets: Vec<Target> = targets.collect::<Result<_, _>>()?;
+        let targets: Vec<ResolvedPath> = targets.collect::<Result<_, _>>()?;
 
         let inputs = self.inputs.iter().filter(|_| !targets.is_empty());
         let inputs: HashSet<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
@@ -197,8 +202,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Entry<'_> {
-    fn is_done(&self, target: &Target) -> bool {
+impl PlannedFile<'_> {
+    fn is_done(&self, target: &ResolvedPath) -> bool {
         self.marks.is_starter && target.existing.is_some() || target.holds(self.text) && target.has_mode(self.marks)
     }
 

@@ -8,16 +8,16 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File, Permissions};
 use cap_tempfile::TempFile;
 
-use super::target::Target;
+use super::target::ResolvedPath;
 
 /// Keeps the last folder open, since the next file is likely to go there too.
 #[derive(Default)]
-pub(super) struct Writer {
+pub(super) struct FileWriter {
     open: Option<(PathBuf, Dir)>,
 }
 
-impl Writer {
-    pub fn replace(&mut self, target: &Target, text: &str, is_executable: bool) -> io::Result<()> {
+impl FileWriter {
+    pub fn replace(&mut self, target: &ResolvedPath, text: &str, is_executable: bool) -> io::Result<()> {
         if target.is_stream {
             return fs::File::options().append(true).open(&target.path)?.write_all(text.as_bytes());
         }

@@ -14,7 +14,7 @@ const LONGEST_PATH: usize = 4095;
 /// Names for the open files of this process. One may lead to a log that holds other text, so it is never replaced.
 const DESCRIPTORS: &[&str] = &["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
-pub(crate) struct Target {
+pub(crate) struct ResolvedPath {
     /// The folder that the write is confined to. Like the path of a file it is free of links, and need not exist.
     pub root: PathBuf,
     pub path: PathBuf,
@@ -24,7 +24,7 @@ pub(crate) struct Target {
     pub is_stream: bool,
 }
 
-impl Target {
+impl ResolvedPath {
     pub fn read(&self) -> io::Result<Option<Vec<u8>>> {
         self.existing.as_ref().map(|_| fs::read(&self.path)).transpose()
     }
@@ -42,19 +42,19 @@ impl Target {
 
 /// Resolves paths, and remembers folders, since thousands of files share a few.
 #[derive(Default)]
-pub(super) struct Resolver {
+pub(super) struct PathResolver {
     folders: HashMap<PathBuf, PathBuf>,
 }
 
-impl Resolver {
-    pub fn anywhere(&mut self, path: &Path) -> io::Result<Target> {
+impl PathResolver {
+    pub fn anywhere(&mut self, path: &Path) -> io::Result<ResolvedPath> {
         let is_stream = DESCRIPTORS.iter().any(|name| path.starts_with(name)) || is_character_device(path);
         let path = if is_stream { path.to_owned() } else { self.file(path)? };
         let existing = if is_stream { None } else { inspect(&path)? };
-        Ok(Target { root: path.parent().unwrap_or(&path).to_owned(), path, existing, is_stream })
+        Ok(ResolvedPath { root: path.parent().unwrap_or(&path).to_owned(), path, existing, is_stream })
     }
 
-    pub fn under(&mut self, root: &Path, relative: &Path) -> io::Result<Target> {
+    pub fn under(&mut self, root: &Path, relative: &Path) -> io::Result<ResolvedPath> {
         if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(io::Error::other("the path is absolute or has a `..` part"));
         }
@@ -65,7 +65,7 @@ impl Resolver {
         if path.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
             return Err(io::Error::other("it leads into `.git`, which belongs to git"));
         }
-        Ok(Target { existing: inspect(&path)?, root, path, is_stream: false })
+        Ok(ResolvedPath { existing: inspect(&path)?, root, path, is_stream: false })
     }
 
     fn file(&mut self, path: &Path) -> io::Result<PathBuf> {

@@ -82,7 +82,7 @@ impl SystemHost {
     }
 
     /// A file of an installed library: one beside `folder`, if that is installed too, or else one by name.
-    fn installed(&self, folder: Option<&Path>, path: &str) -> Option<Found> {
+    fn installed(&self, folder: Option<&Path>, path: &str) -> Option<GrantedPath> {
         if folder.is_some_and(bundled::is_bundled) {
             return None;
         }
@@ -145,14 +145,14 @@ impl Host for SystemHost {
 }
 
 /// A path that lies in a granted folder, whether or not a file is there.
-struct Found {
+struct GrantedPath {
     /// As diagnostics show it.
     name: String,
     root: PathBuf,
     inside: PathBuf,
 }
 
-fn find_below(roots: &[PathBuf], path: &Path) -> Option<Found> {
+fn find_below(roots: &[PathBuf], path: &Path) -> Option<GrantedPath> {
     let here = Path::new(".");
     let (existing, resolved) =
         path.ancestors().find_map(|ancestor| Some((ancestor, here.join(ancestor).canonicalize().ok()?)))?;
@@ -164,10 +164,10 @@ fn find_below(roots: &[PathBuf], path: &Path) -> Option<Found> {
         return None;
     }
     let inside = resolved.strip_prefix(&root).ok()?.iter().chain(missing).collect::<PathBuf>();
-    Some(Found { name: path.display().to_string(), root, inside })
+    Some(GrantedPath { name: path.display().to_string(), root, inside })
 }
 
-impl Found {
+impl GrantedPath {
     /// Opens through a handle on the root, so that a link swapped in meanwhile still cannot lead out of it.
     fn read(self, max_bytes: usize) -> Result<Reply, Refusal> {
         let (name, root, inside) = (self.name, &self.root, &self.inside);

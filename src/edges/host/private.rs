@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
-use super::{Found, SystemHost, find_below};
+use super::{GrantedPath, SystemHost, find_below};
 use crate::edges::disk::{repository_of, resolved};
 use crate::edges::mcp::lock;
 use crate::edges::project;
@@ -18,11 +18,11 @@ use crate::{Limits, Refusal, Source};
 pub(crate) struct Privacy {
     /// The file of rules that the user has for all repositories.
     global: OnceLock<Option<PathBuf>>,
-    compiled: Mutex<HashMap<(PathBuf, PathBuf), Rules>>,
+    compiled: Mutex<HashMap<(PathBuf, PathBuf), IgnoreRules>>,
 }
 
 #[derive(Debug)]
-struct Rules {
+struct IgnoreRules {
     text: String,
     matcher: Arc<Gitignore>,
 }
@@ -41,7 +41,7 @@ impl SystemHost {
     }
 
     /// The answer does not depend on whether the file exists.
-    pub(super) fn check_privacy(&self, found: &Found) -> Result<(), Refusal> {
+    pub(super) fn check_privacy(&self, found: &GrantedPath) -> Result<(), Refusal> {
         let (Some(privacy), path) = (&self.privacy, found.root.join(&found.inside)) else { return Ok(()) };
         let Some(reason) = privacy.reason(&found.root, &path) else { return Ok(()) };
         let mut others = self.workspace.iter().map(|root| resolved(root)).filter(|root| *root != found.root);
@@ -110,7 +110,7 @@ impl Privacy {
             let _ = builder.add_line(None, line);
         }
         let matcher = Arc::new(builder.build().ok()?);
-        compiled.insert(key, Rules { text: source.text().to_owned(), matcher: matcher.clone() });
+        compiled.insert(key, IgnoreRules { text: source.text().to_owned(), matcher: matcher.clone() });
         Some(matcher)
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::documents::{Document, Documents};
+use super::documents::{Document, OpenDocuments};
 use super::{navigation, refusal, script};
 use crate::outline::{Suggestion, Suggestions};
 
@@ -64,7 +64,7 @@ pub(super) fn capabilities() -> lsp::ServerCapabilities {
     }
 }
 
-pub(super) fn answer(documents: &mut Documents, method: &str, params: Value) -> Result<Value, ResponseError> {
+pub(super) fn answer(documents: &mut OpenDocuments, method: &str, params: Value) -> Result<Value, ResponseError> {
     match method {
         request::Completion::METHOD => respond::<request::Completion>(params, |params| {
             let (document, offset) = place(documents, &params.text_document_position)?;
@@ -144,7 +144,7 @@ struct About {
 }
 
 /// The files that a script gives as it stands in the editor, or its first error.
-fn output(documents: &mut Documents, uri: &lsp::Uri) -> Value {
+fn output(documents: &mut OpenDocuments, uri: &lsp::Uri) -> Value {
     match documents.get(uri).map(|document| document.reading.output()) {
         None => json!({"error": "the script is not open"}),
         Some(Err(error)) => json!({"error": error.diagnostics().first().map_or("", |first| &first.message)}),
@@ -154,7 +154,7 @@ fn output(documents: &mut Documents, uri: &lsp::Uri) -> Value {
     }
 }
 
-fn place<'d>(documents: &'d mut Documents, at: &lsp::TextDocumentPositionParams) -> Option<(Document<'d>, usize)> {
+fn place<'d>(documents: &'d mut OpenDocuments, at: &lsp::TextDocumentPositionParams) -> Option<(Document<'d>, usize)> {
     let document = documents.get(&at.text_document.uri)?;
     let offset = document.buffer.text.offset(at.position);
     Some((document, offset))

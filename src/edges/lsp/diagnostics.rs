@@ -2,7 +2,7 @@
 
 use lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString};
 
-use super::files::{Buffer, Files};
+use super::files::{Files, OpenText};
 use crate::{Diagnostic, Error, Label, Severity};
 
 /// The diagnostics of an error, and one more for those that it leaves out.
@@ -18,7 +18,7 @@ pub(super) fn of_error(error: &Error) -> Vec<Diagnostic> {
 }
 
 /// One that points into another file is shown at the start of this one, and leads there.
-pub(super) fn convert(diagnostic: &Diagnostic, buffer: &Buffer, files: &Files) -> lsp::Diagnostic {
+pub(super) fn convert(diagnostic: &Diagnostic, buffer: &OpenText, files: &Files) -> lsp::Diagnostic {
     let first = diagnostic.labels.first();
     let own = first.filter(|label| buffer.is(&label.position.file));
     let elsewhere = first.filter(|_| own.is_none()).map(|label| format!("{}: ", label.position)).unwrap_or_default();

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use lsp_types::{self as lsp, PublishDiagnosticsParams, Uri};
 
-use super::files::{Buffer, Files};
-use super::language::Reading;
+use super::files::{Files, OpenText};
+use super::language::Understood;
 use super::library::LibraryText;
-use super::script::Script;
-use super::{Settings, diagnostics};
+use super::script::OpenScript;
+use super::{EditorSettings, diagnostics};
 
-pub(super) struct Documents {
+pub(super) struct OpenDocuments {
     pub files: Files,
     /// By URI. One is made when it is needed, and dropped when a text that it depends on changes.
-    readings: BTreeMap<String, Box<dyn Reading>>,
+    readings: BTreeMap<String, Box<dyn Understood>>,
     unpublished: VecDeque<Uri>,
     /// The texts of which an edit may have been lost.
     doubted: BTreeSet<String>,
@@ -22,21 +22,21 @@ pub(super) struct Documents {
 
 /// One open text.
 pub(super) struct Document<'d> {
-    pub buffer: &'d Buffer,
-    pub reading: &'d dyn Reading,
+    pub buffer: &'d OpenText,
+    pub reading: &'d dyn Understood,
     pub files: &'d Files,
     pub is_doubted: bool,
 }
 
-impl Documents {
-    pub fn new(settings: Settings) -> Self {
+impl OpenDocuments {
+    pub fn new(settings: EditorSettings) -> Self {
         let (readings, unpublished, doubted) = Default::default();
         Self { files: Files::new(settings), readings, unpublished, doubted }
     }
 
     pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
         let lsp::TextDocumentItem { uri, language_id, version, text } = params.text_document;
-        self.store(Buffer::new(uri, version, language_id, text));
+        self.store(OpenText::new(uri, version, language_id, text));
     }
 
     pub fn change(&mut self, mut params: lsp::DidChangeTextDocumentParams) {
@@ -46,7 +46,7 @@ impl Documents {
         };
         // The server asks for whole texts.
         match change.range {
-            None => self.store(Buffer::new(uri, version, old.language.clone(), change.text)),
+            None => self.store(OpenText::new(uri, version, old.language.clone(), change.text)),
             Some(_) => drop(self.doubted.insert(uri.as_str().to_owned())),
         }
     }
@@ -72,10 +72,10 @@ impl Documents {
         let key = uri.as_str();
         if !self.readings.contains_key(key) {
             let buffer = self.files.buffers.get(key)?.clone();
-            let reading: Box<dyn Reading> = if buffer.is_library() {
+            let reading: Box<dyn Understood> = if buffer.is_library() {
                 Box::new(LibraryText::read(buffer, &mut self.files))
             } else {
-                Box::new(Script::read(buffer, &mut self.files))
+                Box::new(OpenScript::read(buffer, &mut self.files))
             };
             self.readings.insert(key.to_owned(), reading);
         }
@@ -84,7 +84,7 @@ impl Documents {
     }
 
     /// Looks at a document as it would be if the editor held `buffers`.
-    pub fn supposing<T>(&self, buffers: Vec<Buffer>, uri: &Uri, look: impl FnOnce(Document<'_>) -> T) -> Option<T> {
+    pub fn supposing<T>(&self, buffers: Vec<OpenText>, uri: &Uri, look: impl FnOnce(Document<'_>) -> T) -> Option<T> {
         let mut copy = Self::new(self.files.settings.clone());
         copy.files.buffers = self.files.buffers.clone();
         buffers.into_iter().for_each(|buffer| copy.store(buffer));
@@ -101,14 +101,14 @@ impl Documents {
         Some(PublishDiagnosticsParams::new(uri, found, Some(buffer.version)))
     }
 
-    fn store(&mut self, buffer: Buffer) {
+    fn store(&mut self, buffer: OpenText) {
         self.forget_readers_of(&buffer);
         self.doubted.remove(buffer.uri.as_str());
         self.files.buffers.insert(buffer.uri.as_str().to_owned(), Arc::new(buffer));
     }
 
-    fn forget_readers_of(&mut self, changed: &Buffer) {
-        let reads_it = |buffer: &&Arc<Buffer>| {
+    fn forget_readers_of(&mut self, changed: &OpenText) {
+        let reads_it = |buffer: &&Arc<OpenText>| {
             let read = self.readings.get(buffer.uri.as_str()).map(|reading| reading.files_read());
             read.iter().flatten().any(|path| changed.text.source.path() == Some(path))
         };

@@ -7,29 +7,29 @@ use std::sync::{Arc, Mutex, OnceLock};
 use lsp_types::{Location, Uri};
 use tempfile::TempDir;
 
-use super::Settings;
-use super::text::Text;
+use super::EditorSettings;
+use super::text::LineText;
 use super::uri::{path_of, uri_of};
 use crate::edges::catalog::{self, EXAMPLES_FOLDER, Entry};
 use crate::{Error, Host, HostFile, Library, Position, Refusal, Reply, Request, Source, SystemHost};
 
 /// A text that the editor has open.
-pub(super) struct Buffer {
+pub(super) struct OpenText {
     pub uri: Uri,
     pub version: i32,
     /// What the editor calls its language.
     pub language: String,
-    pub text: Text,
+    pub text: LineText,
     typed: String,
 }
 
-impl Buffer {
+impl OpenText {
     pub fn new(uri: Uri, version: i32, language: String, typed: String) -> Self {
         let source = match path_of(uri.as_str()) {
             Some(path) => source_at(&path, typed.clone()),
             None => Source::new(uri.as_str(), typed.clone()),
         };
-        Self { text: Text::new(source, &typed), uri, version, language, typed }
+        Self { text: LineText::new(source, &typed), uri, version, language, typed }
     }
 
     /// The path as the editor has it, which tells what stands beside it.
@@ -62,9 +62,9 @@ fn source_at(path: &Path, text: String) -> Source<'static> {
 }
 
 pub(super) struct Files {
-    pub settings: Settings,
+    pub settings: EditorSettings,
     /// By URI.
-    pub buffers: BTreeMap<String, Arc<Buffer>>,
+    pub buffers: BTreeMap<String, Arc<OpenText>>,
     /// The latest version that loaded of each library, by the name of its main source.
     libraries: BTreeMap<String, Library>,
     /// Holds copies of bundled libraries, since an editor can only go to a file.
@@ -73,14 +73,14 @@ pub(super) struct Files {
 
 /// What reading a library gave.
 #[derive(Default)]
-pub(super) struct Loaded {
+pub(super) struct ReadLibrary {
     /// If there is an error, an earlier version.
     pub library: Option<Library>,
     pub error: Option<Error>,
 }
 
 impl Files {
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: EditorSettings) -> Self {
         Self { settings, buffers: BTreeMap::new(), libraries: BTreeMap::new(), copies: OnceLock::new() }
     }
 
@@ -91,20 +91,20 @@ impl Files {
         Arc::new(Overlay { disk, buffers: self.buffers.values().cloned().collect(), read: Mutex::default() })
     }
 
-    pub fn load_entry(&mut self, entry: &Entry, overlay: &Arc<Overlay>) -> Loaded {
+    pub fn load_entry(&mut self, entry: &Entry, overlay: &Arc<Overlay>) -> ReadLibrary {
         let source = match &entry.path {
             Some(path) => overlay.source(path, self.settings.limits.library_bytes),
             None => entry.source(&self.settings.limits),
         };
         match source {
             Ok(source) => self.load(source, overlay),
-            Err(error) => Loaded { library: None, error: Some(error) },
+            Err(error) => ReadLibrary { library: None, error: Some(error) },
         }
     }
 
     /// Compiles a library, unless all its files are as they were.
-    pub fn load(&mut self, main: Source<'static>, overlay: &Arc<Overlay>) -> Loaded {
-        let (name, Settings { classic, limits, .. }) = (main.name().to_owned(), &self.settings);
+    pub fn load(&mut self, main: Source<'static>, overlay: &Arc<Overlay>) -> ReadLibrary {
+        let (name, EditorSettings { classic, limits, .. }) = (main.name().to_owned(), &self.settings);
         let is_unchanged = |old: &Source<'_>| {
             old.bundled_path().is_some()
                 || overlay.source(old.name().as_ref(), limits.library_bytes).is_ok_and(|new| new.text() == old.text())
@@ -121,7 +121,7 @@ impl Files {
                 Err(failure) => error = Some(failure),
             }
         }
-        Loaded { library: self.libraries.get(&name).cloned(), error }
+        ReadLibrary { library: self.libraries.get(&name).cloned(), error }
     }
 
     /// Where the editor finds a position of the engine's.
@@ -131,7 +131,7 @@ impl Files {
     }
 
     /// The file that a position names, as the editor has it or would open it.
-    pub fn open(&self, file: &str) -> Option<Arc<Buffer>> {
+    pub fn open(&self, file: &str) -> Option<Arc<OpenText>> {
         if let Some(buffer) = self.buffers.values().find(|buffer| buffer.is(file)) {
             return Some(buffer.clone());
         }
@@ -139,7 +139,7 @@ impl Files {
         let path = if named.is_absolute() { resolved(named) } else { self.copy_of_bundled(file)? };
         // Editors drop a byte-order mark when they open a file, as this does.
         let source = Source::read(&path, self.settings.limits.script_bytes).ok()?;
-        Some(Arc::new(Buffer::new(uri_of(&path)?, 0, String::new(), source.text().to_owned())))
+        Some(Arc::new(OpenText::new(uri_of(&path)?, 0, String::new(), source.text().to_owned())))
     }
 
     /// Its whole library is copied, so that the editor can check the file and go on from it.
@@ -163,7 +163,7 @@ impl Files {
 /// Lets the disk say what may be read, and then gives the editor's text of it. It notes each file that it gives.
 pub(super) struct Overlay {
     disk: SystemHost,
-    buffers: Vec<Arc<Buffer>>,
+    buffers: Vec<Arc<OpenText>>,
     read: Mutex<Vec<PathBuf>>,
 }
 

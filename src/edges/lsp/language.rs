@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::outline::{Heading, Suggestions, Symbol, Token, Uses};
+use crate::outline::{Heading, Highlight, Suggestions, Symbol, Uses};
 use crate::{Diagnostic, Error};
 
 /// A text that has been read. Offsets are bytes of its [`Source`](crate::Source).
-pub(super) trait Reading {
+pub(super) trait Understood {
     fn diagnostics(&self) -> Vec<Diagnostic>;
 
-    fn tokens(&self) -> &[Token];
+    fn tokens(&self) -> &[Highlight];
 
     fn suggest(&self, offset: usize) -> Suggestions;
 

@@ -4,21 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::diagnostics;
-use super::files::{Buffer, Files, Loaded, Overlay};
-use super::language::Reading;
+use super::files::{Files, OpenText, Overlay, ReadLibrary};
+use super::language::Understood;
 use crate::catalog::{Entry, MAIN_FILE};
-use crate::outline::{Heading, LibraryOutline, Suggestions, Symbol, Token, Uses};
+use crate::outline::{Heading, Highlight, LibraryOutline, Suggestions, Symbol, Uses};
 use crate::{Code, Diagnostic, Error, Library};
 
 pub(super) struct LibraryText {
-    buffer: Arc<Buffer>,
+    buffer: Arc<OpenText>,
     overlay: Arc<Overlay>,
-    loaded: Loaded,
+    loaded: ReadLibrary,
     outline: LibraryOutline,
 }
 
 impl LibraryText {
-    pub fn read(buffer: Arc<Buffer>, files: &mut Files) -> Self {
+    pub fn read(buffer: Arc<OpenText>, files: &mut Files) -> Self {
         let (overlay, loaded) = Self::load_importer(&buffer, files).unwrap_or_else(|| {
             let overlay = files.overlay(&buffer.path());
             let loaded = files.load(buffer.text.source.clone(), &overlay);
@@ -29,7 +29,7 @@ impl LibraryText {
     }
 
     /// The `lib.capy` beside or just above the file, if it imports the file, which may then use all its names.
-    fn load_importer(buffer: &Buffer, files: &mut Files) -> Option<(Arc<Overlay>, Loaded)> {
+    fn load_importer(buffer: &OpenText, files: &mut Files) -> Option<(Arc<Overlay>, ReadLibrary)> {
         let path = buffer.path().filter(|path| !path.ends_with(MAIN_FILE))?;
         let main = path.ancestors().skip(1).take(2).map(|folder| folder.join(MAIN_FILE)).find(|main| main.is_file())?;
         let overlay = files.overlay([&main]);
@@ -39,11 +39,11 @@ impl LibraryText {
     }
 }
 
-impl Reading for LibraryText {
+impl Understood for LibraryText {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         match &self.loaded {
-            Loaded { error: Some(error), .. } => diagnostics::of_error(error),
-            Loaded { library, .. } => {
+            ReadLibrary { error: Some(error), .. } => diagnostics::of_error(error),
+            ReadLibrary { library, .. } => {
                 let holes = library.iter().flat_map(Library::open_holes).filter(|hole| !hole.waived);
                 let holes = holes.map(|hole| hole.to_diagnostic());
                 let is_own =
@@ -53,7 +53,7 @@ impl Reading for LibraryText {
         }
     }
 
-    fn tokens(&self) -> &[Token] {
+    fn tokens(&self) -> &[Highlight] {
         self.outline.tokens()
     }
 

@@ -23,11 +23,11 @@ use lsp_types::{self as lsp};
 use serde_json::{Value, json};
 
 use crate::{Code, Error, Limits, SystemHost};
-use documents::Documents;
+use documents::OpenDocuments;
 
 /// How the server reads libraries and scripts.
 #[derive(Clone)]
-pub(crate) struct Settings {
+pub(crate) struct EditorSettings {
     pub classic: bool,
     pub limits: Limits,
     /// Its workspace grows by the editor's folders, and by those of a script and its library.
@@ -42,8 +42,8 @@ enum Stage {
 }
 
 /// Serves one editor on standard input and output, and tells whether it shut the server down before it left.
-pub(crate) fn serve(settings: Settings) -> Result<bool, Error> {
-    let mut server = Server { documents: Documents::new(settings), stage: Stage::New, can_watch: false };
+pub(crate) fn serve(settings: EditorSettings) -> Result<bool, Error> {
+    let mut server = LanguageServer { documents: OpenDocuments::new(settings), stage: Stage::New, can_watch: false };
     match server.run(&listen()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(Code::Io, format!("cannot talk to the editor: {error}")))
@@ -79,14 +79,14 @@ fn refusal(code: ErrorCode, message: impl Into<String>) -> ResponseError {
     ResponseError { code: code as i32, message: message.into(), data: None }
 }
 
-struct Server {
-    documents: Documents,
+struct LanguageServer {
+    documents: OpenDocuments,
     stage: Stage,
     /// Whether the editor can be asked to tell of changes on disk.
     can_watch: bool,
 }
 
-impl Server {
+impl LanguageServer {
     fn run(&mut self, messages: &Receiver<io::Result<Message>>) -> io::Result<()> {
         loop {
             // Diagnostics wait for a pause, so that a burst of edits is read once.

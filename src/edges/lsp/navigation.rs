@@ -7,10 +7,10 @@ use std::sync::Arc;
 use lsp_types::{self as lsp, SymbolKind, Uri};
 
 use super::diagnostics;
-use super::documents::{Document, Documents};
-use super::files::{Buffer, Files};
-use super::text::Text;
-use crate::outline::{Fix, Heading, TokenKind, Uses};
+use super::documents::{Document, OpenDocuments};
+use super::files::{Files, OpenText};
+use super::text::LineText;
+use crate::outline::{Fix, Heading, HighlightKind, Uses};
 use crate::{Position, Severity};
 
 const NOT_A_NAME: &str = "there is no declared name here";
@@ -41,7 +41,7 @@ pub(super) fn prepare_rename(document: &Document<'_>, offset: usize) -> Result<l
 
 /// Tries the edit out first. It is refused if it adds an error, or if the new name then has other uses than the old.
 pub(super) fn rename(
-    documents: &mut Documents,
+    documents: &mut OpenDocuments,
     uri: &Uri,
     offset: usize,
     name: &str,
@@ -62,7 +62,7 @@ pub(super) fn rename(
         first_own = first_own.or(ranges.first().filter(|_| buffer.uri == *uri).map(|bytes| bytes.start));
         let edits = ranges.into_iter().map(|bytes| lsp::TextEdit::new(buffer.text.range(bytes), name.to_owned()));
         changes.push((buffer.uri.clone(), edits.collect()));
-        edited.push(Buffer::new(buffer.uri.clone(), buffer.version, buffer.language.clone(), text + &old[end..]));
+        edited.push(OpenText::new(buffer.uri.clone(), buffer.version, buffer.language.clone(), text + &old[end..]));
     }
     let judge = |document: Document<'_>| {
         let uses = first_own.and_then(|offset| document.reading.uses(offset));
@@ -98,20 +98,20 @@ fn errors(document: &Document<'_>) -> Vec<String> {
 fn by_file<'p>(
     places: impl IntoIterator<Item = &'p Position>,
     files: &Files,
-) -> Vec<(Option<Arc<Buffer>>, Vec<&'p Position>)> {
+) -> Vec<(Option<Arc<OpenText>>, Vec<&'p Position>)> {
     let mut groups = BTreeMap::<&str, Vec<_>>::new();
     places.into_iter().for_each(|place| groups.entry(&place.file).or_default().push(place));
     groups.into_iter().map(|(file, places)| (files.open(file), places)).collect()
 }
 
-pub(super) fn symbols(headings: Vec<Heading>, text: &Text) -> Vec<lsp::DocumentSymbol> {
+pub(super) fn symbols(headings: Vec<Heading>, text: &LineText) -> Vec<lsp::DocumentSymbol> {
     #[expect(deprecated, reason = "the protocol's type has no constructor without that field")]
     let symbol = |heading: Heading| lsp::DocumentSymbol {
         name: heading.name,
         kind: match heading.kind {
-            TokenKind::Function => SymbolKind::FUNCTION,
-            TokenKind::Type => SymbolKind::CLASS,
-            TokenKind::Variable => SymbolKind::FIELD,
+            HighlightKind::Function => SymbolKind::FUNCTION,
+            HighlightKind::Type => SymbolKind::CLASS,
+            HighlightKind::Variable => SymbolKind::FIELD,
             _ => SymbolKind::MODULE,
         },
         range: text.range(heading.bytes),

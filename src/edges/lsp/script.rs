@@ -6,25 +6,25 @@ use std::sync::Arc;
 use lsp_types::Uri;
 
 use super::diagnostics;
-use super::files::{Buffer, Files, Loaded, Overlay};
-use super::language::Reading;
+use super::files::{Files, OpenText, Overlay, ReadLibrary};
+use super::language::Understood;
 use super::uri::path_of;
-use crate::outline::{Heading, Outline, Suggestions, Symbol, Token, Uses};
+use crate::outline::{Heading, Highlight, Outline, Suggestions, Symbol, Uses};
 use crate::{Code, Diagnostic, Error, Severity, catalog};
 
 const NO_LIBRARY: &str = "no library was found for this script";
 
-pub(super) struct Script {
-    buffer: Arc<Buffer>,
+pub(super) struct OpenScript {
+    buffer: Arc<OpenText>,
     /// What the script may include, and what its library may import.
     overlay: Arc<Overlay>,
     library_overlay: Arc<Overlay>,
-    loaded: Loaded,
+    loaded: ReadLibrary,
     outline: Outline,
 }
 
-impl Script {
-    pub fn read(buffer: Arc<Buffer>, files: &mut Files) -> Self {
+impl OpenScript {
+    pub fn read(buffer: Arc<OpenText>, files: &mut Files) -> Self {
         let path = buffer.path();
         let entry = path.as_deref().and_then(catalog::for_script).or_else(|| catalog::find(&buffer.language));
         let library_overlay = files.overlay(path.iter().chain(entry.iter().flat_map(|entry| &entry.path)));
@@ -51,31 +51,31 @@ pub(super) fn recognise(uri: &Uri, files: &mut Files) -> (bool, bool) {
         |path: &PathBuf| catalog::for_script(path).is_some_and(|it| path.extension() == Some(it.name.as_ref()));
     let Some(path) = path_of(uri.as_str()).filter(is_named) else { return (false, false) };
     let outline =
-        files.open(&path.to_string_lossy()).map(|buffer| Script::read(buffer, files).outline).unwrap_or_default();
+        files.open(&path.to_string_lossy()).map(|buffer| OpenScript::read(buffer, files).outline).unwrap_or_default();
     let errors = outline.error.iter().flat_map(Error::diagnostics).filter_map(|error| error.labels.first());
     let first_error = errors.map(|label| label.position.line).min().unwrap_or(usize::MAX);
     (true, outline.statements.first().is_some_and(|first| !first.is_broken && first.position.line <= first_error))
 }
 
-impl Reading for Script {
+impl Understood for OpenScript {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let own = self.outline.error.as_ref().map_or_else(|| self.rehearse(), diagnostics::of_error);
         let of_library = match &self.loaded {
-            Loaded { error: Some(error), .. } => error.diagnostics().first().map(|first| Diagnostic {
+            ReadLibrary { error: Some(error), .. } => error.diagnostics().first().map(|first| Diagnostic {
                 message: format!("the library does not load: {}", first.message),
                 ..first.clone()
             }),
-            Loaded { library: None, .. } => Some(Diagnostic {
+            ReadLibrary { library: None, .. } => Some(Diagnostic {
                 severity: Severity::Warning,
                 ..Diagnostic::error(Code::Io, NO_LIBRARY)
                     .with_help("name the file after a library (`app.postgres`), or put a `lib.capy` beside it")
             }),
-            Loaded { .. } => None,
+            ReadLibrary { .. } => None,
         };
         of_library.into_iter().chain(own).collect()
     }
 
-    fn tokens(&self) -> &[Token] {
+    fn tokens(&self) -> &[Highlight] {
         &self.outline.tokens
     }
 
@@ -98,8 +98,8 @@ impl Reading for Script {
 
     fn output(&self) -> Result<Vec<(String, String)>, Error> {
         let library = match &self.loaded {
-            Loaded { error: Some(error), .. } => return Err(error.clone()),
-            Loaded { library, .. } => library.as_ref().ok_or_else(|| Error::new(Code::Io, NO_LIBRARY))?,
+            ReadLibrary { error: Some(error), .. } => return Err(error.clone()),
+            ReadLibrary { library, .. } => library.as_ref().ok_or_else(|| Error::new(Code::Io, NO_LIBRARY))?,
         };
         let output = library.job().host(self.overlay.clone()).run(self.buffer.text.source.clone())?;
         Ok(output.into_named_files(library.describe().extension.as_deref()))

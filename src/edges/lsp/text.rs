@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use lsp_types as lsp;
 
-use crate::outline::Token;
+use crate::outline::Highlight;
 use crate::{Position, Source};
 
-pub(super) struct Text {
+pub(super) struct LineText {
     pub source: Source<'static>,
     /// Where each of the editor's lines starts.
     starts: Vec<usize>,
@@ -18,7 +18,7 @@ pub(super) struct Text {
     has_crlf: bool,
 }
 
-impl Text {
+impl LineText {
     /// `typed` is what the editor holds, and `source` what the engine has made of it.
     pub fn new(source: Source<'static>, typed: &str) -> Self {
         let breaks = memchr::memchr2_iter(b'\n', b'\r', source.text().as_bytes());
@@ -59,7 +59,7 @@ impl Text {
     }
 
     /// Tokens in the protocol's form: each on one line, and placed relative to the one before.
-    pub fn encode<'t>(&self, tokens: impl Iterator<Item = &'t Token>) -> Vec<lsp::SemanticToken> {
+    pub fn encode<'t>(&self, tokens: impl Iterator<Item = &'t Highlight>) -> Vec<lsp::SemanticToken> {
         let (mut encoded, mut previous) = (Vec::new(), lsp::Position::default());
         let (mut line, mut at, mut column) = (0, 0, self.first_unit(0));
         for token in tokens {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::quality::RandomState;
 use lru::LruCache;
 
-use super::loaded::{Loaded, Origin};
+use super::loaded::{Chooser, Loaded};
 use super::progress::Pulse;
 use super::{Config, lock};
 use crate::{Library, Source};
@@ -24,11 +24,11 @@ pub(super) struct Cache {
 }
 
 struct Shelf {
-    entries: LruCache<u64, Entry>,
+    entries: LruCache<u64, Cached>,
     weight: usize,
 }
 
-struct Entry {
+struct Cached {
     loaded: Arc<Loaded>,
     /// The name or path by which it was found, unless it came as text.
     found_by: Option<String>,
@@ -45,7 +45,7 @@ impl Cache {
     }
 
     /// The library that `source` and the files it imports make now. No lock is held while it reads or compiles.
-    pub fn load(&self, source: Source<'_>, origin: Origin, found_by: Option<&str>, pulse: &Pulse) -> Arc<Loaded> {
+    pub fn load(&self, source: Source<'_>, origin: Chooser, found_by: Option<&str>, pulse: &Pulse) -> Arc<Loaded> {
         let key = self.hasher.hash_one((origin, source.name(), source.text()));
         let known = lock(&self.shelf).entries.get(&key).map(|entry| entry.loaded.clone());
         if let Some(known) = known.filter(|known| known.is_current(&source, origin)) {
@@ -53,7 +53,7 @@ impl Cache {
         }
         let loaded = pulse.with_flag(|cancel| Loaded::new(source.into_owned(), origin, &self.config, cancel));
         if let Ok(library) = &loaded.library {
-            let entry = Entry { loaded: loaded.clone(), found_by: found_by.map(Into::into), weight: weigh(library) };
+            let entry = Cached { loaded: loaded.clone(), found_by: found_by.map(Into::into), weight: weigh(library) };
             lock(&self.shelf).insert(key, entry);
         }
         loaded
@@ -68,7 +68,7 @@ impl Cache {
 }
 
 impl Shelf {
-    fn insert(&mut self, key: u64, entry: Entry) {
+    fn insert(&mut self, key: u64, entry: Cached) {
         self.weight += entry.weight;
         self.weight -= self.entries.put(key, entry).map_or(0, |replaced| replaced.weight);
         while self.entries.len() > MAX_LIBRARIES || self.weight > MAX_WEIGHT && self.entries.len() > 1 {

@@ -13,12 +13,12 @@ pub(super) const FILES_KEY: &str = "capy/files";
 
 /// A result that is no failure.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct Success {
     pub blocks: Vec<String>,
     pub data: JsonObject,
 }
 
-impl Answer {
+impl Success {
     pub fn into_result(self) -> CallToolResult {
         let mut result = CallToolResult::success(self.blocks.into_iter().map(ContentBlock::text).collect());
         result.meta = (!self.data.is_empty()).then(|| self.data.into());
@@ -41,16 +41,16 @@ pub(super) fn define_run_tool(name: &str, description: &str, inputs: Inputs, con
 }
 
 /// The result of a call without `out`.
-pub(super) fn inline(product: Product, config: &Config) -> Result<Answer, Error> {
+pub(super) fn inline(product: Product, config: &Config) -> Result<Success, Error> {
     let text = match product {
         Product::Report(report) => report,
         Product::Output(output) if output.files.is_empty() => output.main.unwrap_or_default(),
         Product::Output(output) => return several_files(*output, config),
     };
-    Ok(Answer { blocks: within_limit(vec![text], config)?, ..Answer::default() })
+    Ok(Success { blocks: within_limit(vec![text], config)?, ..Success::default() })
 }
 
-fn several_files(Output { main, main_path, files, .. }: Output, config: &Config) -> Result<Answer, Error> {
+fn several_files(Output { main, main_path, files, .. }: Output, config: &Config) -> Result<Success, Error> {
     let main = main.map(|text| (main_path.map(|path| path.to_string()), text, None));
     let files = files.into_iter().map(|file| (Some(file.path.to_string()), file.text, Some(file.marks)));
     let files: Vec<_> = main.into_iter().chain(files).collect();
@@ -68,7 +68,7 @@ fn several_files(Output { main, main_path, files, .. }: Output, config: &Config)
         }
         data.push(file);
     }
-    Ok(Answer { blocks, data: JsonObject::from_iter([(FILES_KEY.into(), data.into())]) })
+    Ok(Success { blocks, data: JsonObject::from_iter([(FILES_KEY.into(), data.into())]) })
 }
 
 pub(super) fn within_limit(blocks: Vec<String>, config: &Config) -> Result<Vec<String>, Error> {

@@ -6,25 +6,25 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool};
 
 use super::call::{Product, ToolCall};
-use super::delivery::{self, Answer};
+use super::delivery::{self, Success};
 use super::general::General;
 use super::progress::Pulse;
 use super::record::Record;
 use super::reload::LiveMenu;
 use super::tape::Recorder;
 use super::workers::cancelled;
-use super::writing::Destination;
+use super::writing::AskedPlace;
 use super::{Config, tool};
 use crate::{Error, Host, Style};
 
 pub(super) struct Dispatcher {
     pub config: Config,
-    pub mode: Mode,
+    pub mode: ServerKind,
     /// What scripts can reach. The folder of a served library is not part of it.
     pub host: Arc<dyn Host>,
 }
 
-pub(super) enum Mode {
+pub(super) enum ServerKind {
     General(Box<General>),
     Locked(LiveMenu),
 }
@@ -71,18 +71,18 @@ impl Dispatcher {
     ) -> Result<Result<ToolCall<'a>, Error>, ErrorData> {
         let unknown = |tools: &[Tool]| tool::unknown(name, tools.iter().map(|tool| &*tool.name));
         match &self.mode {
-            Mode::General(general) => {
+            ServerKind::General(general) => {
                 let tool = general.tools.iter().find(|tool| tool.name == name);
                 Ok(general.prepare(tool.ok_or_else(|| unknown(&general.tools))?, arguments, pulse))
             }
-            Mode::Locked(menu) => {
+            ServerKind::Locked(menu) => {
                 let menu = menu.get();
                 Ok(menu.prepare(menu.tool(name).ok_or_else(|| unknown(&menu.tools))?, arguments))
             }
         }
     }
 
-    fn deliver(&self, call: &ToolCall<'_>, product: Product, pulse: &Pulse) -> Result<Answer, Error> {
+    fn deliver(&self, call: &ToolCall<'_>, product: Product, pulse: &Pulse) -> Result<Success, Error> {
         if pulse.stop.is_cancelled() {
             return Err(cancelled());
         }
@@ -90,10 +90,10 @@ impl Dispatcher {
             return delivery::inline(product, &self.config);
         };
         let served = match &self.mode {
-            Mode::General(_) => &[][..],
-            Mode::Locked(menu) => &menu.get().files,
+            ServerKind::General(_) => &[][..],
+            ServerKind::Locked(menu) => &menu.get().files,
         };
-        Destination { root, out, library: &call.library, task: &call.task, served, config: &self.config }.write(output)
+        AskedPlace { root, out, library: &call.library, task: &call.task, served, config: &self.config }.write(output)
     }
 }
 

@@ -7,7 +7,7 @@ use rmcp::model::{JsonObject, Tool};
 
 use super::cache::Cache;
 use super::call::{Task, ToolCall, out_input, text_input};
-use super::loaded::{Loaded, Origin};
+use super::loaded::{Chooser, Loaded};
 use super::progress::Pulse;
 use super::tool::{self, Effect, Inputs};
 use super::{Config, delivery, script_tool};
@@ -88,12 +88,12 @@ impl General {
                 return found.unwrap_or_else(|| Err(unknown(line).into()));
             }
         }
-        Ok(self.cache.load(input.into(), Origin::Caller, None, pulse))
+        Ok(self.cache.load(input.into(), Chooser::Caller, None, pulse))
     }
 
     fn by_name(&self, name: &str, pulse: &Pulse) -> Option<Result<Arc<Loaded>, Error>> {
         let entry = catalog::find_from(self.config.caller_folder(), name).filter(|_| !name.ends_with(".capy"))?;
-        let origin = if entry.path.is_some() { Origin::Installed } else { Origin::Trusted };
+        let origin = if entry.path.is_some() { Chooser::Installed } else { Chooser::Trusted };
         Some(entry.source(&self.config.limits).map(|source| self.cache.load(source, origin, Some(name), pulse)))
     }
 
@@ -109,7 +109,7 @@ impl General {
 
     fn by_file(&self, path: &str, pulse: &Pulse) -> Result<Arc<Loaded>, Error> {
         let source = self.read(path, self.config.limits.library_bytes)?;
-        Ok(self.cache.load(source, Origin::Caller, Some(path), pulse))
+        Ok(self.cache.load(source, Chooser::Caller, Some(path), pulse))
     }
 
     /// Goes back to where the library came from, so that an id never stands for files that have changed since.
@@ -120,7 +120,7 @@ impl General {
         }
         let mut reloaded = known.iter().filter_map(|(loaded, found_by)| match found_by {
             Some(name) => self.by_name_or_path(name, pulse).ok(),
-            None => Some(self.cache.load(loaded.source.text().into(), Origin::Caller, None, pulse)),
+            None => Some(self.cache.load(loaded.source.text().into(), Chooser::Caller, None, pulse)),
         });
         Some(reloaded.find(|loaded| loaded.id() == Some(id)).ok_or_else(|| {
             let message = format!("the files of the library with the id `{id}` have changed");

@@ -9,7 +9,7 @@ use crate::{Cancel, Error, Host, Library, Source, SystemHost};
 
 /// Who chose a library, which decides how far it is trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Origin {
+pub(super) enum Chooser {
     /// A caller sent its text or named its path.
     Caller,
     /// It is in `CAPY_LIBS`, so it may import from its own folder.
@@ -20,7 +20,7 @@ pub(super) enum Origin {
 
 /// One attempt to compile a library.
 pub(super) struct Loaded {
-    pub origin: Origin,
+    pub origin: Chooser,
     pub source: Source<'static>,
     pub imports: Vec<Read>,
     pub library: Result<Library, Error>,
@@ -28,9 +28,9 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(source: Source<'static>, origin: Origin, config: &Config, cancel: Cancel) -> Arc<Self> {
-        let own_folder = source.folder().filter(|_| origin != Origin::Caller);
-        let host = if origin == Origin::Trusted { config.operator_host() } else { config.host() };
+    pub fn new(source: Source<'static>, origin: Chooser, config: &Config, cancel: Cancel) -> Arc<Self> {
+        let own_folder = source.folder().filter(|_| origin != Chooser::Caller);
+        let host = if origin == Chooser::Trusted { config.operator_host() } else { config.host() };
         let host = Arc::new(own_folder.into_iter().fold(host, SystemHost::workspace));
         let recorder = Recorder::new(host.clone(), config.limits.memory_bytes.max(config.limits.library_bytes));
         let builder = config.library_builder().host(recorder.clone());
@@ -47,7 +47,7 @@ impl Loaded {
     }
 
     /// Whether compiling `source` now would give the same library. Contents are compared, as times can lie.
-    pub fn is_current(&self, source: &Source<'_>, origin: Origin) -> bool {
+    pub fn is_current(&self, source: &Source<'_>, origin: Chooser) -> bool {
         let own = &self.source;
         (self.origin, own.name(), own.path(), own.text()) == (origin, source.name(), source.path(), source.text())
             && self.imports.iter().all(|import| import.holds(&*self.host))

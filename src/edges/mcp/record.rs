@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Config;
 use super::call::{Product, Task, ToolCall};
 use super::config::shown;
-use super::delivery::Answer;
+use super::delivery::Success;
 use super::tape::Read;
 use crate::{Code, Error, HostFile, Limits, Source};
 
@@ -24,24 +24,24 @@ pub(super) struct Record {
     pub capy: String,
     pub unix_micros: u64,
     pub tool: String,
-    pub library: Option<Recipe>,
+    pub library: Option<LibraryRecipe>,
     pub inputs: Asked,
     pub out: Option<String>,
     pub limits: Limits,
     pub reads: Vec<Read>,
-    pub outcome: Outcome,
+    pub outcome: RecordedOutcome,
     /// What the caller was told, if that was not the outcome: the files written, or why there is no result.
     pub delivery: Option<String>,
 }
 
 /// How to compile a library again. On disk, each of its texts is the hash under which that text is stored.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Recipe {
+pub(super) struct LibraryRecipe {
     pub id: Option<String>,
     pub classic: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allowed_risks: Vec<String>,
-    pub source: Text,
+    pub source: RecordedSource,
     pub imports: Vec<Read>,
 }
 
@@ -49,8 +49,8 @@ pub(super) struct Recipe {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Asked {
     Check,
-    Help(Text),
-    Script(Text),
+    Help(RecordedSource),
+    Script(RecordedSource),
     Function {
         name: String,
         arguments: JsonObject,
@@ -61,7 +61,7 @@ pub(super) enum Asked {
 
 /// A [`Source`].
 #[derive(Serialize, Deserialize)]
-pub(super) struct Text {
+pub(super) struct RecordedSource {
     name: String,
     folder: Option<PathBuf>,
     path: Option<PathBuf>,
@@ -70,15 +70,15 @@ pub(super) struct Text {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Outcome {
+pub(super) enum RecordedOutcome {
     Report(String),
-    Output { main: Option<String>, files: Vec<File> },
+    Output { main: Option<String>, files: Vec<RecordedFile> },
     Error(String),
     Cancelled,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct File {
+pub(super) struct RecordedFile {
     pub path: String,
     pub text: String,
 }
@@ -102,7 +102,7 @@ impl Record {
             Err(arguments) => Asked::Refused(arguments.clone()),
         };
         let call = call.ok();
-        let library = call.map(|call| Recipe {
+        let library = call.map(|call| LibraryRecipe {
             id: call.library.id().map(Into::into),
             classic: config.classic,
             allowed_risks: config.allowed_risks.clone(),
@@ -124,10 +124,10 @@ impl Record {
         }
     }
 
-    pub fn delivered(self, answer: &Result<Answer, Error>) -> Self {
+    pub fn delivered(self, answer: &Result<Success, Error>) -> Self {
         let delivery = match (answer, &self.outcome) {
             (Ok(answer), _) => self.out.as_ref().map(|_| answer.blocks.concat()),
-            (Err(_), Outcome::Error(_) | Outcome::Cancelled) => None,
+            (Err(_), RecordedOutcome::Error(_) | RecordedOutcome::Cancelled) => None,
             (Err(error), _) => Some(error.to_string()),
         };
         Self { delivery, ..self }
@@ -137,7 +137,7 @@ impl Record {
     pub fn save(mut self, folder: &Path) -> Result<(), Error> {
         let mut save = || {
             create_folder(folder)?;
-            for text in self.library.iter_mut().flat_map(Recipe::texts) {
+            for text in self.library.iter_mut().flat_map(LibraryRecipe::texts) {
                 let hash = blake3::hash(text.as_bytes()).to_string();
                 if !text_path(folder, &hash).is_file() {
                     write_whole(
@@ -171,7 +171,7 @@ impl Record {
             return Err(fault(format!("it has format {format}, and this version of Capy reads format {FORMAT}")));
         }
         let mut record: Self = serde_json::from_str(json.text()).map_err(malformed)?;
-        for text in record.library.iter_mut().flat_map(Recipe::texts) {
+        for text in record.library.iter_mut().flat_map(LibraryRecipe::texts) {
             let hash = blake3::Hash::from_hex(&*text).map_err(|_| fault("it names its library by no hash".into()))?;
             let stored = text_path(path.parent().unwrap_or(path), text);
             let unusable =
@@ -185,22 +185,22 @@ impl Record {
     }
 }
 
-impl Recipe {
+impl LibraryRecipe {
     fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         let imports = self.imports.iter_mut().filter_map(Read::file_mut).map(|file| &mut file.text);
         [&mut self.source.text].into_iter().chain(imports)
     }
 }
 
-impl From<&Source<'_>> for Text {
+impl From<&Source<'_>> for RecordedSource {
     fn from(source: &Source<'_>) -> Self {
         let (folder, path) = (source.folder().map(Into::into), source.path().map(Into::into));
         Self { name: source.name().into(), folder, path, text: source.text().into() }
     }
 }
 
-impl From<Text> for Source<'static> {
-    fn from(Text { name, folder, path, text }: Text) -> Self {
+impl From<RecordedSource> for Source<'static> {
+    fn from(RecordedSource { name, folder, path, text }: RecordedSource) -> Self {
         // The text has had its byte-order mark and its CRLFs taken once, and must not lose a second set.
         let text = format!("\u{feff}{}", text.replace("\r\n", "\r\r\n"));
         let source = match path {
@@ -211,13 +211,15 @@ impl From<Text> for Source<'static> {
     }
 }
 
-impl From<&Result<Product, Error>> for Outcome {
+impl From<&Result<Product, Error>> for RecordedOutcome {
     fn from(product: &Result<Product, Error>) -> Self {
         match product {
             Ok(Product::Report(report)) => Self::Report(report.clone()),
             Ok(Product::Output(output)) => {
-                let files =
-                    output.files.iter().map(|file| File { path: file.path.to_string(), text: file.text.clone() });
+                let files = output
+                    .files
+                    .iter()
+                    .map(|file| RecordedFile { path: file.path.to_string(), text: file.text.clone() });
                 Self::Output { main: output.main.clone(), files: files.collect() }
             }
             Err(error) if error.is_cancelled() => Self::Cancelled,

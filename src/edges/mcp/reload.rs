@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 
-use super::loaded::{Loaded, Origin};
+use super::loaded::{Chooser, Loaded};
 use super::locked::{Menu, Served};
 use super::tool::portable_name;
 use super::watch::Watcher;
@@ -29,7 +29,7 @@ impl LiveMenu {
                 .and_then(|entry| Ok((entry.source(&config.limits)?, entry.name)))
             {
                 Ok((source, name)) => {
-                    let loaded = Loaded::new(source, Origin::Trusted, config, Cancel::default());
+                    let loaded = Loaded::new(source, Chooser::Trusted, config, Cancel::default());
                     errors.extend(loaded.library().err());
                     followed.extend(Followed::new(libraries.len(), &loaded));
                     libraries.push(Served { name: portable_name(&name), loaded });
@@ -86,7 +86,7 @@ impl Followed {
         }
         let loaded = Loaded::new(
             Source::read(&self.path, config.limits.library_bytes)?,
-            Origin::Trusted,
+            Chooser::Trusted,
             config,
             Cancel::default(),
         );

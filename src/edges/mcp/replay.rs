@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::call::Task;
-use super::record::{Asked, Outcome, Record};
+use super::record::{Asked, Record, RecordedOutcome};
 use super::tape::Player;
 use crate::{Code, Error, Library};
 
@@ -23,7 +23,7 @@ pub struct Difference {
 pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
     let record = Record::open(path)?;
     let nothing = |reason| Error::new(Code::Input, format!("`{}` has nothing to replay: {reason}", path.display()));
-    if matches!(record.outcome, Outcome::Cancelled) {
+    if matches!(record.outcome, RecordedOutcome::Cancelled) {
         return Err(nothing("the call was cancelled"));
     }
     let (task, recipe) = match (record.inputs, record.library) {
@@ -38,7 +38,7 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
     let product = library.and_then(|library| task.perform(&library.job().host(Player::new(record.reads))));
 
     let mut compared = BTreeMap::<_, [Option<String>; 2]>::new();
-    for (side, outcome) in [record.outcome, Outcome::from(&product)].into_iter().enumerate() {
+    for (side, outcome) in [record.outcome, RecordedOutcome::from(&product)].into_iter().enumerate() {
         for (part, text) in parts(outcome) {
             compared.entry(part).or_default()[side] = Some(text);
         }
@@ -47,12 +47,12 @@ pub fn replay(path: &Path) -> Result<Vec<Difference>, Error> {
     Ok(differing.map(|(part, [recorded, replayed])| Difference { part, recorded, replayed }).collect())
 }
 
-fn parts(outcome: Outcome) -> Vec<(String, String)> {
+fn parts(outcome: RecordedOutcome) -> Vec<(String, String)> {
     match outcome {
-        Outcome::Report(report) => vec![("report".into(), report)],
-        Outcome::Error(error) => vec![("error".into(), error)],
-        Outcome::Cancelled => Vec::new(),
-        Outcome::Output { main, files } => {
+        RecordedOutcome::Report(report) => vec![("report".into(), report)],
+        RecordedOutcome::Error(error) => vec![("error".into(), error)],
+        RecordedOutcome::Cancelled => Vec::new(),
+        RecordedOutcome::Output { main, files } => {
             let files = files.into_iter().map(|file| (format!("file {}", file.path), file.text));
             main.map(|text| ("output".into(), text)).into_iter().chain(files).collect()
         }

@@ -11,7 +11,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::dispatch::{Dispatcher, Mode};
+use super::dispatch::{Dispatcher, ServerKind};
 use super::general::{self, General};
 use super::progress::{Pulse, with_progress};
 use super::reload::LiveMenu;
@@ -41,9 +41,9 @@ impl Server {
         config.check_folders()?;
         let changes = ListChanges::default();
         let mode = if config.libraries.is_empty() {
-            Mode::General(Box::new(General::new(&config)))
+            ServerKind::General(Box::new(General::new(&config)))
         } else {
-            Mode::Locked(LiveMenu::start(&config, changes.clone())?)
+            ServerKind::Locked(LiveMenu::start(&config, changes.clone())?)
         };
         config.record.as_deref().map(record::prepare_folder).transpose()?;
         let workers = Workers::new(config.max_calls).map_err(|error| Error::new(Code::Io, error.to_string()))?;
@@ -79,8 +79,8 @@ impl Server {
     /// The served libraries or, if none was named, the installed and bundled ones. It may read folders.
     pub fn library_names(&self) -> Vec<String> {
         match &self.dispatcher.mode {
-            Mode::General(_) => catalog::list().into_iter().map(|entry| entry.name).collect(),
-            Mode::Locked(menu) => menu.get().libraries.iter().map(|served| served.name.clone()).collect(),
+            ServerKind::General(_) => catalog::list().into_iter().map(|entry| entry.name).collect(),
+            ServerKind::Locked(menu) => menu.get().libraries.iter().map(|served| served.name.clone()).collect(),
         }
     }
 
@@ -88,14 +88,14 @@ impl Server {
     pub fn library(&self, input: &str) -> Result<Library, Error> {
         let unknown = || Error::new(Code::Input, format!("no library called {} is served", quoted(input)));
         match &self.dispatcher.mode {
-            Mode::General(general) => general.library(input, &Pulse::default())?.library.clone(),
-            Mode::Locked(menu) => menu.get().library(input).ok_or_else(unknown)?.library.clone(),
+            ServerKind::General(general) => general.library(input, &Pulse::default())?.library.clone(),
+            ServerKind::Locked(menu) => menu.get().library(input).ok_or_else(unknown)?.library.clone(),
         }
     }
 
     /// Why the latest save of a served library is not the version that is served, if it is not.
     pub(super) fn refused_save(&self, name: &str) -> Option<Error> {
-        let Mode::Locked(menu) = &self.dispatcher.mode else { return None };
+        let ServerKind::Locked(menu) = &self.dispatcher.mode else { return None };
         menu.refused_save(name)
     }
 
@@ -116,8 +116,8 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
         match self.dispatcher.mode {
-            Mode::General(_) => tool::server_info(capabilities.build(), general::INSTRUCTIONS),
-            Mode::Locked(_) => {
+            ServerKind::General(_) => tool::server_info(capabilities.build(), general::INSTRUCTIONS),
+            ServerKind::Locked(_) => {
                 let capabilities = capabilities.enable_resources_list_changed().enable_tool_list_changed();
                 tool::server_info(capabilities.build(), locked::INSTRUCTIONS)
             }
@@ -131,8 +131,8 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
         Ok(ListToolsResult::with_all_items(match &self.dispatcher.mode {
-            Mode::General(general) => general.tools.clone(),
-            Mode::Locked(menu) => menu.get().tools.clone(),
+            ServerKind::General(general) => general.tools.clone(),
+            ServerKind::Locked(menu) => menu.get().tools.clone(),
         }))
     }
 

@@ -14,12 +14,12 @@ use crate::{Host, HostFile, Refusal, Reply, Request};
 pub(super) struct Read {
     pub request: Request,
     #[serde(flatten)]
-    pub answer: Answer,
+    pub answer: TapedAnswer,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Answer {
+pub(super) enum TapedAnswer {
     Reply(Reply),
     Refusal(Refusal),
 }
@@ -27,12 +27,12 @@ pub(super) enum Answer {
 impl Read {
     /// Whether `host` would still give this answer.
     pub fn holds(&self, host: &dyn Host) -> bool {
-        Answer::from(host.answer(&self.request)) == self.answer
+        TapedAnswer::from(host.answer(&self.request)) == self.answer
     }
 
     pub fn file_mut(&mut self) -> Option<&mut HostFile> {
         match &mut self.answer {
-            Answer::Reply(Reply::File(file)) => Some(file),
+            TapedAnswer::Reply(Reply::File(file)) => Some(file),
             _ => None,
         }
     }
@@ -40,7 +40,7 @@ impl Read {
     /// The file that was asked for, whether or not it is there.
     pub fn path(&self) -> Option<PathBuf> {
         match (&self.request, &self.answer) {
-            (Request::Library { .. }, Answer::Reply(Reply::File(file))) => {
+            (Request::Library { .. }, TapedAnswer::Reply(Reply::File(file))) => {
                 Some(file.path.clone()).filter(|path| path.is_absolute())
             }
             (Request::Source { folder, path, .. }, _) => Some(folder.clone().unwrap_or_default().join(path)),
@@ -49,7 +49,7 @@ impl Read {
     }
 }
 
-impl From<Result<Reply, Refusal>> for Answer {
+impl From<Result<Reply, Refusal>> for TapedAnswer {
     fn from(answer: Result<Reply, Refusal>) -> Self {
         answer.map_or_else(Self::Refusal, Self::Reply)
     }
@@ -98,7 +98,7 @@ impl Host for Recorder {
 }
 
 /// Answers from a recording alone.
-pub(super) struct Player(Mutex<HashMap<String, VecDeque<Answer>>>);
+pub(super) struct Player(Mutex<HashMap<String, VecDeque<TapedAnswer>>>);
 
 impl Player {
     pub fn new(reads: Vec<Read>) -> Arc<Self> {
@@ -114,8 +114,8 @@ impl Host for Player {
     fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
         let subject = subject(request);
         match lock(&self.0).get_mut(&subject).and_then(VecDeque::pop_front) {
-            Some(Answer::Reply(reply)) => Ok(reply),
-            Some(Answer::Refusal(refusal)) => Err(refusal),
+            Some(TapedAnswer::Reply(reply)) => Ok(reply),
+            Some(TapedAnswer::Refusal(refusal)) => Err(refusal),
             None => Err(Refusal { message: format!("the recorded call did not read {subject}"), help: None }),
         }
     }

@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 use super::Config;
 use super::call::{OUT, Out, Task};
 use super::config::shown;
-use super::delivery::{Answer, FILES_KEY, within_limit};
-use super::loaded::{Loaded, Origin};
+use super::delivery::{FILES_KEY, Success, within_limit};
+use super::loaded::{Chooser, Loaded};
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
-use crate::edges::project::{Change, Delivery, Fate, LibraryName, Mode, Part, Recipe, Report, Script, shown_from};
+use crate::edges::project::{
+    Change, ChangeReport, Delivery, Fate, LibraryName, OutputPart, Recipe, ScriptSource, WriteMode, shown_from,
+};
 use crate::wording::{clip, count};
 use crate::{Code, Diagnostic, Error, Output, OutputPath, Style};
 
@@ -19,7 +21,7 @@ const ADVICE: &str = "change the script that a file belongs to, or choose anothe
     file replaced, by moving it away or with `capy run --force`";
 
 /// The place that a caller asks for, and what must be spared there.
-pub(super) struct Destination<'a> {
+pub(super) struct AskedPlace<'a> {
     pub root: &'a Path,
     pub out: Out<'a>,
     pub library: &'a Loaded,
@@ -29,25 +31,25 @@ pub(super) struct Destination<'a> {
     pub config: &'a Config,
 }
 
-impl Destination<'_> {
+impl AskedPlace<'_> {
     /// Checks every path, then writes, or gives the diff of a dry run.
-    pub fn write(&self, output: &Output) -> Result<Answer, Error> {
+    pub fn write(&self, output: &Output) -> Result<Success, Error> {
         let (library, out) = (self.library.library()?, self.relative_out()?);
         let place = self.root.join(&out);
         let is_folder = self.out.path.ends_with('/') || out.as_os_str().is_empty() || place.is_dir();
         let fills_folder = library.writes_files() && (is_folder || !output.is_one_text());
         let part = match (fills_folder, output.main.is_some() && output.main_path.is_some()) {
-            (true, true) => Part::All,
-            (true, false) => Part::Files,
-            (false, _) if !is_folder => Part::Main,
-            (false, true) => Part::OutputFile,
+            (true, true) => OutputPart::All,
+            (true, false) => OutputPart::Files,
+            (false, _) if !is_folder => OutputPart::Main,
+            (false, true) => OutputPart::OutputFile,
             (false, false) => return Err(self.refuse("is a folder, and the library makes one file with no name")),
         };
         // A main output beside files has no path of its own, and must not be lost.
         let unplaced =
-            within_limit(output.main.iter().filter(|_| part == Part::Files).cloned().collect(), self.config)?;
+            within_limit(output.main.iter().filter(|_| part == OutputPart::Files).cloned().collect(), self.config)?;
         self.check_paths(&out, output, part)?;
-        let recast = if part == Part::Main { library.recast(output, self.out.path)? } else { None };
+        let recast = if part == OutputPart::Main { library.recast(output, self.out.path)? } else { None };
         let recast = recast.map(|text| {
             let mut output = output.clone();
             output.main = Some(text);
@@ -57,18 +59,18 @@ impl Destination<'_> {
 
         let inputs;
         let script = match self.task {
-            Task::Script(script) if script.path().is_some() => Script::File(Path::new(script.name())),
-            Task::Script(script) => Script::Sent { text: script.text(), function: None },
+            Task::Script(script) if script.path().is_some() => ScriptSource::File(Path::new(script.name())),
+            Task::Script(script) => ScriptSource::Sent { text: script.text(), function: None },
             Task::Function { name, arguments } => {
                 inputs = format!("{:#}\n", Value::from(arguments.clone()));
-                Script::Sent { text: &inputs, function: Some(name) }
+                ScriptSource::Sent { text: &inputs, function: Some(name) }
             }
             Task::Check | Task::Help(_) => return Err(self.refuse("gets nothing from a check")),
         };
         let (root, caller_folder) = (Some(self.root), Some(self.config.caller_folder()));
         let delivery = Delivery { library, script, arguments: &[], output, part, place: &place, root, caller_folder };
         let Some(routed) = delivery.route()? else { return Err(self.refuse("has no place")) };
-        let mode = if self.out.is_dry_run { Mode::Preview } else { Mode::Write };
+        let mode = if self.out.is_dry_run { WriteMode::Preview } else { WriteMode::Write };
         let mut answer = routed.deliver(mode, |mut report, recipe| {
             report.root = shown_from(&resolved(self.root), routed.root()).to_owned();
             self.withhold_private_texts(&mut report, routed.root());
@@ -76,14 +78,14 @@ impl Destination<'_> {
             self.answer(&report, recipe, routed.root())
         })?;
         answer.blocks.extend(unplaced);
-        let is_callers = part == Part::Main && self.library.origin == Origin::Caller;
+        let is_callers = part == OutputPart::Main && self.library.origin == Chooser::Caller;
         let warning = library.warning_for_file(self.out.path).filter(|_| is_callers);
         answer.blocks.extend(warning.map(|warning| warning.render(Style::Plain)));
         Ok(answer)
     }
 
     /// A diff quotes the file, so it is given only of one that the caller could read, or that is plain output.
-    fn withhold_private_texts(&self, report: &mut Report<'_>, root: &Path) {
+    fn withhold_private_texts(&self, report: &mut ChangeReport<'_>, root: &Path) {
         let (host, privacy, own_root) = (self.config.host(), Privacy::default(), resolved(self.root));
         for change in report.changes.iter_mut().filter(|change| change.old.is_some()) {
             let path = root.join(&change.path);
@@ -94,7 +96,7 @@ impl Destination<'_> {
         }
     }
 
-    fn answer(&self, report: &Report<'_>, recipe: &Recipe, root: &Path) -> Result<Answer, Error> {
+    fn answer(&self, report: &ChangeReport<'_>, recipe: &Recipe, root: &Path) -> Result<Success, Error> {
         let changes = &report.changes[report.saved.len()..];
         let line = |change: &Change<'_>| match change.fate {
             Fate::Created | Fate::Changed => {
@@ -103,7 +105,7 @@ impl Destination<'_> {
             _ => change.describe(&report.root) + "\n",
         };
         let mut text: String = changes.iter().map(line).collect();
-        let mut answer = Answer::default();
+        let mut answer = Success::default();
         if text.is_empty() || text.len() > self.config.max_result / 4 && changes.len() > 1 {
             text = tally(changes);
         } else {
@@ -148,13 +150,13 @@ impl Destination<'_> {
         Ok(answer)
     }
 
-    fn check_paths(&self, out: &Path, output: &Output, part: Part) -> Result<(), Error> {
+    fn check_paths(&self, out: &Path, output: &Output, part: OutputPart) -> Result<(), Error> {
         let reserved: Vec<_> = self.served.iter().chain(&self.config.record).map(|path| resolved(path)).collect();
-        let main = (part != Part::Files).then(|| output.main_path.as_ref().filter(|_| part.has_output_file()));
+        let main = (part != OutputPart::Files).then(|| output.main_path.as_ref().filter(|_| part.has_output_file()));
         let root = resolved(self.root);
         // With no file to write, `out` must still be a place that the caller may name.
         let paths = main.into_iter().chain(output.files.iter().map(|file| Some(&file.path)));
-        for own_path in paths.chain(output.files.is_empty().then_some(None).filter(|_| part == Part::Files)) {
+        for own_path in paths.chain(output.files.is_empty().then_some(None).filter(|_| part == OutputPart::Files)) {
             let path = own_path.map_or_else(|| out.to_owned(), |own_path| out.join(own_path.as_str()));
             self.check_hidden(out, own_path, output.main_path.as_ref())?;
             self.check_links(&path)?;
@@ -180,7 +182,7 @@ impl Destination<'_> {
 
     /// Hidden files are where other programs look for commands to run, so only a trusted library may choose one.
     fn check_hidden(&self, out: &Path, own_path: Option<&OutputPath>, main: Option<&OutputPath>) -> Result<(), Error> {
-        let is_spelled = |path: &&OutputPath| self.library.origin == Origin::Trusted && path.spells_hidden_parts();
+        let is_spelled = |path: &&OutputPath| self.library.origin == Chooser::Trusted && path.spells_hidden_parts();
         let repeats_main = own_path.is_none() && main.filter(is_spelled).is_some_and(|main| out == main.as_str());
         if is_hidden(out) && !repeats_main {
             return Err(self.refuse("has a part that starts with a dot"));

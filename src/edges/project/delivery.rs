@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, LibraryName, Part, Recipe, without_secrets};
+use super::entry::{LedgerEntry, LibraryName, OutputPart, Recipe, without_secrets};
 use super::ledger::{Ledger, Lock, slug};
-use super::report::Report;
-use super::survey::{Draft, Mode, Survey, wanted};
+use super::report::ChangeReport;
+use super::survey::{Proposal, Survey, WriteMode, wanted};
 use super::{LEDGER_FOLDER, SCRIPTS_FOLDER, resolved_folder, spelled_from};
 use crate::edges::disk::{repository_of, resolved};
 use crate::edges::pinned;
@@ -14,10 +14,10 @@ use crate::{Error, Library, Output, OutputPath, Source, catalog};
 /// One part of the output of a run, on its way to the disk.
 pub(crate) struct Delivery<'a> {
     pub library: &'a Library,
-    pub script: Script<'a>,
+    pub script: ScriptSource<'a>,
     pub arguments: &'a [String],
     pub output: &'a Output,
-    pub part: Part,
+    pub part: OutputPart,
     /// The file or the folder to which it goes.
     pub place: &'a Path,
     /// Where the ledger is kept, unless one above the place knows the output. With none, it then goes unrecorded.
@@ -27,7 +27,7 @@ pub(crate) struct Delivery<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Script<'a> {
+pub(crate) enum ScriptSource<'a> {
     /// One that is a pipe is not saved, since a pipe is how secrets are kept out of files.
     File(&'a Path),
     /// A caller's script or, with a function, its inputs.
@@ -77,8 +77,8 @@ impl<'a> Delivery<'a> {
             is_lasting.then(|| spelled_from(root, &path))
         };
         let (script, function) = match self.script {
-            Script::File(path) => (spelled(path), None),
-            Script::Sent { function, .. } => (None, function.map(Into::into)),
+            ScriptSource::File(path) => (spelled(path), None),
+            ScriptSource::Sent { function, .. } => (None, function.map(Into::into)),
         };
         let main_file = self.library.sources().first().filter(|source| source.path().is_some_and(Path::is_file));
         let main_file = main_file.map(|source| Path::new(source.name()));
@@ -94,9 +94,9 @@ impl<'a> Delivery<'a> {
         Recipe { script, library, function, arguments, part: self.part, place }
     }
 
-    fn draft(&self, ledger: &Ledger) -> Draft<'a> {
+    fn draft(&self, ledger: &Ledger) -> Proposal<'a> {
         let (mut recipe, mut sent) = (self.recipe(&ledger.root), Vec::new());
-        if let Script::Sent { text, .. } = self.script {
+        if let ScriptSource::Sent { text, .. } = self.script {
             let script =
                 self.earlier_version(ledger, &recipe, text).unwrap_or_else(|| self.new_script(ledger, &recipe));
             sent.push((script.clone(), text));
@@ -110,15 +110,15 @@ impl<'a> Delivery<'a> {
         let last = ledger.entries().get(&name).cloned().unwrap_or_default();
         let caller_folder = self.caller_folder.map(|folder| spelled_from(&ledger.root, &resolved(folder)));
         let (is_classic, caller_folder) = (self.library.is_classic(), caller_folder.or(last.caller_folder));
-        let entry = Entry { recipe, is_classic, caller_folder, saved: last.saved, ..Entry::default() };
+        let entry = LedgerEntry { recipe, is_classic, caller_folder, saved: last.saved, ..LedgerEntry::default() };
         let (library, output, adopts) = (self.library, self.output, self.caller_folder.is_none());
-        Draft { name, entry, library, output, sent, succeeds_siblings: true, adopts }
+        Proposal { name, entry, library, output, sent, succeeds_siblings: true, adopts }
     }
 
     /// The saved script of which `text` is a new version: it has the same library and place, and writes the same files.
     fn earlier_version(&self, ledger: &Ledger, own: &Recipe, text: &str) -> Option<String> {
         let paths: Vec<_> = self.paths(own).collect();
-        let likeness = |entry: &Entry| {
+        let likeness = |entry: &LedgerEntry| {
             let script = entry.recipe.script.clone().filter(|script| is_saved_name(script))?;
             let library = own.library.clone().or_else(|| Some(LibraryName::Path(library_beside(&script))));
             let hashes = entry.saved.get(&script)?;
@@ -165,8 +165,8 @@ impl Routed<'_> {
     /// Surveys the disk and, as `mode` says, writes. `conclude` is given the report, which may be a refusal.
     pub fn deliver<T>(
         &self,
-        mode: Mode,
-        conclude: impl FnOnce(Report<'_>, &Recipe) -> Result<T, Error>,
+        mode: WriteMode,
+        conclude: impl FnOnce(ChangeReport<'_>, &Recipe) -> Result<T, Error>,
     ) -> Result<T, Error> {
         // The lock is a file, and a run that writes nothing must not leave even that.
         let mut lock = Lock::IfPresent;
@@ -174,7 +174,7 @@ impl Routed<'_> {
             let mut ledger = Ledger::open(&self.root, lock)?;
             let draft = self.delivery.draft(&ledger);
             let survey = Survey::new(&ledger, &draft, mode)?;
-            let writes = mode != Mode::Preview && !survey.report.is_refused() && !survey.is_idle(&ledger);
+            let writes = mode != WriteMode::Preview && !survey.report.is_refused() && !survey.is_idle(&ledger);
             if writes && !ledger.is_locked() {
                 lock = Lock::Always;
             } else if !ledger.is_overtaken() {

@@ -26,7 +26,7 @@ pub(crate) struct Recipe {
     /// The function that a typed tool called. The script is then its inputs, as JSON.
     pub function: Option<String>,
     pub arguments: Vec<String>,
-    pub part: Part,
+    pub part: OutputPart,
     /// The file or the folder to which that part of the output goes.
     pub place: String,
 }
@@ -40,7 +40,7 @@ pub(crate) enum LibraryName {
 
 /// A part of the output of a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum OutputPart {
     /// The main output, which goes to a file that was named for it.
     Main,
     /// The main output, which goes to the library's `output_file` in a folder.
@@ -52,11 +52,15 @@ pub(crate) enum Part {
     All,
 }
 
-const PARTS: [(Part, &str); 4] =
-    [(Part::Main, "out"), (Part::OutputFile, "output-file-in"), (Part::Files, "out-dir"), (Part::All, "all-in")];
+const PARTS: [(OutputPart, &str); 4] = [
+    (OutputPart::Main, "out"),
+    (OutputPart::OutputFile, "output-file-in"),
+    (OutputPart::Files, "out-dir"),
+    (OutputPart::All, "all-in"),
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Entry {
+pub(crate) struct LedgerEntry {
     pub recipe: Recipe,
     pub library_id: String,
     pub is_classic: bool,
@@ -91,7 +95,7 @@ pub(super) fn hash(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..HASH_DIGITS].to_owned()
 }
 
-impl Part {
+impl OutputPart {
     pub fn has_output_file(self) -> bool {
         matches!(self, Self::OutputFile | Self::All)
     }
@@ -124,7 +128,7 @@ impl Recipe {
     }
 }
 
-impl Entry {
+impl LedgerEntry {
     /// The error is why not. It quotes nothing, since a link may have put any file in the ledger.
     pub fn parse(text: &str) -> Result<Self, String> {
         let (mut entry, mut has_format) = (Self::default(), false);
@@ -193,7 +197,7 @@ impl Display for Recipe {
     }
 }
 
-impl Display for Entry {
+impl Display for LedgerEntry {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{HEADING}\nformat {FORMAT}\n{}", self.recipe)?;
         if self.is_classic {

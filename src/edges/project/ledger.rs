@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, Recipe, hash};
+use super::entry::{LedgerEntry, Recipe, hash};
 use super::litter::is_temporary;
 use super::{LEDGER_FOLDER, OWN_FOLDER, resolved_folder, shown_from};
 use crate::edges::disk::{self, Plan, resolved};
@@ -31,7 +31,7 @@ pub(crate) struct Ledger {
     /// The same folder, as messages show it.
     pub shown_root: PathBuf,
     /// By the name of the entry's file.
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, LedgerEntry>,
     /// For each path, the entries that list it.
     owners: HashMap<String, BTreeSet<String>>,
     /// The paths of entries that a killed run had not yet put in place.
@@ -74,12 +74,12 @@ impl Ledger {
         !self.is_locked() && File::open(self.root.join(LOCK_FILE)).is_ok()
     }
 
-    pub fn entries(&self) -> &BTreeMap<String, Entry> {
+    pub fn entries(&self) -> &BTreeMap<String, LedgerEntry> {
         &self.entries
     }
 
     /// The entries that list the file at `path`.
-    pub(super) fn owners(&self, path: &str) -> impl Iterator<Item = (&String, &Entry)> {
+    pub(super) fn owners(&self, path: &str) -> impl Iterator<Item = (&String, &LedgerEntry)> {
         self.owners.get(path).into_iter().flatten().filter_map(|name| self.entries.get_key_value(name))
     }
 
@@ -103,7 +103,7 @@ impl Ledger {
     }
 
     /// Stores an entry, unless it is there already.
-    pub(super) fn put(&mut self, name: &str, entry: Entry) -> Result<(), Error> {
+    pub(super) fn put(&mut self, name: &str, entry: LedgerEntry) -> Result<(), Error> {
         if self.entries.get(name) != Some(&entry) {
             self.write(&format!("{LEDGER_FOLDER}/{name}"), &entry.to_string())?;
             self.insert(name.to_owned(), entry);
@@ -134,7 +134,7 @@ impl Ledger {
             .map_err(|error| Error::new(Code::Io, format!("cannot remove `{}`: {error}", self.shown(path).display())))
     }
 
-    fn insert(&mut self, name: String, entry: Entry) {
+    fn insert(&mut self, name: String, entry: LedgerEntry) {
         self.take(&name);
         for path in entry.files.keys() {
             self.owners.entry(path.clone()).or_default().insert(name.clone());
@@ -149,9 +149,9 @@ impl Ledger {
     }
 }
 
-fn read_entry(path: &Path) -> Result<Entry, Error> {
+fn read_entry(path: &Path) -> Result<LedgerEntry, Error> {
     let source = Source::read(path, Limits::COMMAND_LINE.script_bytes)?;
-    Entry::parse(source.text()).map_err(|reason| {
+    LedgerEntry::parse(source.text()).map_err(|reason| {
         let error = Diagnostic::error(Code::Io, format!("cannot read the record `{}`: {reason}", path.display()));
         error.with_help("restore it, or delete it and run its script again with `capy run`").into()
     })

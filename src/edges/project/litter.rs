@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use super::entry::{Entry, Hashes};
+use super::entry::{Hashes, LedgerEntry};
 use super::ledger::Ledger;
 use super::report::{Change, Fate};
 
@@ -17,7 +17,7 @@ pub(super) fn is_temporary(name: &str) -> bool {
 /// The paths of what the `last` run was writing when it was killed. The ledger must be locked.
 ///
 /// People name files in that way too, so it must also hold text that was meant for an unfinished file beside it.
-pub(super) fn find(ledger: &Ledger, last: &Entry, changes: &[Change<'_>]) -> Vec<String> {
+pub(super) fn find(ledger: &Ledger, last: &LedgerEntry, changes: &[Change<'_>]) -> Vec<String> {
     let mut unfinished = BTreeMap::<&str, (&str, Hashes)>::new();
     for change in changes.iter().filter(|change| !change.fate.is_settled()) {
         let hashes = last.files.get(&change.path).or_else(|| last.saved.get(&change.path));

@@ -13,16 +13,16 @@ mod survey;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-pub(crate) use delivery::{Delivery, Routed, Script};
+pub(crate) use delivery::{Delivery, Routed, ScriptSource};
 #[cfg(feature = "cli")]
-pub(crate) use entry::{Entry, Hashes};
-pub(crate) use entry::{LibraryName, Part, Recipe};
+pub(crate) use entry::{Hashes, LedgerEntry};
+pub(crate) use entry::{LibraryName, OutputPart, Recipe};
 #[cfg(feature = "cli")]
 pub(crate) use ledger::{Ledger, Lock};
-pub(crate) use report::{Change, Fate, Report};
-pub(crate) use survey::Mode;
+pub(crate) use report::{Change, ChangeReport, Fate};
+pub(crate) use survey::WriteMode;
 #[cfg(feature = "cli")]
-pub(crate) use survey::{Draft, Survey};
+pub(crate) use survey::{Proposal, Survey};
 
 use crate::Source;
 use crate::edges::disk::resolved;

@@ -41,7 +41,7 @@ pub(crate) struct Change<'a> {
     pub new: &'a str,
 }
 
-pub(crate) struct Report<'a> {
+pub(crate) struct ChangeReport<'a> {
     /// Where the paths start, as messages show it.
     pub root: PathBuf,
     pub changes: Vec<Change<'a>>,
@@ -103,7 +103,7 @@ impl Change<'_> {
     }
 }
 
-impl Report<'_> {
+impl ChangeReport<'_> {
     pub fn is_refused(&self) -> bool {
         self.changes.iter().any(|change| matches!(change.fate, Fate::Refused(_)))
     }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, Hashes, LibraryName, Part};
+use super::entry::{Hashes, LedgerEntry, LibraryName, OutputPart};
 use super::ledger::Ledger;
-use super::report::{Change, Fate, Report};
+use super::report::{Change, ChangeReport, Fate};
 use super::{OWN_FOLDER, REPLACED_FOLDER, litter};
-use crate::edges::disk::{Plan, Target, resolved};
+use crate::edges::disk::{Plan, ResolvedPath, resolved};
 use crate::edges::host::unreadable;
 use crate::{Code, Error, FileMarks, Library, Output, OutputPath, Source};
 
@@ -17,7 +17,7 @@ const COMPARED_BYTES: u64 = 4 << 20;
 const NOT_OWN: &str = "is not a file that Capy wrote";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub(crate) enum WriteMode {
     /// Nothing is written.
     Preview,
     /// Nothing is written if any file stands in the way.
@@ -27,10 +27,10 @@ pub(crate) enum Mode {
 }
 
 /// A run, and the entry that it is to have.
-pub(crate) struct Draft<'a> {
+pub(crate) struct Proposal<'a> {
     pub name: String,
     /// Its files are yet to be filled in.
-    pub entry: Entry,
+    pub entry: LedgerEntry,
     pub library: &'a Library,
     pub output: &'a Output,
     /// The paths and texts of a script and a library that were sent as text.
@@ -42,7 +42,7 @@ pub(crate) struct Draft<'a> {
 }
 
 /// A file that a run writes.
-pub(super) struct Wanted<'a> {
+pub(super) struct WantedFile<'a> {
     /// `None` for a main output that goes to a file named for it.
     pub own_path: Option<&'a OutputPath>,
     text: &'a str,
@@ -51,30 +51,38 @@ pub(super) struct Wanted<'a> {
 
 pub(crate) struct Survey<'a> {
     /// Its first changes are those of the plan, in order. The files that are no longer written follow.
-    pub report: Report<'a>,
-    draft: &'a Draft<'a>,
+    pub report: ChangeReport<'a>,
+    draft: &'a Proposal<'a>,
     /// The entry, once all is written.
-    entry: Entry,
+    entry: LedgerEntry,
     plan: Plan<'a>,
-    targets: Vec<Target>,
+    targets: Vec<ResolvedPath>,
 }
 
-pub(super) fn wanted(output: &Output, part: Part) -> impl Iterator<Item = Wanted<'_>> {
+pub(super) fn wanted(output: &Output, part: OutputPart) -> impl Iterator<Item = WantedFile<'_>> {
     let main = output.main.as_deref().and_then(|text| {
         let own_path = output.main_path.as_ref().filter(|_| part.has_output_file());
-        (own_path.is_some() || part == Part::Main).then(|| Wanted { own_path, text, marks: FileMarks::default() })
+        (own_path.is_some() || part == OutputPart::Main).then(|| WantedFile {
+            own_path,
+            text,
+            marks: FileMarks::default(),
+        })
     });
-    let files = output.files.iter().filter(move |_| matches!(part, Part::Files | Part::All));
-    main.into_iter().chain(files.map(|file| Wanted { own_path: Some(&file.path), text: &file.text, marks: file.marks }))
+    let files = output.files.iter().filter(move |_| matches!(part, OutputPart::Files | OutputPart::All));
+    main.into_iter().chain(files.map(|file| WantedFile {
+        own_path: Some(&file.path),
+        text: &file.text,
+        marks: file.marks,
+    }))
 }
 
 impl<'a> Survey<'a> {
     /// Reads, and changes nothing.
-    pub fn new(ledger: &Ledger, draft: &'a Draft<'a>, mode: Mode) -> Result<Self, Error> {
+    pub fn new(ledger: &Ledger, draft: &'a Proposal<'a>, mode: WriteMode) -> Result<Self, Error> {
         let (recipe, last) = (&draft.entry.recipe, ledger.entries().get(&draft.name));
         let (plan, files) = lay_out(ledger, draft)?;
         let targets = plan.check()?;
-        let report = Report {
+        let report = ChangeReport {
             root: ledger.shown_root.clone(),
             changes: Vec::with_capacity(files.len()),
             saved: draft.sent.iter().map(|(path, _)| path.clone()).collect(),
@@ -82,11 +90,12 @@ impl<'a> Survey<'a> {
             has_new_library: last.is_some_and(|last| last.library_id != draft.library.id()),
             was_from_caller: last.is_some_and(|last| last.caller_folder.is_some()),
         };
-        let entry = Entry { library_id: draft.library.id().into(), files: BTreeMap::new(), ..draft.entry.clone() };
+        let entry =
+            LedgerEntry { library_id: draft.library.id().into(), files: BTreeMap::new(), ..draft.entry.clone() };
         let mut survey = Self { report, draft, entry, plan, targets: Vec::new() };
 
         // By where they lead, since a link or a disk that ignores letter case gives one file two names.
-        let spelled: HashMap<&str, &Target> = files.iter().map(|(path, _)| path.as_str()).zip(&targets).collect();
+        let spelled: HashMap<&str, &ResolvedPath> = files.iter().map(|(path, _)| path.as_str()).zip(&targets).collect();
         let leads_to = |path: &String| {
             spelled.get(path.as_str()).map_or_else(|| resolved(&ledger.root.join(path)), |target| target.path.clone())
         };
@@ -104,7 +113,7 @@ impl<'a> Survey<'a> {
             }
             let own = left.remove(&target.path).map(|(_, hashes)| hashes).filter(|hashes| !hashes.0.is_empty());
             let mut change = survey.judge(ledger, path, file, target, own)?;
-            if mode == Mode::Force && matches!(change.fate, Fate::Refused(_)) {
+            if mode == WriteMode::Force && matches!(change.fate, Fate::Refused(_)) {
                 change.fate = Fate::Changed;
             }
             let is_spared = change.fate == Fate::Spared;
@@ -130,8 +139,8 @@ impl<'a> Survey<'a> {
         &self,
         ledger: &Ledger,
         path: &str,
-        file: &Wanted<'a>,
-        target: &Target,
+        file: &WantedFile<'a>,
+        target: &ResolvedPath,
         own: Option<&Hashes>,
     ) -> Result<Change<'a>, Error> {
         let change = |fate| Change { path: path.to_owned(), fate, old: None, is_unedited: false, new: file.text };
@@ -177,12 +186,12 @@ impl<'a> Survey<'a> {
         Ok(Change { old, is_unedited, ..change(fate) })
     }
 
-    fn is_sibling(&self, other: &Entry) -> bool {
+    fn is_sibling(&self, other: &LedgerEntry) -> bool {
         self.draft.succeeds_siblings && other.recipe.script.is_some() && other.recipe.script == self.entry.recipe.script
     }
 
     /// Whether both scripts wrote the file at `path` with one library, and this is the first to run since that changed.
-    fn is_ahead_of(&self, ledger: &Ledger, other: &Entry, path: &str) -> bool {
+    fn is_ahead_of(&self, ledger: &Ledger, other: &LedgerEntry, path: &str) -> bool {
         let last = ledger.entries().get(&self.draft.name).filter(|_| self.report.has_new_library);
         last.is_some_and(|last| last.library_id == other.library_id && last.files.contains_key(path))
     }
@@ -195,7 +204,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Writes, unless a file stands in the way. The ledger must be locked since before the survey.
-    pub fn apply(mut self, ledger: &mut Ledger) -> Result<Report<'a>, Error> {
+    pub fn apply(mut self, ledger: &mut Ledger) -> Result<ChangeReport<'a>, Error> {
         if self.report.is_refused() || self.is_idle(ledger) {
             return Ok(self.report);
         }
@@ -230,8 +239,8 @@ impl<'a> Survey<'a> {
     }
 
     /// The other entries that lose files to this one, as they are without those.
-    fn ceded(&self, ledger: &Ledger) -> BTreeMap<String, Entry> {
-        let mut ceded = BTreeMap::<String, Entry>::new();
+    fn ceded(&self, ledger: &Ledger) -> BTreeMap<String, LedgerEntry> {
+        let mut ceded = BTreeMap::<String, LedgerEntry>::new();
         for change in &self.report.changes {
             let Some(hashes) = self.entry.files.get(&change.path) else { continue };
             for (name, other) in ledger.owners(&change.path).filter(|(name, _)| **name != self.draft.name) {
@@ -245,7 +254,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether `other` is this run under an older name: its script or its library has moved.
-    fn supersedes(&self, ledger: &Ledger, other: &Entry) -> bool {
+    fn supersedes(&self, ledger: &Ledger, other: &LedgerEntry) -> bool {
         let is_gone = |path: &String| !ledger.root.join(path).exists();
         let (own, recipe) = (&self.entry, &other.recipe);
         recipe.script.as_ref().is_none_or(is_gone) && own.recipe.script.is_some()
@@ -255,10 +264,10 @@ impl<'a> Survey<'a> {
     }
 }
 
-type Files<'a> = Vec<(String, Wanted<'a>)>;
+type WantedFiles<'a> = Vec<(String, WantedFile<'a>)>;
 
 /// The plan of a run, and each of its files with its path from the root. What was sent comes first.
-fn lay_out<'a>(ledger: &Ledger, draft: &'a Draft<'a>) -> Result<(Plan<'a>, Files<'a>), Error> {
+fn lay_out<'a>(ledger: &Ledger, draft: &'a Proposal<'a>) -> Result<(Plan<'a>, WantedFiles<'a>), Error> {
     let (recipe, mut plan, mut files) = (&draft.entry.recipe, Plan::default(), Vec::new());
     if let Some(fault) = OutputPath::fault(&recipe.place).filter(|_| recipe.place != ".") {
         return Err(refusal(ledger, &recipe.place, &format!("the path {fault}")));
@@ -269,7 +278,7 @@ fn lay_out<'a>(ledger: &Ledger, draft: &'a Draft<'a>) -> Result<(Plan<'a>, Files
     inputs(ledger, draft).for_each(|path| plan.protect(path));
     for (path, text) in &draft.sent {
         plan.add_under(&ledger.shown_root, path, text);
-        files.push((path.clone(), Wanted { own_path: None, text, marks: FileMarks::default() }));
+        files.push((path.clone(), WantedFile { own_path: None, text, marks: FileMarks::default() }));
     }
     for file in wanted(draft.output, recipe.part) {
         match file.own_path {
@@ -282,7 +291,7 @@ fn lay_out<'a>(ledger: &Ledger, draft: &'a Draft<'a>) -> Result<(Plan<'a>, Files
 }
 
 /// The files that the run has read.
-fn inputs(ledger: &Ledger, draft: &Draft<'_>) -> impl Iterator<Item = PathBuf> {
+fn inputs(ledger: &Ledger, draft: &Proposal<'_>) -> impl Iterator<Item = PathBuf> {
     let script = draft.entry.recipe.script.iter().filter(|_| draft.sent.is_empty());
     let library = draft.library.sources().iter().filter_map(Source::path).map(Path::to_owned);
     script.map(|path| resolved(&ledger.root.join(path))).chain(library).chain(draft.output.included.iter().cloned())
@@ -291,7 +300,7 @@ fn inputs(ledger: &Ledger, draft: &Draft<'_>) -> impl Iterator<Item = PathBuf> {
 /// What becomes of a file that the script no longer writes, and that leads to `target`. `None` if it is gone already.
 fn judge_left<'a>(
     ledger: &Ledger,
-    draft: &Draft<'_>,
+    draft: &Proposal<'_>,
     path: &str,
     target: &Path,
     hashes: &Hashes,
@@ -309,7 +318,7 @@ fn enters_own_folder(root: &Path, target: &Path) -> bool {
     target.strip_prefix(root).is_ok_and(|inside| inside.iter().any(|part| part.eq_ignore_ascii_case(OWN_FOLDER)))
 }
 
-fn script_of(ledger: &Ledger, entry: &Entry) -> String {
+fn script_of(ledger: &Ledger, entry: &LedgerEntry) -> String {
     entry.recipe.script.as_ref().map_or_else(
         || "a script that came on standard input".into(),
         |script| format!("the script `{}`", ledger.shown_input(script).display()),

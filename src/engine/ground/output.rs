@@ -175,7 +175,7 @@ fn part_fault(part: &str) -> Option<&'static str> {
         ".git" | "git~1" => "leads into `.git`, which belongs to git",
         ".capy" | "capy~1" => "leads into `.capy`, which belongs to Capy",
         _ if name.contains(['<', '>', ':', '"', '|', '?', '*']) => "has one of `<>:\"|?*`, which Windows cannot hold",
-        _ if name.ends_with(['.', ' ']) => "has a part that ends in a dot or a blank, which Windows cannot hold",
+        _ if name.ends_with(['.', ' ']) => "has a part that ends in a dot or a space, which Windows cannot hold",
         _ if is_windows_device(&name) => "has a name that Windows keeps for a device, such as `aux`, `con` or `nul`",
         _ => return None,
     })

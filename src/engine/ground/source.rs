@@ -39,12 +39,12 @@ pub struct Source<'a> {
     path: Option<PathBuf>,
     folder: Option<PathBuf>,
     /// Where each stretch was written, for a text that is put together from others.
-    origins: Vec<Origin>,
+    origins: Vec<Provenance>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Origin {
+struct Provenance {
     start: usize,
     file: FileId,
     offset: usize,
@@ -115,7 +115,7 @@ impl<'a> Source<'a> {
 
     /// Appends `text`, which is written at `offset` in `file`.
     pub(crate) fn append_from(&mut self, text: &str, file: FileId, offset: usize) {
-        self.origins.push(Origin { start: self.text.len(), file, offset });
+        self.origins.push(Provenance { start: self.text.len(), file, offset });
         self.append(text);
     }
 

@@ -36,7 +36,7 @@ CASES = {
         API + "GET /a-b;GET /a/b": "would have the id",
         API + "GET /{a}/{a}": "twice",
         API + "GET /a takes=int": "has no body",
-        API + "enum E a,b": "with blanks",
+        API + "enum E a,b": "with spaces",
         API + "resource A under=A; x int": "declared above",
         RESOURCE + "id uuid": "already",
         RESOURCE + "x int;enum APage a": "is taken",

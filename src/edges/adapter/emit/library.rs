@@ -6,8 +6,8 @@ use super::syntax::{block, quote};
 use super::types::Types;
 use crate::edges::adapter::tools::Toolset;
 use crate::edges::adapter::tools::brief::summary;
-use crate::edges::adapter::tools::names::{Names, identifier};
-use crate::edges::adapter::tools::shape::{Field, Shape};
+use crate::edges::adapter::tools::names::{TakenNames, identifier};
+use crate::edges::adapter::tools::shape::{SchemaField, ValueShape};
 use crate::edges::adapter::tools::signature::Signature;
 use crate::wording::one_line;
 
@@ -53,7 +53,7 @@ const KEEP_DESCRIPTION: &str =
 
 pub(super) fn text(toolset: &Toolset) -> String {
     let keywords: &Vec<_> = &toolset.signatures.iter().map(|tool| tool.keyword.clone()).collect();
-    let mut names = Names::reserving(RESERVED_FUNCTIONS);
+    let mut names = TakenNames::reserving(RESERVED_FUNCTIONS);
     let functions = names.claim_all(keywords.iter().map(String::as_str), identifier);
     let (keep, help) = (names.claim("keep"), names.claim("help"));
     let mut types = Types::new(names);
@@ -84,7 +84,7 @@ fn function(tool: &Signature, name: &str, keyword: &str, types: &mut Types) -> S
     }
     let fields = &tool.parameters.fields;
     let keys = &tool.keys;
-    let captures = Names::reserving(RESERVED_CAPTURES).claim_all(keys.iter().map(String::as_str), identifier);
+    let captures = TakenNames::reserving(RESERVED_CAPTURES).claim_all(keys.iter().map(String::as_str), identifier);
     let mut arguments = Vec::new();
     for ((field, key), capture) in fields.iter().zip(keys).zip(&captures) {
         let type_name = types.of_parameter(&field.name, &field.shape, &tool.input);
@@ -127,7 +127,7 @@ fn write_call(tool: &Signature, arguments: &[String]) -> Vec<String> {
 
 /// A tool that names no parameters but invites any takes all its arguments as one object.
 fn open_arguments(tool: &Signature, types: &mut Types) -> [String; 3] {
-    let type_name = types.of_parameter("arguments", &Shape::Object(tool.parameters.clone()), &tool.input);
+    let type_name = types.of_parameter("arguments", &ValueShape::Object(tool.parameters.clone()), &tool.input);
     [
         format!("arg option arguments {type_name} positional"),
         format!("let tool = {}", quote(tool.planned_name())),
@@ -159,11 +159,12 @@ fn help_function(name: &str) -> String {
     comment("Show a tool in full, with its result's fields.") + &block(&format!("function {name}"), &lines)
 }
 
-fn parameter_summary(field: &Field) -> String {
+fn parameter_summary(field: &SchemaField) -> String {
     let is_telling = |default: &String| !["false", "[]", "{}", "\"\""].contains(&default.as_str());
     let default = field.default.clone().filter(|default| default.len() <= DEFAULT_BYTES).filter(is_telling);
     one_line(
-        &Field { description: summary(&field.description, PARAMETER_SUMMARY_BYTES), default, ..field.clone() }.about(),
+        &SchemaField { description: summary(&field.description, PARAMETER_SUMMARY_BYTES), default, ..field.clone() }
+            .about(),
     )
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Number, Value};
 
 use super::syntax::{block, quote};
-use crate::edges::adapter::tools::names::{Names, type_name};
-use crate::edges::adapter::tools::shape::{Range, Schema, Shape};
+use crate::edges::adapter::tools::names::{TakenNames, type_name};
+use crate::edges::adapter::tools::shape::{Range, ToolSchema, ValueShape};
 use crate::edges::adapter::tools::sketch::sketch;
 
 /// How many parts of a shape its sketch shows.
@@ -14,7 +14,7 @@ const SKETCHED_PARTS: usize = 48;
 
 /// The types declared so far.
 pub(super) struct Types {
-    names: Names,
+    names: TakenNames,
     /// The name of the type with these lines that wanted this name. Another parameter's name would mislead.
     declared: HashMap<(String, Vec<String>), String>,
     pub blocks: Vec<String>,
@@ -22,22 +22,22 @@ pub(super) struct Types {
 
 impl Types {
     /// `names` holds those of the functions, each of which would hide a type of the same name.
-    pub fn new(names: Names) -> Self {
+    pub fn new(names: TakenNames) -> Self {
         Self { names, declared: HashMap::new(), blocks: Vec::new() }
     }
 
     /// The type for the parameter `name`. It may allow more than the schema does, but never less.
-    pub fn of_parameter(&mut self, name: &str, shape: &Shape, schema: &Schema) -> String {
+    pub fn of_parameter(&mut self, name: &str, shape: &ValueShape, schema: &ToolSchema) -> String {
         let own = type_name(name);
         let (wanted, mut lines) = match schema.resolve(shape) {
-            Shape::Unknown => ("Json", Vec::new()),
-            Shape::String => ("Text", vec![base("string")]),
-            Shape::Boolean => ("Bool", vec![base("bool")]),
-            Shape::Number(range) => match number(range) {
+            ValueShape::Unknown => ("Json", Vec::new()),
+            ValueShape::String => ("Text", vec![base("string")]),
+            ValueShape::Boolean => ("Bool", vec![base("bool")]),
+            ValueShape::Number(range) => match number(range) {
                 lines if lines.len() > 1 => (own.as_str(), lines),
                 lines => (if range.whole { "Int" } else { "Number" }, lines),
             },
-            Shape::List(item) if **item == Shape::String => ("Texts", sketched(shape, schema)),
+            ValueShape::List(item) if **item == ValueShape::String => ("Texts", sketched(shape, schema)),
             resolved => (own.as_str(), choice(resolved).unwrap_or_else(|| sketched(shape, schema))),
         };
         lines.push("variables result".to_owned());
@@ -70,11 +70,11 @@ fn number(range: &Range) -> Vec<String> {
 }
 
 /// `options` compares spellings, so it suits only whole numbers, and strings that need no escapes.
-fn choice(shape: &Shape) -> Option<Vec<String>> {
-    let members = if let Shape::Union(members) = shape { members } else { std::slice::from_ref(shape) };
+fn choice(shape: &ValueShape) -> Option<Vec<String>> {
+    let members = if let ValueShape::Union(members) = shape { members } else { std::slice::from_ref(shape) };
     let spell = |spelling: fn(&Value) -> Option<String>| {
         let words =
-            members.iter().map(|member| if let Shape::Literal(value) = member { spelling(value) } else { None });
+            members.iter().map(|member| if let ValueShape::Literal(value) = member { spelling(value) } else { None });
         Some(format!("options {}", words.collect::<Option<Vec<_>>>()?.join(" ")))
     };
     let plain = |value: &Value| {
@@ -85,6 +85,6 @@ fn choice(shape: &Shape) -> Option<Vec<String>> {
         .or_else(|| spell(|value| Some(value.as_i64()?.to_string())).map(|options| vec![base("int"), options]))
 }
 
-fn sketched(shape: &Shape, schema: &Schema) -> Vec<String> {
+fn sketched(shape: &ValueShape, schema: &ToolSchema) -> Vec<String> {
     vec![format!("description {}", quote(&sketch(shape, schema, SKETCHED_PARTS)))]
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::edges::adapter::tools::Toolset;
-use crate::edges::adapter::tools::names::{Names, identifier, type_name};
-use crate::edges::adapter::tools::shape::{Field, Object, Schema, Shape};
+use crate::edges::adapter::tools::names::{TakenNames, identifier, type_name};
+use crate::edges::adapter::tools::shape::{Object, SchemaField, ToolSchema, ValueShape};
 use crate::edges::adapter::tools::signature::Signature;
 
 /// Words that cannot name a function or a parameter in strict mode.
@@ -32,21 +32,24 @@ const RUNTIME_NAMES: &str = "Array Error JSON Map Object Promise String close un
 
 /// One namespace with two overloads for each tool: positional, and with one object.
 pub(super) fn declarations(toolset: &Toolset) -> String {
-    let mut namespaces = Names::reserving(KEYWORDS);
+    let mut namespaces = TakenNames::reserving(KEYWORDS);
     namespaces.reserve(GLOBALS);
     let namespace = namespaces.claim(&identifier(&toolset.name));
-    let body = members(toolset, Names::reserving(KEYWORDS), "", |_, _| String::new());
+    let body = members(toolset, TakenNames::reserving(KEYWORDS), "", |_, _| String::new());
     format!("{}declare namespace {namespace} {{\n{body}}}\n", comment(&toolset.description, 0))
 }
 
 /// A module that exports the same functions, and makes their calls through `capy` with these `arguments`.
 pub(super) fn module(toolset: &Toolset, arguments: &[String]) -> String {
-    let mut names = Names::reserving(KEYWORDS);
+    let mut names = TakenNames::reserving(KEYWORDS);
     names.reserve(RUNTIME_NAMES);
     let body = members(toolset, names, "export ", |tool, function| {
         let parameters: Vec<_> = tool.parameters.fields.iter().map(|field| &field.name).collect();
         let first = tool.parameters.fields.first().map(|field| tool.input.resolve(&field.shape));
-        let may_be_object = !matches!(first, Some(Shape::String | Shape::Number(_) | Shape::Boolean | Shape::List(_)));
+        let may_be_object = !matches!(
+            first,
+            Some(ValueShape::String | ValueShape::Number(_) | ValueShape::Boolean | ValueShape::List(_))
+        );
         let about = literal(&json!([tool.direct_name, parameters, may_be_object]));
         let call = format!("return $call({}, values);", &about[1..about.len() - 1]);
         format!("    export function {function}(...values: unknown[]): Promise<unknown> {{\n        {call}\n    }}\n")
@@ -55,9 +58,9 @@ pub(super) fn module(toolset: &Toolset, arguments: &[String]) -> String {
     format!("{RUNTIME}\nconst $arguments: string[] = {};\n\n{body}", literal(&json!(arguments)))
 }
 
-fn members(toolset: &Toolset, mut names: Names, export: &str, body: fn(&Signature, &str) -> String) -> String {
+fn members(toolset: &Toolset, mut names: TakenNames, export: &str, body: fn(&Signature, &str) -> String) -> String {
     let functions = names.claim_all(toolset.signatures.iter().map(|tool| tool.planned_name()), identifier);
-    let mut types = Names::reserving("Promise Record ToolResult");
+    let mut types = TakenNames::reserving("Promise Record ToolResult");
     let mut text = RESULT_TYPE.replace("interface", &format!("{export}interface"));
     for (signature, function) in toolset.signatures.iter().zip(&functions) {
         text += &format!("\n{}{}", tool(signature, function, &mut types, export), body(signature, function));
@@ -65,7 +68,7 @@ fn members(toolset: &Toolset, mut names: Names, export: &str, body: fn(&Signatur
     text
 }
 
-fn tool(signature: &Signature, function: &str, types: &mut Names, export: &str) -> String {
+fn tool(signature: &Signature, function: &str, types: &mut TakenNames, export: &str) -> String {
     let input = Printer::new(&signature.input, function, types);
     let mut text = input.aliases();
     let mut result = "ToolResult".to_owned();
@@ -86,7 +89,7 @@ fn tool(signature: &Signature, function: &str, types: &mut Names, export: &str) 
     if fields.is_empty() {
         return text + &declare(&comment(&about, 1), &format!("args?: {}", input.object(&signature.parameters, 1)));
     }
-    let names = Names::reserving(KEYWORDS).claim_all(fields.iter().map(|field| field.name.as_str()), identifier);
+    let names = TakenNames::reserving(KEYWORDS).claim_all(fields.iter().map(|field| field.name.as_str()), identifier);
     let mut lines = comment_lines(&about);
     for (name, field) in names.iter().zip(fields).filter(|(_, field)| !field.about().is_empty()) {
         lines.push(format!("@param {name} {}", comment_lines(&field.about()).join(" ")));
@@ -97,13 +100,13 @@ fn tool(signature: &Signature, function: &str, types: &mut Names, export: &str) 
 
 /// Prints the shapes of one schema.
 struct Printer<'a> {
-    schema: &'a Schema,
+    schema: &'a ToolSchema,
     /// The name of each definition's type alias.
     aliases: Vec<String>,
 }
 
 impl<'a> Printer<'a> {
-    fn new(schema: &'a Schema, owner: &str, types: &mut Names) -> Self {
+    fn new(schema: &'a ToolSchema, owner: &str, types: &mut TakenNames) -> Self {
         let names = schema.definitions.iter().map(|definition| type_name(&format!("{owner} {}", definition.name)));
         Self { schema, aliases: names.map(|name| types.claim(&name)).collect() }
     }
@@ -116,7 +119,7 @@ impl<'a> Printer<'a> {
     }
 
     /// An optional parameter before a required one is skipped by passing `undefined`.
-    fn positional(&self, fields: &[Field], names: &[String]) -> String {
+    fn positional(&self, fields: &[SchemaField], names: &[String]) -> String {
         let needed = fields.iter().rposition(|field| field.required).map_or(0, |last| last + 1);
         let parameters = fields.iter().zip(names).enumerate().map(|(index, (field, name))| {
             let shape = self.shape(&field.shape, 1);
@@ -129,38 +132,38 @@ impl<'a> Printer<'a> {
         parameters.collect::<Vec<_>>().join(", ")
     }
 
-    fn shape(&self, shape: &Shape, depth: usize) -> String {
-        let joined = |parts: &[Shape], operator: &str| {
+    fn shape(&self, shape: &ValueShape, depth: usize) -> String {
+        let joined = |parts: &[ValueShape], operator: &str| {
             parts.iter().map(|part| self.operand(part, depth)).collect::<Vec<_>>().join(operator)
         };
         match shape {
-            Shape::Unknown => "unknown".to_owned(),
-            Shape::Null => "null".to_owned(),
-            Shape::Boolean => "boolean".to_owned(),
-            Shape::String => "string".to_owned(),
-            Shape::Number(_) => "number".to_owned(),
-            Shape::Literal(value) => literal(value),
-            Shape::List(item) => format!("{}[]", self.operand(item, depth)),
-            Shape::Object(object) => self.object(object, depth),
-            Shape::Union(parts) => joined(parts, " | "),
-            Shape::Intersection(parts) => joined(parts, " & "),
-            Shape::Defined(index) => self.aliases[*index].clone(),
+            ValueShape::Unknown => "unknown".to_owned(),
+            ValueShape::Null => "null".to_owned(),
+            ValueShape::Boolean => "boolean".to_owned(),
+            ValueShape::String => "string".to_owned(),
+            ValueShape::Number(_) => "number".to_owned(),
+            ValueShape::Literal(value) => literal(value),
+            ValueShape::List(item) => format!("{}[]", self.operand(item, depth)),
+            ValueShape::Object(object) => self.object(object, depth),
+            ValueShape::Union(parts) => joined(parts, " | "),
+            ValueShape::Intersection(parts) => joined(parts, " & "),
+            ValueShape::Defined(index) => self.aliases[*index].clone(),
         }
     }
 
-    fn operand(&self, shape: &Shape, depth: usize) -> String {
+    fn operand(&self, shape: &ValueShape, depth: usize) -> String {
         let text = self.shape(shape, depth);
-        if matches!(shape, Shape::Union(_) | Shape::Intersection(_)) { format!("({text})") } else { text }
+        if matches!(shape, ValueShape::Union(_) | ValueShape::Intersection(_)) { format!("({text})") } else { text }
     }
 
     fn object(&self, object: &Object, depth: usize) -> String {
         if object.fields.is_empty() {
-            let rest = object.rest.as_deref().unwrap_or(&Shape::Unknown);
+            let rest = object.rest.as_deref().unwrap_or(&ValueShape::Unknown);
             return format!("{{ [key: string]: {} }}", self.shape(rest, depth));
         }
         let indent = "    ".repeat(depth);
         let mut text = "{\n".to_owned();
-        for field @ Field { name, required, shape, .. } in &object.fields {
+        for field @ SchemaField { name, required, shape, .. } in &object.fields {
             let key = if identifier(name) == *name { name.clone() } else { literal(&name.as_str().into()) };
             let mark = if *required { "" } else { "?" };
             text += &comment(&field.about(), depth + 1);

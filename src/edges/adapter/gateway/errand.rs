@@ -36,10 +36,10 @@ struct Errand<T> {
     progress: mpsc::Receiver<ProgressNotificationParam>,
 }
 
-type Answer = oneshot::Sender<Result<Value, ErrorData>>;
+type AnswerSender = oneshot::Sender<Result<Value, ErrorData>>;
 
 /// The errands of one kind that wait for an answer, by their `requestState`, which nobody can guess.
-pub(super) struct Errands<T>(Mutex<LruCache<String, (Errand<T>, Answer)>>);
+pub(super) struct Errands<T>(Mutex<LruCache<String, (Errand<T>, AnswerSender)>>);
 
 impl<T: From<InputRequiredResult> + Send + 'static> Errands<T> {
     pub fn new() -> Self {

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use super::errand::{Errands, ask_legacy, is_modern, stray_question};
 use super::hub::Hub;
 use super::relay::{self, as_error};
-use super::script::{ScriptCall, Shelf};
+use super::script::{ScriptCall, SessionNames};
 use crate::edges::adapter::connection::Connection;
 use crate::edges::adapter::link::{Caller, Failure, Upstream};
 use crate::mcp::tool;
@@ -31,7 +31,7 @@ type Page = Option<PaginatedRequestParams>;
 #[derive(Clone)]
 pub(super) struct Handler {
     hub: Arc<Hub>,
-    shelf: Arc<Shelf>,
+    shelf: Arc<SessionNames>,
     calls: Arc<Errands<CallToolResponse>>,
     prompts: Arc<Errands<GetPromptResponse>>,
     reads: Arc<Errands<ReadResourceResponse>>,
@@ -42,7 +42,7 @@ pub(super) struct Handler {
 impl Handler {
     pub fn new(hub: Arc<Hub>) -> Self {
         let (calls, prompts, reads) = (Errands::new().into(), Errands::new().into(), Errands::new().into());
-        Self { hub, shelf: Shelf::new().into(), calls, prompts, reads, subscribed: Arc::default() }
+        Self { hub, shelf: SessionNames::new().into(), calls, prompts, reads, subscribed: Arc::default() }
     }
 
     async fn connection(&self, context: &Context) -> Result<Arc<Connection>, ErrorData> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rmcp::model::{ClientCapabilities, ServerNotification, ToolListChangedNotification};
 use tokio::sync::{Mutex, OnceCell, broadcast, mpsc, watch};
 
-use super::menu::Menu;
+use super::menu::WrappedMenu;
 use crate::edges::adapter::connection::Connection;
 use crate::edges::adapter::link::{Audience, Question};
 use crate::edges::adapter::server::Server;
@@ -61,7 +61,7 @@ pub(super) struct Hub {
     audience: Audience,
     connection: OnceCell<Result<Arc<Connection>, Error>>,
     /// The receiver is marked while a server has announced a change that has not been listed.
-    menu: Mutex<(watch::Receiver<()>, Option<Arc<Menu>>)>,
+    menu: Mutex<(watch::Receiver<()>, Option<Arc<WrappedMenu>>)>,
     this: Weak<Self>,
 }
 
@@ -103,7 +103,7 @@ impl Hub {
     }
 
     /// The tools that are served, listed again first if a server has announced a change.
-    pub async fn menu(&self, connection: &Connection) -> Arc<Menu> {
+    pub async fn menu(&self, connection: &Connection) -> Arc<WrappedMenu> {
         let (unread, menu) = &mut *self.menu.lock().await;
         if unread.borrow_and_update().has_changed() {
             match connection.refresh().await {
@@ -117,7 +117,7 @@ impl Hub {
         }
         let GatewayOptions { name, grants, .. } = &self.options;
         let name = name.as_deref().or((self.servers.len() > 1).then_some("script"));
-        menu.get_or_insert_with(|| Arc::new(Menu::new(connection.toolset(), name, grants.as_ref()))).clone()
+        menu.get_or_insert_with(|| Arc::new(WrappedMenu::new(connection.toolset(), name, grants.as_ref()))).clone()
     }
 
     pub async fn close(&self) {

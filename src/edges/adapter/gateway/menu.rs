@@ -16,7 +16,7 @@ const NAME_CHARACTERS: usize = 40;
 /// The script tool's JSON without its description.
 const FRAME_BYTES: usize = 220;
 
-pub(super) struct Menu {
+pub(super) struct WrappedMenu {
     pub toolset: Arc<Toolset>,
     /// The script tool comes first, if there is one.
     pub tools: Vec<Tool>,
@@ -24,7 +24,7 @@ pub(super) struct Menu {
     pub passed: HashMap<String, Arc<Signature>>,
 }
 
-impl Menu {
+impl WrappedMenu {
     pub fn new(toolset: Arc<Toolset>, name: Option<&str>, grants: Option<&Grants>) -> Self {
         let is_granted = |tool: &Signature| grants.is_some_and(|grants| grants.cover(tool));
         let passed: Vec<_> = toolset.signatures.iter().filter(|tool| !is_granted(tool) || tool.has_app()).collect();

@@ -18,14 +18,14 @@ use crate::{Code, Diagnostic, Error};
 const MAX_NAMES: usize = 4096;
 
 /// The names that scripts have left, by session. Those that were set longest ago go first.
-pub(super) struct Shelf(Mutex<(LruCache<SessionAndName, Shelved>, usize)>);
+pub(super) struct SessionNames(Mutex<(LruCache<SessionAndName, Shelved>, usize)>);
 
 type SessionAndName = (String, String);
 
 /// With its size.
 type Shelved = (Arc<Held<Reply>>, usize);
 
-impl Shelf {
+impl SessionNames {
     pub fn new() -> Self {
         Self(Mutex::new((LruCache::unbounded(), 0)))
     }
@@ -59,7 +59,7 @@ pub(super) struct ScriptCall {
     pub hub: Arc<Hub>,
     pub connection: Arc<Connection>,
     pub toolset: Arc<Toolset>,
-    pub shelf: Arc<Shelf>,
+    pub shelf: Arc<SessionNames>,
     /// Without one, nothing tells this client from others, so it keeps nothing.
     pub session: Option<String>,
     pub script: String,

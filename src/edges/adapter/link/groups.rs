@@ -23,7 +23,7 @@ impl Groups {
             return;
         }
         let mut pending = Vec::new();
-        let mut children: HashMap<Pid, Vec<Entry>> = HashMap::new();
+        let mut children: HashMap<Pid, Vec<ProcessRow>> = HashMap::new();
         for entry in process_table() {
             if self.0.contains(&entry.group) {
                 pending.push(entry.id);
@@ -60,13 +60,13 @@ impl Groups {
     }
 }
 
-struct Entry {
+struct ProcessRow {
     id: Pid,
     parent: Pid,
     group: Pid,
 }
 
-fn process_table() -> impl Iterator<Item = Entry> {
+fn process_table() -> impl Iterator<Item = ProcessRow> {
     let pid = |text: &str| Pid::from_raw(text.parse().ok()?);
     fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |folder| {
         let id = pid(folder.file_name().to_str()?)?;
@@ -74,6 +74,6 @@ fn process_table() -> impl Iterator<Item = Entry> {
         let stat = fs::read(folder.path().join("stat")).ok()?;
         let stat = String::from_utf8_lossy(&stat);
         let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(1);
-        Some(Entry { id, parent: pid(fields.next()?)?, group: pid(fields.next()?)? })
+        Some(ProcessRow { id, parent: pid(fields.next()?)?, group: pid(fields.next()?)? })
     })
 }

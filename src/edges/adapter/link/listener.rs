@@ -11,7 +11,7 @@ use tokio::sync::{broadcast, watch};
 use super::audience::{Audience, ask};
 
 #[derive(Clone)]
-pub(super) struct Listener {
+pub(super) struct ClientHandler {
     pub audience: Audience,
     /// The progress of all requests. Each picks out its own.
     pub progress: broadcast::Sender<ProgressNotificationParam>,
@@ -19,7 +19,7 @@ pub(super) struct Listener {
     pub open_questions: watch::Sender<usize>,
 }
 
-impl Listener {
+impl ClientHandler {
     pub fn new(audience: Audience) -> Self {
         Self { audience, progress: broadcast::Sender::new(256), open_questions: watch::Sender::new(0) }
     }
@@ -35,7 +35,7 @@ impl Listener {
     }
 }
 
-impl Service<RoleClient> for Listener {
+impl Service<RoleClient> for ClientHandler {
     async fn handle_request(
         &self,
         request: ServerRequest,

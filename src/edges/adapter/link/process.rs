@@ -42,7 +42,7 @@ pub(super) struct Process {
 
 impl Process {
     pub fn spawn(program: &OsStr, server: &Server, secrets: &Secrets) -> io::Result<(Self, ChildStdout, ChildStdin)> {
-        let mut family = Family::new(command(program, server).spawn()?);
+        let mut family = ProcessTree::new(command(program, server).spawn()?);
         let child = &mut family.child;
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
@@ -127,7 +127,7 @@ async fn drain(mut pipe: ChildStderr, secrets: Secrets, log: Option<Log>, end: w
 }
 
 /// The server with all that it started. Dropping it kills them, so they end even if the runtime stops first.
-struct Family {
+struct ProcessTree {
     child: Box<dyn ChildWrapper>,
     #[cfg(unix)]
     groups: Groups,
@@ -136,7 +136,7 @@ struct Family {
     input: Option<OwnedFd>,
 }
 
-impl Family {
+impl ProcessTree {
     fn new(child: Box<dyn ChildWrapper>) -> Self {
         Self {
             #[cfg(unix)]
@@ -174,7 +174,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.kill();
     }

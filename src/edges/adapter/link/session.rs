@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::audience::{Audience, Caller, ask};
 use super::fault::{Failure, Fault};
-use super::listener::Listener;
+use super::listener::ClientHandler;
 use super::process::Process;
 use super::{login, remote};
 use crate::edges::adapter::secrets::Secrets;
@@ -29,14 +29,14 @@ const MAX_ROUNDS: u32 = 100;
 const ROUND_PAUSE: Duration = Duration::from_millis(20);
 const CONNECTING: &str = "cannot connect";
 
-type Service = RunningService<RoleClient, Listener>;
+type Service = RunningService<RoleClient, ClientHandler>;
 
-pub(super) struct Session {
+pub(super) struct UpstreamSession {
     pub service: Service,
     pub process: Option<Process>,
 }
 
-impl Session {
+impl UpstreamSession {
     pub async fn open(server: &Server, secrets: &Secrets, audience: &Audience) -> Result<Self, Failure> {
         match &server.address {
             Address::Program(program) => Self::start(program, server, secrets, audience).await,
@@ -140,7 +140,7 @@ impl Session {
         }
         let options = PeerRequestOptions::no_options().with_meta(meta);
         let handle = self.service.send_cancellable_request(request, options).await?;
-        let (token, mut open) = (handle.progress_token.clone(), Open(&self.service, Some(handle.id.clone())));
+        let (token, mut open) = (handle.progress_token.clone(), Unanswered(&self.service, Some(handle.id.clone())));
         let (mut response, mut last_sign) = (pin!(handle.await_response()), Instant::now());
         loop {
             let patience = caller.patience.filter(|_| *questions.borrow_and_update() == 0);
@@ -224,7 +224,7 @@ where
     } else {
         ClientLifecycleMode::Initialize
     };
-    let handshake = Box::pin(Listener::new(audience.clone()).serve_with_lifecycle(transport, lifecycle));
+    let handshake = Box::pin(ClientHandler::new(audience.clone()).serve_with_lifecycle(transport, lifecycle));
     let outcome = timeout(server.patience(), handshake).await.map_err(|_| Fault::Silent(server.patience()))?;
     let service = outcome.map_err(Fault::of_handshake)?;
     service.set_response_cache_config(ClientCacheConfig::disabled()).await;
@@ -241,9 +241,9 @@ fn as_request(question: InputRequest) -> Result<ServerRequest, Fault> {
 }
 
 /// A request without an answer yet. Dropping it tells the server to stop.
-struct Open<'s>(&'s Peer<RoleClient>, Option<RequestId>);
+struct Unanswered<'s>(&'s Peer<RoleClient>, Option<RequestId>);
 
-impl Drop for Open<'_> {
+impl Drop for Unanswered<'_> {
     fn drop(&mut self) {
         if let (Some(id), Ok(runtime)) = (self.1.take(), tokio::runtime::Handle::try_current()) {
             let peer = self.0.clone();

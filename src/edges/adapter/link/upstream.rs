@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::audience::{Audience, Caller};
 use super::fault::{Failure, Fault};
-use super::session::Session;
+use super::session::UpstreamSession;
 use crate::edges::adapter::reply::json_bytes;
 use crate::edges::adapter::secrets::Secrets;
 use crate::edges::adapter::server::Server;
@@ -36,7 +36,7 @@ pub struct Upstream {
 }
 
 struct Life {
-    session: Arc<Session>,
+    session: Arc<UpstreamSession>,
     /// The resources whose changes the server is to report, also after a new start.
     watched: BTreeSet<String>,
 }
@@ -44,7 +44,7 @@ struct Life {
 impl Upstream {
     pub async fn open(server: &Server, audience: Audience) -> Result<Self, Failure> {
         let secrets = server.secrets();
-        let session = Arc::new(Box::pin(Session::open(server, &secrets, &audience)).await?);
+        let session = Arc::new(Box::pin(UpstreamSession::open(server, &secrets, &audience)).await?);
         let info = session.service.peer_info();
         let reported = info.as_ref().and_then(|info| Some(info.server_info.as_ref()?.name.as_str()));
         let name = Some(secrets.prose(server.name.as_deref().or(reported).unwrap_or_default()));
@@ -65,13 +65,14 @@ impl Upstream {
         Caller { capabilities, patience: Some(self.server.patience()), ..Caller::default() }
     }
 
-    async fn session(&self) -> Result<Arc<Session>, Failure> {
+    async fn session(&self) -> Result<Arc<UpstreamSession>, Failure> {
         // Boxed, or every request's future would be as large as a handshake's.
         let revive = async {
             let mut life = self.life.lock().await;
             if life.session.has_ended() {
                 life.session.close().await;
-                life.session = Arc::new(Box::pin(Session::open(&self.server, &self.secrets, &self.audience)).await?);
+                life.session =
+                    Arc::new(Box::pin(UpstreamSession::open(&self.server, &self.secrets, &self.audience)).await?);
                 self.follow_lists(&life.session);
                 for uri in &life.watched {
                     // The resource may be gone, which is no reason to fail the request at hand.
@@ -85,7 +86,7 @@ impl Upstream {
         self.closed.run_until_cancelled(Box::pin(revive)).await.unwrap_or_else(closed)
     }
 
-    async fn explain(&self, fault: Fault, attempt: &str, session: &Session) -> Failure {
+    async fn explain(&self, fault: Fault, attempt: &str, session: &UpstreamSession) -> Failure {
         // A new session can reach the server again, or log in again.
         if matches!(fault, Fault::Gone(_) | Fault::Challenged(_)) {
             session.service.cancellation_token().cancel();
@@ -140,7 +141,7 @@ impl Upstream {
     }
 
     /// `""` is a real cursor, and one that comes round again ends the list.
-    async fn pages(&self, session: &Session, method: &str, key: &str) -> Result<Vec<Value>, Fault> {
+    async fn pages(&self, session: &UpstreamSession, method: &str, key: &str) -> Result<Vec<Value>, Fault> {
         let (mut items, mut cursors) = (Vec::new(), HashSet::new());
         let (mut params, mut bytes, limit) = (json!({}), 0, self.server.limits.library_bytes);
         while cursors.len() < MAX_PAGES {
@@ -174,7 +175,7 @@ impl Upstream {
         Ok(())
     }
 
-    async fn follow_resource(&self, session: &Session, uri: &str) -> Result<(), Fault> {
+    async fn follow_resource(&self, session: &UpstreamSession, uri: &str) -> Result<(), Fault> {
         if session.is_modern() {
             session.listen(SubscriptionFilter::builder().resource_subscription(uri).build());
             return Ok(());
@@ -182,7 +183,7 @@ impl Upstream {
         session.request(typed("resources/subscribe", json!({"uri": uri}))?, &self.own_caller()).await.map(drop)
     }
 
-    fn follow_lists(&self, session: &Session) {
+    fn follow_lists(&self, session: &UpstreamSession) {
         let lists = SubscriptionFilter::builder().tools_list_changed().prompts_list_changed().resources_list_changed();
         let lists = lists.build().supported_by(&self.capabilities());
         if self.audience.notices.is_some() && session.is_modern() && lists != SubscriptionFilter::default() {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 /// The names that are taken in one scope, each with the last number that was tried after it.
 #[derive(Default)]
-pub struct Names(HashMap<String, usize>);
+pub struct TakenNames(HashMap<String, usize>);
 
-impl Names {
+impl TakenNames {
     pub fn reserving(words: &str) -> Self {
         let mut names = Self::default();
         names.reserve(words);

@@ -8,7 +8,7 @@ use crate::edges::adapter::secrets::Secrets;
 
 /// The values that a schema allows, or a wider set.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum ValueShape {
     Unknown,
     Null,
     Boolean,
@@ -16,11 +16,11 @@ pub enum Shape {
     Number(Range),
     /// One string, number or boolean.
     Literal(Value),
-    List(Box<Shape>),
+    List(Box<ValueShape>),
     Object(Object),
-    Union(Vec<Shape>),
-    Intersection(Vec<Shape>),
-    /// An index into [`Schema::definitions`]. References are never inlined, so a shape is no larger than its schema.
+    Union(Vec<ValueShape>),
+    Intersection(Vec<ValueShape>),
+    /// An index into [`ToolSchema::definitions`]. References are never inlined, so a shape is no larger than its schema.
     Defined(usize),
 }
 
@@ -34,40 +34,40 @@ pub struct Range {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object {
-    pub fields: Vec<Field>,
+    pub fields: Vec<SchemaField>,
     /// The shape of other keys, if the schema invites any.
-    pub rest: Option<Box<Shape>>,
+    pub rest: Option<Box<ValueShape>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Field {
+pub struct SchemaField {
     pub name: String,
     pub description: String,
     /// As JSON.
     pub default: Option<String>,
     pub required: bool,
-    pub shape: Shape,
+    pub shape: ValueShape,
 }
 
 /// The target of a local `$ref`.
 pub struct Definition {
     pub name: String,
     pub description: String,
-    pub shape: Shape,
+    pub shape: ValueShape,
 }
 
 /// One schema document.
-pub struct Schema {
-    pub root: Shape,
+pub struct ToolSchema {
+    pub root: ValueShape,
     pub definitions: Vec<Definition>,
 }
 
 /// How many references may follow one another with no list or object between them.
 const MAX_ALIAS_DEPTH: usize = 16;
 
-impl Schema {
+impl ToolSchema {
     pub fn read(document: &Value, secrets: &Secrets) -> Self {
-        let mut reader = Reader { document, secrets, indexes: HashMap::new(), targets: Vec::new() };
+        let mut reader = SchemaReader { document, secrets, indexes: HashMap::new(), targets: Vec::new() };
         let root = reader.shape(document);
         let mut definitions = Vec::new();
         while let Some((name, target)) = reader.targets.get(definitions.len()).cloned() {
@@ -79,8 +79,8 @@ impl Schema {
     }
 
     /// `shape`, or what it stands for if it is a reference.
-    pub fn resolve<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
-        while let Shape::Defined(index) = shape {
+    pub fn resolve<'a>(&'a self, mut shape: &'a ValueShape) -> &'a ValueShape {
+        while let ValueShape::Defined(index) = shape {
             shape = &self.definitions[*index].shape;
         }
         shape
@@ -94,18 +94,18 @@ impl Schema {
         let mut pending = vec![(&self.root, true)];
         while let Some((shape, binding)) = pending.pop() {
             match shape {
-                Shape::Defined(index) if visited.insert(index) => {
+                ValueShape::Defined(index) if visited.insert(index) => {
                     pending.push((&self.definitions[*index].shape, binding));
                 }
-                Shape::Intersection(parts) => pending.extend(parts.iter().rev().map(|part| (part, binding))),
-                Shape::Union(parts) => pending.extend(parts.iter().rev().map(|part| (part, false))),
-                Shape::Object(object) => {
+                ValueShape::Intersection(parts) => pending.extend(parts.iter().rev().map(|part| (part, binding))),
+                ValueShape::Union(parts) => pending.extend(parts.iter().rev().map(|part| (part, false))),
+                ValueShape::Object(object) => {
                     merged.rest = merged.rest.or_else(|| object.rest.clone());
                     for field in &object.fields {
                         let position = *positions.entry(&field.name).or_insert(merged.fields.len());
                         let required = field.required && binding;
                         match merged.fields.get_mut(position) {
-                            None => merged.fields.push(Field { required, ..field.clone() }),
+                            None => merged.fields.push(SchemaField { required, ..field.clone() }),
                             Some(known) => known.merge(field, required),
                         }
                     }
@@ -117,14 +117,14 @@ impl Schema {
     }
 
     /// What is said of each field inside `shape`, as `name: description`.
-    pub fn notes(&self, shape: &Shape) -> Vec<String> {
+    pub fn notes(&self, shape: &ValueShape) -> Vec<String> {
         let (mut notes, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![shape]);
         while let Some(shape) = pending.pop() {
             match shape {
-                Shape::Defined(index) if visited.insert(index) => pending.push(&self.definitions[*index].shape),
-                Shape::Union(parts) | Shape::Intersection(parts) => pending.extend(parts.iter().rev()),
-                Shape::List(item) => pending.push(item),
-                Shape::Object(Object { fields, .. }) => {
+                ValueShape::Defined(index) if visited.insert(index) => pending.push(&self.definitions[*index].shape),
+                ValueShape::Union(parts) | ValueShape::Intersection(parts) => pending.extend(parts.iter().rev()),
+                ValueShape::List(item) => pending.push(item),
+                ValueShape::Object(Object { fields, .. }) => {
                     let described = fields.iter().filter(|field| !field.about().is_empty());
                     notes.extend(described.map(|field| format!("{}: {}", field.name, field.about())));
                     pending.extend(fields.iter().rev().map(|field| &field.shape));
@@ -142,12 +142,12 @@ impl Schema {
             grounded = self.definitions.iter().map(|definition| definition.shape.is_grounded(&grounded)).collect();
         }
         for (definition, _) in self.definitions.iter_mut().zip(grounded).filter(|(_, grounded)| !grounded) {
-            definition.shape = Shape::Unknown;
+            definition.shape = ValueShape::Unknown;
         }
     }
 }
 
-impl Field {
+impl SchemaField {
     /// The description and the default.
     pub fn about(&self) -> String {
         let default = self.default.as_ref().map(|default| format!(" (default {default})")).unwrap_or_default();
@@ -157,15 +157,15 @@ impl Field {
     /// Takes in another part's account of the same field. A part that only requires it says nothing of its shape.
     fn merge(&mut self, other: &Self, required: bool) {
         self.required |= required;
-        if self.shape == Shape::Unknown {
+        if self.shape == ValueShape::Unknown {
             self.shape = other.shape.clone();
-        } else if other.shape != Shape::Unknown && other.shape != self.shape {
-            self.shape = union(vec![std::mem::replace(&mut self.shape, Shape::Unknown), other.shape.clone()]);
+        } else if other.shape != ValueShape::Unknown && other.shape != self.shape {
+            self.shape = union(vec![std::mem::replace(&mut self.shape, ValueShape::Unknown), other.shape.clone()]);
         }
     }
 }
 
-impl Shape {
+impl ValueShape {
     fn is_grounded(&self, grounded: &[bool]) -> bool {
         match self {
             Self::Defined(index) => grounded[*index],
@@ -175,7 +175,7 @@ impl Shape {
     }
 }
 
-struct Reader<'a> {
+struct SchemaReader<'a> {
     document: &'a Value,
     secrets: &'a Secrets,
     indexes: HashMap<&'a str, usize>,
@@ -183,39 +183,39 @@ struct Reader<'a> {
     targets: Vec<(String, &'a Value)>,
 }
 
-impl<'a> Reader<'a> {
-    fn shape(&mut self, schema: &'a Value) -> Shape {
-        let Some(keywords) = schema.as_object() else { return Shape::Unknown };
+impl<'a> SchemaReader<'a> {
+    fn shape(&mut self, schema: &'a Value) -> ValueShape {
+        let Some(keywords) = schema.as_object() else { return ValueShape::Unknown };
         let mut parts = vec![self.literals(keywords).unwrap_or_else(|| self.typed(keywords))];
         if let Some(reference) = keywords.get("$ref").and_then(Value::as_str) {
-            parts.push(self.reference(reference).unwrap_or(Shape::Unknown));
+            parts.push(self.reference(reference).unwrap_or(ValueShape::Unknown));
         }
         parts.extend(self.shapes(keywords.get("allOf")));
         parts.extend(["anyOf", "oneOf"].map(|keyword| union(self.shapes(keywords.get(keyword)))));
-        parts.retain(|part| *part != Shape::Unknown);
+        parts.retain(|part| *part != ValueShape::Unknown);
         // A bare `type: object` adds nothing to the parts that give the fields.
-        if parts.len() > 1 && parts[0] == Shape::Object(Object::default()) {
+        if parts.len() > 1 && parts[0] == ValueShape::Object(Object::default()) {
             parts.remove(0);
         }
-        if parts.len() > 1 { Shape::Intersection(parts) } else { parts.pop().unwrap_or(Shape::Unknown) }
+        if parts.len() > 1 { ValueShape::Intersection(parts) } else { parts.pop().unwrap_or(ValueShape::Unknown) }
     }
 
-    fn shapes(&mut self, list: Option<&'a Value>) -> Vec<Shape> {
+    fn shapes(&mut self, list: Option<&'a Value>) -> Vec<ValueShape> {
         items(list).iter().map(|schema| self.shape(schema)).collect()
     }
 
     /// The `const` or `enum`, unless a value is a list, an object or a secret.
-    fn literals(&self, keywords: &Map<String, Value>) -> Option<Shape> {
+    fn literals(&self, keywords: &Map<String, Value>) -> Option<ValueShape> {
         let values = keywords.get("const").map_or_else(|| items(keywords.get("enum")), std::slice::from_ref);
         let literals = values.iter().map(|value| match value {
-            Value::Null => Some(Shape::Null),
+            Value::Null => Some(ValueShape::Null),
             Value::Array(_) | Value::Object(_) => None,
-            _ => (!self.secrets.appear_in(&value.to_string())).then(|| Shape::Literal(value.clone())),
+            _ => (!self.secrets.appear_in(&value.to_string())).then(|| ValueShape::Literal(value.clone())),
         });
         literals.collect::<Option<Vec<_>>>().filter(|literals| !literals.is_empty()).map(union)
     }
 
-    fn typed(&mut self, keywords: &'a Map<String, Value>) -> Shape {
+    fn typed(&mut self, keywords: &'a Map<String, Value>) -> ValueShape {
         let mut names: Vec<&str> = match keywords.get("type") {
             Some(Value::String(name)) => vec![name],
             Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).collect(),
@@ -226,13 +226,13 @@ impl<'a> Reader<'a> {
         let mut seen = HashSet::new();
         names.retain(|name| seen.insert(*name));
         let shapes = names.into_iter().map(|name| match name {
-            "null" => Shape::Null,
-            "boolean" => Shape::Boolean,
-            "string" => Shape::String,
-            "integer" | "number" => Shape::Number(self.range(keywords, name == "integer")),
-            "array" => Shape::List(Box::new(self.item(keywords))),
-            "object" => Shape::Object(self.object(keywords)),
-            _ => Shape::Unknown,
+            "null" => ValueShape::Null,
+            "boolean" => ValueShape::Boolean,
+            "string" => ValueShape::String,
+            "integer" | "number" => ValueShape::Number(self.range(keywords, name == "integer")),
+            "array" => ValueShape::List(Box::new(self.item(keywords))),
+            "object" => ValueShape::Object(self.object(keywords)),
+            _ => ValueShape::Unknown,
         });
         union(shapes.collect())
     }
@@ -252,9 +252,9 @@ impl<'a> Reader<'a> {
     }
 
     /// The items of a tuple differ, so they are unknown.
-    fn item(&mut self, keywords: &'a Map<String, Value>) -> Shape {
+    fn item(&mut self, keywords: &'a Map<String, Value>) -> ValueShape {
         let item = keywords.get("items").filter(|_| !keywords.contains_key("prefixItems"));
-        item.map_or(Shape::Unknown, |item| self.shape(item))
+        item.map_or(ValueShape::Unknown, |item| self.shape(item))
     }
 
     fn object(&mut self, keywords: &'a Map<String, Value>) -> Object {
@@ -266,19 +266,19 @@ impl<'a> Reader<'a> {
             let (description, shape) = (self.description(schema), self.shape(schema));
             let default = schema.get("default").filter(|default| !default.is_null());
             let default = default.map(|default| self.secrets.prose(&default.to_string()));
-            fields.push(Field { name: name.clone(), description, default, required, shape });
+            fields.push(SchemaField { name: name.clone(), description, default, required, shape });
         }
         for name in required().filter(|name| undescribed.remove(name)) {
-            fields.push(Field {
+            fields.push(SchemaField {
                 name: name.into(),
                 description: String::new(),
                 default: None,
                 required: true,
-                shape: Shape::Unknown,
+                shape: ValueShape::Unknown,
             });
         }
         let rest = match keywords.get("additionalProperties") {
-            _ if keywords.contains_key("patternProperties") => Some(Shape::Unknown),
+            _ if keywords.contains_key("patternProperties") => Some(ValueShape::Unknown),
             None | Some(Value::Bool(false)) => None,
             Some(schema) => Some(self.shape(schema)),
         };
@@ -286,7 +286,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Only a JSON pointer into this document is followed.
-    fn reference(&mut self, reference: &'a str) -> Option<Shape> {
+    fn reference(&mut self, reference: &'a str) -> Option<ValueShape> {
         let pointer = reference.strip_prefix('#')?;
         let target = self.document.pointer(pointer)?;
         let index = *self.indexes.entry(pointer).or_insert(self.targets.len());
@@ -294,7 +294,7 @@ impl<'a> Reader<'a> {
             let name = pointer.rsplit_once('/').map_or("Root", |(_, name)| name);
             self.targets.push((self.secrets.hide(name), target));
         }
-        Some(Shape::Defined(index))
+        Some(ValueShape::Defined(index))
     }
 
     fn description(&self, schema: &Value) -> String {
@@ -306,15 +306,15 @@ fn items(list: Option<&Value>) -> &[Value] {
     list.and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-fn union(shapes: Vec<Shape>) -> Shape {
+fn union(shapes: Vec<ValueShape>) -> ValueShape {
     let mut members = Vec::new();
     for shape in shapes {
         match shape {
-            Shape::Unknown => return Shape::Unknown,
-            Shape::Union(inner) if members.is_empty() => members = inner,
-            Shape::Union(inner) => members.extend(inner),
+            ValueShape::Unknown => return ValueShape::Unknown,
+            ValueShape::Union(inner) if members.is_empty() => members = inner,
+            ValueShape::Union(inner) => members.extend(inner),
             shape => members.push(shape),
         }
     }
-    if members.len() > 1 { Shape::Union(members) } else { members.pop().unwrap_or(Shape::Unknown) }
+    if members.len() > 1 { ValueShape::Union(members) } else { members.pop().unwrap_or(ValueShape::Unknown) }
 }

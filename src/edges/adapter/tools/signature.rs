@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rmcp::model::Tool;
 use serde_json::Value;
 
-use super::names::{Names, keyword};
-use super::shape::{Object, Schema};
+use super::names::{TakenNames, keyword};
+use super::shape::{Object, ToolSchema};
 use super::validation::{self, ArgumentCheck};
 use crate::edges::adapter::secrets::Secrets;
 use crate::procedure::Unknown;
@@ -22,11 +22,11 @@ pub struct Signature {
     /// What a client calls it: its own name, unless two servers have that.
     pub direct_name: String,
     pub description: String,
-    pub input: Schema,
+    pub input: ToolSchema,
     pub parameters: Object,
     /// How a script spells each parameter.
     pub keys: Vec<String>,
-    pub output: Option<Schema>,
+    pub output: Option<ToolSchema>,
     arguments: ArgumentCheck,
 }
 
@@ -39,13 +39,14 @@ impl Signature {
         secrets: Arc<Secrets>,
     ) -> Self {
         let document = validation::normalised(Value::Object((*tool.input_schema).clone()));
-        let input = Schema::read(&document, &secrets);
+        let input = ToolSchema::read(&document, &secrets);
         let parameters = input.parameters();
         let output = tool.output_schema.as_ref().map(|schema| Value::Object((**schema).clone()));
         Self {
             description: secrets.prose(tool.description.as_deref().or(tool.title.as_deref()).unwrap_or_default()),
-            keys: Names::default().claim_all(parameters.fields.iter().map(|field| field.name.as_str()), self::keyword),
-            output: output.map(|schema| Schema::read(&schema, &secrets)),
+            keys: TakenNames::default()
+                .claim_all(parameters.fields.iter().map(|field| field.name.as_str()), self::keyword),
+            output: output.map(|schema| ToolSchema::read(&schema, &secrets)),
             arguments: ArgumentCheck::new(document, secrets),
             parameters,
             input,

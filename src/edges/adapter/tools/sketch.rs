@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::names::identifier;
-use super::shape::{Field, Schema, Shape};
+use super::shape::{SchemaField, ToolSchema, ValueShape};
 use super::signature::Signature;
 
 /// How many parts of a parameter's shape the form of a call shows.
 const USAGE_PARTS: usize = 12;
 
 /// As in `[{name: string, size?: int}]`, with `...` after so many `parts`.
-pub fn sketch(shape: &Shape, schema: &Schema, parts: usize) -> String {
+pub fn sketch(shape: &ValueShape, schema: &ToolSchema, parts: usize) -> String {
     Sketch { schema, parts_left: parts, open: Vec::new() }.of(shape)
 }
 
@@ -40,32 +40,32 @@ fn parameters(tool: &Signature, required: bool) -> impl Iterator<Item = (&String
 }
 
 struct Sketch<'a> {
-    schema: &'a Schema,
+    schema: &'a ToolSchema,
     parts_left: usize,
     /// The definitions that are being shown, so that a recursive one is shown once.
     open: Vec<usize>,
 }
 
 impl Sketch<'_> {
-    fn of(&mut self, shape: &Shape) -> String {
+    fn of(&mut self, shape: &ValueShape) -> String {
         self.parts_left = self.parts_left.saturating_sub(1);
         match shape {
-            Shape::Unknown => "any".to_owned(),
-            Shape::Null => "null".to_owned(),
-            Shape::Boolean => "bool".to_owned(),
-            Shape::String => "string".to_owned(),
-            Shape::Number(range) => if range.whole { "int" } else { "float" }.to_owned(),
-            Shape::Literal(value) => value.to_string(),
-            Shape::List(item) => format!("[{}]", self.of(item)),
-            Shape::Object(object) => {
+            ValueShape::Unknown => "any".to_owned(),
+            ValueShape::Null => "null".to_owned(),
+            ValueShape::Boolean => "bool".to_owned(),
+            ValueShape::String => "string".to_owned(),
+            ValueShape::Number(range) => if range.whole { "int" } else { "float" }.to_owned(),
+            ValueShape::Literal(value) => value.to_string(),
+            ValueShape::List(item) => format!("[{}]", self.of(item)),
+            ValueShape::Object(object) => {
                 let mut fields = self.each(&object.fields, Self::field);
                 fields.extend(object.rest.as_ref().map(|rest| format!("KEY: {}", self.of(rest))));
                 format!("{{{}}}", if fields.is_empty() { "...".to_owned() } else { fields.join(", ") })
             }
-            Shape::Union(parts) => self.each(parts, Self::of).join(" | "),
-            Shape::Intersection(parts) => self.each(parts, Self::of).join(" & "),
-            Shape::Defined(index) if self.open.contains(index) || self.parts_left == 0 => "...".to_owned(),
-            Shape::Defined(index) => {
+            ValueShape::Union(parts) => self.each(parts, Self::of).join(" | "),
+            ValueShape::Intersection(parts) => self.each(parts, Self::of).join(" & "),
+            ValueShape::Defined(index) if self.open.contains(index) || self.parts_left == 0 => "...".to_owned(),
+            ValueShape::Defined(index) => {
                 self.open.push(*index);
                 let sketch = self.of(&self.schema.definitions[*index].shape);
                 self.open.pop();
@@ -74,7 +74,7 @@ impl Sketch<'_> {
         }
     }
 
-    fn field(&mut self, Field { name, required, shape, .. }: &Field) -> String {
+    fn field(&mut self, SchemaField { name, required, shape, .. }: &SchemaField) -> String {
         let key = if identifier(name) == *name { name.clone() } else { Value::from(name.as_str()).to_string() };
         format!("{key}{}: {}", if *required { "" } else { "?" }, self.of(shape))
     }

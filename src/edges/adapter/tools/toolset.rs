@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rmcp::model::Tool;
 
-use super::names::{Names, keyword};
+use super::names::{TakenNames, keyword};
 use super::signature::Signature;
 use crate::edges::adapter::secrets::Secrets;
 use crate::edges::adapter::server::names_tool;
@@ -59,8 +59,8 @@ impl Toolset {
         let tools = || offers.iter().flat_map(|offer| offer.tools.iter().map(move |tool| (offer, &*tool.name)));
         let in_full = |(offer, tool): (&Offer, &str)| format!("{}.{tool}", offer.name);
         let spelled: Vec<_> = tools().map(|it| if offers.len() > 1 { in_full(it) } else { it.1.to_owned() }).collect();
-        let mut keywords = Names::default().claim_all(spelled.iter().map(String::as_str), keyword).into_iter();
-        let mut direct_names = Names::default();
+        let mut keywords = TakenNames::default().claim_all(spelled.iter().map(String::as_str), keyword).into_iter();
+        let mut direct_names = TakenNames::default();
         tools().filter(|(_, tool)| owners[*tool] == 1).for_each(|(_, tool)| drop(direct_names.claim(tool)));
 
         let mut signatures = Vec::new();

@@ -13,7 +13,7 @@ use super::run::{accept, warning};
 use super::terminal::{self, BAD, GOOD, paint};
 use super::watch::{self, WatchedFiles};
 use super::{Shared, exit_code};
-use crate::edges::project::{Draft, Fate, LEDGER_FOLDER, Ledger, Lock, Mode, Report, Survey};
+use crate::edges::project::{ChangeReport, Fate, LEDGER_FOLDER, Ledger, Lock, Proposal, Survey, WriteMode};
 use crate::wording::count;
 use crate::{Code, Diagnostic, Error};
 use rerun::Runner;
@@ -50,7 +50,7 @@ pub(super) struct Options {
 /// One pass over a project.
 struct Build<'a> {
     shared: &'a Shared,
-    mode: Mode,
+    mode: WriteMode,
     runner: Runner<'a>,
     drift: Drift,
     scripts: usize,
@@ -86,9 +86,9 @@ impl Options {
     fn build(&self, shared: &Shared, inputs: Option<&WatchedFiles>) -> Result<bool, Error> {
         let project = self.find()?;
         let mode = match (self.check, self.force) {
-            (true, _) => Mode::Preview,
-            (_, true) => Mode::Force,
-            _ => Mode::Write,
+            (true, _) => WriteMode::Preview,
+            (_, true) => WriteMode::Force,
+            _ => WriteMode::Write,
         };
         let runner = Runner::new(shared, &project.top, &self.workspace, inputs);
         let mut build =
@@ -112,7 +112,8 @@ impl Options {
 
 impl Build<'_> {
     fn folder(&mut self, root: &Path) -> Result<(), Error> {
-        let mut ledger = Ledger::open(root, if self.mode == Mode::Preview { Lock::IfPresent } else { Lock::Always })?;
+        let mut ledger =
+            Ledger::open(root, if self.mode == WriteMode::Preview { Lock::IfPresent } else { Lock::Always })?;
         let mut due: Vec<String> = ledger.entries().keys().cloned().collect();
         self.scripts += due.len();
         // A file may be on its way from a later script to an earlier one, so a refused script gets a second turn.
@@ -149,10 +150,11 @@ impl Build<'_> {
             return Ok(());
         };
         let (name, sent) = (name.to_owned(), Vec::new());
-        let adopts = entry.caller_folder.is_none() || self.mode == Mode::Force;
-        let draft = Draft { name, entry, library: &library, output: &output, sent, succeeds_siblings: false, adopts };
+        let adopts = entry.caller_folder.is_none() || self.mode == WriteMode::Force;
+        let draft =
+            Proposal { name, entry, library: &library, output: &output, sent, succeeds_siblings: false, adopts };
         let survey = Survey::new(ledger, &draft, self.mode)?;
-        if self.mode == Mode::Preview {
+        if self.mode == WriteMode::Preview {
             return self.drift.show(&survey.report);
         }
         let report = survey.apply(ledger)?;
@@ -160,7 +162,7 @@ impl Build<'_> {
         self.tell(&report)
     }
 
-    fn tell(&mut self, report: &Report<'_>) -> Result<(), Error> {
+    fn tell(&mut self, report: &ChangeReport<'_>) -> Result<(), Error> {
         let mut lines = String::new();
         for change in report.changes.iter().filter(|change| !change.fate.is_settled()) {
             let is_written = matches!(change.fate, Fate::Created | Fate::Changed);

@@ -12,7 +12,7 @@ use crate::edges::cli::watch::WatchedFiles;
 use crate::edges::disk::resolved;
 use crate::edges::host::private::{Privacy, is_hidden};
 use crate::edges::pinned;
-use crate::edges::project::{Entry, Ledger, LibraryName, Part, as_it_was_sent, below_shared_folder};
+use crate::edges::project::{Ledger, LedgerEntry, LibraryName, OutputPart, as_it_was_sent, below_shared_folder};
 use crate::{Code, Diagnostic, Error, Host, Library, Limits, Output, Source, SystemHost, catalog};
 
 pub(super) struct Runner<'a> {
@@ -34,7 +34,7 @@ impl<'a> Runner<'a> {
     }
 
     /// `None` if the script or the library was never in a file, or an argument was not recorded.
-    pub fn run(&mut self, ledger: &Ledger, entry: &Entry) -> Result<Option<(Library, Output)>, Error> {
+    pub fn run(&mut self, ledger: &Ledger, entry: &LedgerEntry) -> Result<Option<(Library, Output)>, Error> {
         let (Some(script), Some(name)) = (&entry.recipe.script, &entry.recipe.library) else { return Ok(None) };
         if entry.recipe.lacks_secret() {
             return Ok(None);
@@ -52,7 +52,7 @@ impl<'a> Runner<'a> {
             None => job.run(script)?,
         };
         self.shared.warn(&output.warnings);
-        if entry.recipe.part == Part::Main {
+        if entry.recipe.part == OutputPart::Main {
             output.main = library.recast(&output, &entry.recipe.place)?.or(output.main);
         }
         if entry.caller_folder.is_some() {
@@ -128,7 +128,7 @@ fn inputs_in(script: &Source<'_>) -> Result<serde_json::Map<String, serde_json::
 }
 
 /// A caller may not choose a hidden path, and must not get one by changing a file that its library reads.
-fn check_hidden_paths(output: &Output, entry: &Entry) -> Result<(), Error> {
+fn check_hidden_paths(output: &Output, entry: &LedgerEntry) -> Result<(), Error> {
     let is_named = matches!(entry.recipe.library, Some(LibraryName::Catalog(_)));
     let paths = output.main_path.iter().filter(|_| entry.recipe.part.has_output_file());
     for own_path in paths.chain(output.files.iter().map(|file| &file.path)) {

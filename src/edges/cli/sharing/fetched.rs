@@ -27,7 +27,7 @@ pub(super) struct Fetched {
 }
 
 /// Answers a library's imports from the repository, and keeps what it gave.
-struct Reader {
+struct RepositoryHost {
     snapshot: Snapshot,
     /// The folder in which diagnostics show the repository.
     shown_root: String,
@@ -64,7 +64,7 @@ pub(super) fn main_file(snapshot: &Snapshot, wanted: Option<&str>) -> Result<Str
 impl Fetched {
     pub fn load(snapshot: Snapshot, main: &str, shared: &Shared) -> Result<Self, Error> {
         let shown_root = snapshot.commit.chars().take(12).collect();
-        let reader = Arc::new(Reader {
+        let reader = Arc::new(RepositoryHost {
             snapshot,
             shown_root,
             read: Mutex::default(),
@@ -99,7 +99,7 @@ fn is_extra(path: &Path, folder: &Path) -> bool {
         || parent == folder.join(EXAMPLES_FOLDER) && !name.starts_with('.') && !name.ends_with(".EXPECTED")
 }
 
-impl Reader {
+impl RepositoryHost {
     fn file(&self, path: &str, max_bytes: usize) -> Result<HostFile, Diagnostic> {
         if let Some(fault) = OutputPath::fault(path) {
             return Err(Diagnostic::error(Code::Path, format!("{} cannot be copied: it {fault}", quoted(path))));
@@ -123,7 +123,7 @@ impl Reader {
     }
 }
 
-impl Host for Reader {
+impl Host for RepositoryHost {
     fn answer(&self, request: &Request) -> Result<Reply, Refusal> {
         let (folder, path, max_bytes) = match request {
             Request::Source { folder: Some(folder), path, max_bytes } => (folder, path, max_bytes),

@@ -59,7 +59,7 @@ pub(super) enum Command {
 }
 
 /// The added libraries of the project that holds the current folder.
-struct Shelf {
+struct AddedLibraries {
     /// The resolved folder that holds `.capy`.
     root: PathBuf,
     /// The same folder, as messages show it.
@@ -67,7 +67,7 @@ struct Shelf {
 }
 
 pub(super) fn run(command: &Command, shared: &Shared) -> Result<(), Error> {
-    let shelf = Shelf::find();
+    let shelf = AddedLibraries::find();
     match command {
         Command::Add { source, path, name } => shelf.add(source, path.as_deref(), name.as_deref(), shared),
         Command::Update { libraries, dry_run, force } => {
@@ -81,7 +81,7 @@ pub(super) fn run(command: &Command, shared: &Shared) -> Result<(), Error> {
     }
 }
 
-impl Shelf {
+impl AddedLibraries {
     fn find() -> Self {
         let here = resolved(Path::new("."));
         let known = pinned::folder_for(&here).and_then(|folder| Some(resolved(folder.parent()?.parent()?)));

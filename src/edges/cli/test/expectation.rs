@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::edges::cli::diff;
 use crate::edges::cli::terminal::paint;
 use crate::edges::disk::{self, Plan, Stale};
-use crate::edges::project::{Entry, Hashes, Recipe};
+use crate::edges::project::{Hashes, LedgerEntry, Recipe};
 use crate::{Code, Diagnostic, Error, Library, Limits, Output, Source, Style};
 
 /// Where, in a folder of expected files, the main output of a library that also has `file` blocks goes.
@@ -22,13 +22,13 @@ const HOUSEKEEPING: [&str; 3] = [".gitattributes", ".gitkeep", ".DS_Store"];
 const NOTES_FOLDER: &str = ".capy/expected";
 
 /// The result of one example, with the text that explains it.
-pub(super) enum Verdict {
+pub(super) enum ExampleResult {
     Passed,
     Updated(String),
     Failed(String),
 }
 
-impl Verdict {
+impl ExampleResult {
     pub fn failed_with(error: &Error) -> Self {
         Self::Failed(error.render(Style::Colour))
     }
@@ -49,7 +49,7 @@ impl<'a> Expectation<'a> {
     }
 
     /// Updating never turns success into failure or the reverse, so that it cannot bless a slip in an example.
-    pub fn judge(&self, library: &Library, result: &Result<Output, Error>) -> Result<Verdict, Error> {
+    pub fn judge(&self, library: &Library, result: &Result<Output, Error>) -> Result<ExampleResult, Error> {
         match result {
             Ok(_) if self.error.exists() => Err(Diagnostic::error(Code::Check, "the example should fail, but it ran")
                 .with_help(format!("if that is right, delete `{}` and use --update", self.error.display()))
@@ -62,7 +62,7 @@ impl<'a> Expectation<'a> {
         }
     }
 
-    fn judge_output(&self, output: &Output, writes_files: bool) -> Result<Verdict, Error> {
+    fn judge_output(&self, output: &Output, writes_files: bool) -> Result<ExampleResult, Error> {
         let name = file_name(&self.expected);
         let main = if writes_files { format!("{name}/{MAIN_OUTPUT}") } else { name.clone() };
         let files = output.files.iter().map(|file| (format!("{name}/{}", file.path), &file.text));
@@ -76,13 +76,15 @@ impl<'a> Expectation<'a> {
         let is_same = stale.is_empty() && surplus.is_empty();
         if !self.update && !is_same {
             let remark = |path| format!("`{}` is expected, but is not written\n", self.folder.join(path).display());
-            return Ok(Verdict::Failed(stale.iter().map(diff::render).chain(surplus.iter().map(remark)).collect()));
+            return Ok(ExampleResult::Failed(
+                stale.iter().map(diff::render).chain(surplus.iter().map(remark)).collect(),
+            ));
         }
         if is_same {
-            return Ok(Verdict::Passed);
+            return Ok(ExampleResult::Passed);
         }
         plan.write()?;
-        Ok(Verdict::Updated(if writes_files { self.remove_own(&surplus, &files)? } else { String::new() }))
+        Ok(ExampleResult::Updated(if writes_files { self.remove_own(&surplus, &files)? } else { String::new() }))
     }
 
     /// The expected files that the run did not write, from the folder of examples.
@@ -100,7 +102,7 @@ impl<'a> Expectation<'a> {
     fn remove_own(&self, surplus: &[PathBuf], written: &[(String, &String)]) -> Result<String, Error> {
         let note = format!("{NOTES_FOLDER}/{}", file_name(&self.expected));
         let last = Source::read(&self.folder.join(&note), Limits::default().script_bytes).ok();
-        let last = last.and_then(|source| Entry::parse(source.text()).ok()).unwrap_or_default();
+        let last = last.and_then(|source| LedgerEntry::parse(source.text()).ok()).unwrap_or_default();
         let mut report = String::new();
         for path in surplus {
             let (shown, hashes) = (self.folder.join(path), last.files.get(&path.to_string_lossy().replace('\\', "/")));
@@ -119,12 +121,12 @@ impl<'a> Expectation<'a> {
         }
         let files = written.iter().map(|(path, text)| (path.clone(), Hashes::of(text))).collect();
         let recipe = Recipe { place: file_name(&self.expected), ..Recipe::default() };
-        let (mut plan, text) = (Plan::default(), Entry { recipe, files, ..Entry::default() }.to_string());
+        let (mut plan, text) = (Plan::default(), LedgerEntry { recipe, files, ..LedgerEntry::default() }.to_string());
         plan.add_under(self.folder, &note, &text);
         plan.write().map(|_| report)
     }
 
-    fn judge_error(&self, error: &Error) -> Result<Verdict, Error> {
+    fn judge_error(&self, error: &Error) -> Result<ExampleResult, Error> {
         let diagnostics: Vec<Diagnostic> =
             error.diagnostics().iter().map(|diagnostic| self.portable(diagnostic)).collect();
         let render = |style| diagnostics.iter().map(|diagnostic| diagnostic.render(style)).collect::<String>();
@@ -135,15 +137,15 @@ impl<'a> Expectation<'a> {
         let lines: Vec<&str> =
             old.iter().flat_map(|old| old.lines()).map(str::trim).filter(|line| !line.is_empty()).collect();
         if !lines.is_empty() && lines.iter().all(|line| summary.contains(line) || report.contains(line)) {
-            return Ok(Verdict::Passed);
+            return Ok(ExampleResult::Passed);
         }
         if !self.update {
-            return Ok(Verdict::Failed(diff::render(&Stale { path: self.error.clone(), old, new: &summary })));
+            return Ok(ExampleResult::Failed(diff::render(&Stale { path: self.error.clone(), old, new: &summary })));
         }
         let (mut plan, name) = (Plan::default(), file_name(&self.error));
         plan.add_under(self.folder, &name, &summary);
         plan.write()?;
-        Ok(Verdict::Updated(summary))
+        Ok(ExampleResult::Updated(summary))
     }
 
     /// Names files from the library's folder, so that the text is the same wherever the test is started.

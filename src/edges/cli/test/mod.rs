@@ -13,7 +13,7 @@ use super::{Shared, exit_code};
 use crate::edges::catalog::{self, EXAMPLES_FOLDER, Entry};
 use crate::edges::pinned;
 use crate::{Code, Diagnostic, Error, Library};
-use expectation::{Expectation, Verdict};
+use expectation::{ExampleResult, Expectation};
 
 const EXAMPLES: &str = "\
 Each script in the `examples` folder beside a library is an example. Beside examples/NAME.EXT stands one of:
@@ -65,10 +65,10 @@ fn test_library(argument: &Path, update: bool, shared: &Shared) -> Result<bool, 
             used.extend(result.iter().flat_map(|output| output.functions_used.iter().cloned()));
             Expectation::beside(script, update).judge(&library, &result)
         });
-        let (tally, style, word, details) = match verdict.unwrap_or_else(|error| Verdict::failed_with(&error)) {
-            Verdict::Passed => (&mut passed, GOOD, "ok", String::new()),
-            Verdict::Updated(details) => (&mut updated, PLACE, "updated", details),
-            Verdict::Failed(details) => (&mut failed, BAD, "FAILED", details),
+        let (tally, style, word, details) = match verdict.unwrap_or_else(|error| ExampleResult::failed_with(&error)) {
+            ExampleResult::Passed => (&mut passed, GOOD, "ok", String::new()),
+            ExampleResult::Updated(details) => (&mut updated, PLACE, "updated", details),
+            ExampleResult::Failed(details) => (&mut failed, BAD, "FAILED", details),
         };
         *tally += 1;
         let name = paint(anstyle::Style::new(), script.file_stem().unwrap_or_default().display());

@@ -14,14 +14,14 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::Options;
 use super::endpoint::SESSION_ID;
-use super::intake::Refusal;
+use super::intake::Rejection;
 use crate::wording::quoted;
 
 /// A bearer token. Only its hash is kept, and hashes are compared in constant time.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Token(blake3::Hash);
+pub struct BearerToken(blake3::Hash);
 
-impl FromStr for Token {
+impl FromStr for BearerToken {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -104,12 +104,12 @@ impl Access {
             || self.0.hosts.iter().any(|allowed| allowed.covers(host))
     }
 
-    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+    fn admit(&self, request: &Request) -> Result<(), Rejection> {
         let headers = request.headers();
         let refuse = |name: HeaderName| {
             let values: Vec<_> = headers.get_all(&name).iter().filter_map(|value| value.to_str().ok()).collect();
             let value = quoted(&values.join(", "));
-            Refusal::new(StatusCode::FORBIDDEN, format!("the {name} {value} is not allowed (--allow-{name})"))
+            Rejection::new(StatusCode::FORBIDDEN, format!("the {name} {value} is not allowed (--allow-{name})"))
         };
         let host = only(headers, HOST).filter(|host| self.knows_host(host)).ok_or_else(|| refuse(HOST))?;
         let knows_origin = |origin: Origin| origin.host == host || self.0.origins.contains(&origin);
@@ -134,10 +134,10 @@ pub(super) async fn check_token(State(access): State<Arc<Access>>, request: Requ
         return next.run(request).await;
     }
     let message = "send the server's token (CAPY_TOKEN) in the header `Authorization: Bearer TOKEN`";
-    ([(WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, message)).into_response()
+    ([(WWW_AUTHENTICATE, "Bearer")], Rejection::new(StatusCode::UNAUTHORIZED, message)).into_response()
 }
 
-fn bearer(headers: &HeaderMap) -> Option<Token> {
+fn bearer(headers: &HeaderMap) -> Option<BearerToken> {
     let credentials: String = only(headers, AUTHORIZATION)?;
     let (scheme, token) = credentials.split_once(' ')?;
     token.parse().ok().filter(|_| scheme.eq_ignore_ascii_case("bearer"))

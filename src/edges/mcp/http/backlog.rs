@@ -44,7 +44,7 @@ impl Backlog {
     async fn hold(self, chunk: Bytes) -> io::Result<BoxStream<'static, io::Result<Bytes>>> {
         let counted = if chunk.len() <= PIECE { 0 } else { u32::try_from(chunk.len()).unwrap_or(u32::MAX) };
         if let Ok(permit) = self.0.try_acquire_many_owned(counted) {
-            return Ok(stream::iter([Ok(Bytes::from_owner(Held { chunk, _permit: permit }))]).boxed());
+            return Ok(stream::iter([Ok(Bytes::from_owner(HeldChunk { chunk, _permit: permit }))]).boxed());
         }
         let file = spawn_blocking(move || set_aside(&chunk)).await??;
         Ok(stream::try_unfold(file, async |file| spawn_blocking(move || next_piece(file)).await?).boxed())
@@ -52,12 +52,12 @@ impl Backlog {
 }
 
 /// Gives its permits back when the last byte has been sent, or the connection has closed.
-struct Held {
+struct HeldChunk {
     chunk: Bytes,
     _permit: OwnedSemaphorePermit,
 }
 
-impl AsRef<[u8]> for Held {
+impl AsRef<[u8]> for HeldChunk {
     fn as_ref(&self) -> &[u8] {
         &self.chunk
     }

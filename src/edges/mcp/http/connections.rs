@@ -18,7 +18,7 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::task::TaskTracker;
 
 use super::Options;
-use super::intake::Refusal;
+use super::intake::Rejection;
 use crate::edges::mcp::Shutdown;
 
 const MAX_HEAD: usize = 64 << 10;
@@ -35,7 +35,7 @@ pub(super) async fn accept(
 ) -> TaskTracker {
     let limit = options.max_connections.get();
     let message = format!("{limit} connections are open, which is the limit (--max-connections)");
-    let busy = async move || ([(RETRY_AFTER, "1")], Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
+    let busy = async move || ([(RETRY_AFTER, "1")], Rejection::new(StatusCode::SERVICE_UNAVAILABLE, message));
     let lanes = [
         Lane::new(routes, limit, options.client_timeout, true),
         Lane::new(Router::new().fallback(busy), MAX_TURNED_AWAY, BRIEFLY, false),

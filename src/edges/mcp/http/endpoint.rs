@@ -26,9 +26,9 @@ use rmcp::{ErrorData, ServerHandler};
 use serde_json::json;
 use tokio::sync::broadcast::{self, error::RecvError};
 
-use super::intake::{Intake, Refusal, Turn};
+use super::intake::{Intake, Rejection, Turn};
 use crate::edges::mcp::ListChanges;
-use crate::edges::mcp::stdio::{Framed, Line, Revision, decode_line};
+use crate::edges::mcp::stdio::{Framed, Incoming, Revision, decode_line};
 
 pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// Asks nginx to pass each event on as it comes.
@@ -60,7 +60,7 @@ pub(super) fn routes<H: ServerHandler + Clone>(handler: H, changes: Option<ListC
 async fn receive<H: ServerHandler>(
     State(endpoint): State<Arc<Endpoint<H>>>,
     request: Request,
-) -> Result<Response, Refusal> {
+) -> Result<Response, Rejection> {
     let (head, body) = request.into_parts();
     let (bytes, turn) = endpoint.intake.read(body).await?;
     // The header came in after 2025-03-26, so a client that sends none speaks that revision, or has not yet begun.
@@ -69,20 +69,24 @@ async fn receive<H: ServerHandler>(
     let framed = decode_line(&bytes, usize::MAX, revision);
     drop(bytes);
     match framed {
-        Framed::One(Line::Ignored) => Err(Refusal::new(StatusCode::BAD_REQUEST, "the body is not a JSON-RPC message")),
+        Framed::One(Incoming::Ignored) => {
+            Err(Rejection::new(StatusCode::BAD_REQUEST, "the body is not a JSON-RPC message"))
+        }
         Framed::One(message) => Ok(endpoint.take(head, message, revision, turn).await),
         Framed::Batch(messages) => Ok(endpoint.take_batch(head, messages, revision, turn).await),
     }
 }
 
 impl<H: ServerHandler> Endpoint<H> {
-    async fn take(&self, head: Parts, message: Line, revision: Revision, turn: Turn) -> Response {
+    async fn take(&self, head: Parts, message: Incoming, revision: Revision, turn: Turn) -> Response {
         match message {
-            Line::Ignored => StatusCode::ACCEPTED.into_response(),
-            Line::Refused(id, error) => (StatusCode::BAD_REQUEST, Json(revision.refusal(id, error))).into_response(),
-            Line::Notice(message) => self.forward(head, *message).await,
-            Line::Request(id, request) => self.answer(head, id, *request, turn).await,
-            Line::Cancel(id) => {
+            Incoming::Ignored => StatusCode::ACCEPTED.into_response(),
+            Incoming::Refused(id, error) => {
+                (StatusCode::BAD_REQUEST, Json(revision.refusal(id, error))).into_response()
+            }
+            Incoming::Notice(message) => self.forward(head, *message).await,
+            Incoming::Request(id, request) => self.answer(head, id, *request, turn).await,
+            Incoming::Cancel(id) => {
                 if let Some(key) = call_key(&head.headers, &id) {
                     let _ = self.cancellations.send(key);
                 }
@@ -92,10 +96,16 @@ impl<H: ServerHandler> Endpoint<H> {
     }
 
     /// Answers the messages one after another, each once the reply before it has been sent, so that only one is held.
-    async fn take_batch(self: Arc<Self>, head: Parts, messages: Vec<Line>, revision: Revision, turn: Turn) -> Response {
+    async fn take_batch(
+        self: Arc<Self>,
+        head: Parts,
+        messages: Vec<Incoming>,
+        revision: Revision,
+        turn: Turn,
+    ) -> Response {
         let replies = stream::iter(messages).then(move |mut message| {
             let (endpoint, head, _turn) = (self.clone(), head.clone(), &turn);
-            if let Line::Request(_, request) = &mut message {
+            if let Incoming::Request(_, request) = &mut message {
                 // Progress would turn the reply into a stream of events.
                 request.get_meta_mut().remove("progressToken");
             }
@@ -117,7 +127,7 @@ impl<H: ServerHandler> Endpoint<H> {
         if is_handshake {
             if request.get_meta().protocol_version().is_some_and(|version| !version.has_initialize()) {
                 let error = Box::new(ErrorData::method_not_found::<InitializeResultMethod>());
-                return Refusal { status: StatusCode::NOT_FOUND, id: Some(id), error }.into_response();
+                return Rejection { status: StatusCode::NOT_FOUND, id: Some(id), error }.into_response();
             }
             // Decoding has settled the version, and the header may still name the one that was asked for.
             head.headers.remove(HEADER_MCP_PROTOCOL_VERSION);
@@ -175,7 +185,7 @@ async fn tell_changes<H>(State(endpoint): State<Arc<Endpoint<H>>>, headers: Head
     let is_legacy =
         headers.contains_key(SESSION_ID) && headers.get(HEADER_MCP_PROTOCOL_VERSION).is_none_or(has_handshake);
     let Some(changes) = endpoint.changes.as_ref().filter(|_| is_legacy) else {
-        let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this is an MCP endpoint; send requests by POST");
+        let refusal = Rejection::new(StatusCode::METHOD_NOT_ALLOWED, "this is an MCP endpoint; send requests by POST");
         return ([(ALLOW, "POST")], refusal).into_response();
     };
     let notice = |method| Event::default().data(json!({"jsonrpc": "2.0", "method": method}).to_string());

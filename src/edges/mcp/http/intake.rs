@@ -34,48 +34,48 @@ impl Intake {
         Self { max_bytes: bounds.max_message, timeout, large_bodies }
     }
 
-    pub async fn read(&self, body: Body) -> Result<(Vec<u8>, Turn), Refusal> {
+    pub async fn read(&self, body: Body) -> Result<(Vec<u8>, Turn), Rejection> {
         let announced = body.size_hint();
         self.check_size(usize::try_from(announced.lower()).unwrap_or(usize::MAX))?;
         let turn = match announced.upper() {
             Some(..=SMALL_BODY) => None,
             _ => self.large_bodies.clone().acquire_owned().await.ok(),
         };
-        let broken = |error| Refusal::new(StatusCode::BAD_REQUEST, format!("cannot read the request: {error}"));
+        let broken = |error| Rejection::new(StatusCode::BAD_REQUEST, format!("cannot read the request: {error}"));
         let reading = body.into_data_stream().map_err(broken).try_fold(Vec::new(), |mut bytes, chunk| {
             bytes.extend_from_slice(&chunk);
             ready(self.check_size(bytes.len()).map(|()| bytes))
         });
         let bytes = tokio::time::timeout(self.timeout, reading).await.map_err(|_| {
             let message = format!("the request took more than {:?} to arrive (--client-timeout)", self.timeout);
-            Refusal::new(StatusCode::REQUEST_TIMEOUT, message)
+            Rejection::new(StatusCode::REQUEST_TIMEOUT, message)
         })??;
         Ok((bytes, turn))
     }
 
-    fn check_size(&self, bytes: usize) -> Result<(), Refusal> {
+    fn check_size(&self, bytes: usize) -> Result<(), Rejection> {
         if bytes <= self.max_bytes {
             return Ok(());
         }
         let message = format!("the message is longer than the limit of {} bytes (--max-script)", self.max_bytes);
-        Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message))
+        Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message))
     }
 }
 
 /// A request that is not served. Its reply is a JSON-RPC error, which every MCP client can show.
-pub(super) struct Refusal {
+pub(super) struct Rejection {
     pub status: StatusCode,
     pub id: Option<RequestId>,
     pub error: Box<ErrorData>,
 }
 
-impl Refusal {
+impl Rejection {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
         Self { status, id: None, error: Box::new(ErrorData::invalid_request(message.into(), None)) }
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
         (self.status, Json(ServerJsonRpcMessage::error(*self.error, self.id))).into_response()
     }

@@ -22,7 +22,7 @@ use rmcp::ServerHandler;
 use tokio::net::TcpListener;
 
 use access::Access;
-pub use access::{HostName, Origin, Token};
+pub use access::{BearerToken, HostName, Origin};
 use backlog::Backlog;
 use intake::Intake;
 
@@ -36,7 +36,7 @@ pub struct Options {
     /// Where to listen. Any address but a loopback one needs a `token`.
     pub address: SocketAddr,
     /// The bearer token that every caller must send.
-    pub token: Option<Token>,
+    pub token: Option<BearerToken>,
     /// The names by which the server may be called, besides `localhost` and its addresses.
     pub hosts: Vec<HostName>,
     /// The sites whose pages may call the server, besides its own.

@@ -25,13 +25,13 @@ const MAX_BATCH: usize = 64;
 
 /// What a line of input holds.
 pub(in crate::edges::mcp) enum Framed {
-    One(Line),
-    Batch(Vec<Line>),
+    One(Incoming),
+    Batch(Vec<Incoming>),
 }
 
 /// What a message asks of the server.
 #[derive(Debug)]
-pub(in crate::edges::mcp) enum Line {
+pub(in crate::edges::mcp) enum Incoming {
     /// Nothing: it is blank, or a malformed notification, which the protocol forbids answering.
     Ignored,
     /// An error reply, with the request's id if that could be read.
@@ -59,7 +59,7 @@ pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision
     }
 }
 
-fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Line>> {
+fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Incoming>> {
     let too_long = line.len() > max_bytes;
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     if too_long {
@@ -69,27 +69,27 @@ fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Line>> {
         );
     }
     if line.is_empty() {
-        return Err(Line::Ignored.into());
+        return Err(Incoming::Ignored.into());
     }
     if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
         return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")).into());
     }
     let message: Value = serde_json::from_slice(line).map_err(|error| {
-        Line::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
+        Incoming::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
     })?;
     let is_call = |message: &Value| message["method"] == "tools/call";
     let has_call = message.as_array().map_or_else(|| is_call(&message), |batch| batch.iter().any(is_call));
     match has_call.then(|| rounding::rounded_number(line, &message)).flatten() {
         Some(number) => {
-            Err(Line::Refused(salvage_id(line), ErrorData::invalid_params(rounding::refusal(number), None)).into())
+            Err(Incoming::Refused(salvage_id(line), ErrorData::invalid_params(rounding::refusal(number), None)).into())
         }
         None => Ok(message),
     }
 }
 
-fn decode_batched(message: Value) -> Line {
+fn decode_batched(message: Value) -> Incoming {
     match decode_message(message) {
-        Line::Request(id, request)
+        Incoming::Request(id, request)
             if matches!(
                 *request,
                 ClientRequest::InitializeRequest(_) | ClientRequest::SubscriptionsListenRequest(_)
@@ -101,7 +101,7 @@ fn decode_batched(message: Value) -> Line {
     }
 }
 
-fn decode_message(message: Value) -> Line {
+fn decode_message(message: Value) -> Incoming {
     let Value::Object(mut message) = message else { return invalid(None, "a message is a JSON object") };
     let is_response = message.contains_key("result") || message.contains_key("error");
     if is_response && !message.contains_key("method") {
@@ -119,7 +119,7 @@ fn decode_message(message: Value) -> Line {
     let Some(id) = id else {
         return match message.get("params").and_then(|params| params.get("requestId")) {
             Some(id) if method == "notifications/cancelled" => {
-                RequestId::deserialize(id).map_or(Line::Ignored, Line::Cancel)
+                RequestId::deserialize(id).map_or(Incoming::Ignored, Incoming::Cancel)
             }
             _ => decode_notice(message),
         };
@@ -127,16 +127,18 @@ fn decode_message(message: Value) -> Line {
     let params = match message.get_mut("params").map(mem::take) {
         None | Some(Value::Null) => JsonObject::new(),
         Some(Value::Object(params)) => params,
-        Some(_) => return Line::Refused(Some(id), ErrorData::invalid_params("`params` must be an object", None)),
+        Some(_) => return Incoming::Refused(Some(id), ErrorData::invalid_params("`params` must be an object", None)),
     };
     match decode_request(&method, params) {
-        Ok(request) => Line::Request(id, Box::new(request)),
-        Err(error) => Line::Refused(Some(id), ErrorData::invalid_params(format!("invalid `params`: {error}"), None)),
+        Ok(request) => Incoming::Request(id, Box::new(request)),
+        Err(error) => {
+            Incoming::Refused(Some(id), ErrorData::invalid_params(format!("invalid `params`: {error}"), None))
+        }
     }
 }
 
-fn decode_notice(message: JsonObject) -> Line {
-    serde_json::from_value(message.into()).map_or(Line::Ignored, Line::Notice)
+fn decode_notice(message: JsonObject) -> Incoming {
+    serde_json::from_value(message.into()).map_or(Incoming::Ignored, Incoming::Notice)
 }
 
 fn decode_request(method: &str, mut params: JsonObject) -> serde_json::Result<ClientRequest> {
@@ -178,8 +180,8 @@ fn complete_handshake(params: &mut JsonObject) {
     }
 }
 
-fn invalid(id: Option<RequestId>, message: impl Into<String>) -> Line {
-    Line::Refused(id, ErrorData::invalid_request(message.into(), None))
+fn invalid(id: Option<RequestId>, message: impl Into<String>) -> Incoming {
+    Incoming::Refused(id, ErrorData::invalid_request(message.into(), None))
 }
 
 /// Counts the commas and opening brackets outside strings.

@@ -20,7 +20,7 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-pub(super) use line::{Framed, Line, decode_line};
+pub(super) use line::{Framed, Incoming, decode_line};
 use outbox::Outbox;
 pub(super) use revision::Revision;
 use session::Session;
@@ -98,9 +98,9 @@ pub async fn serve_on<H: ServerHandler>(
 #[doc(hidden)]
 pub fn answer_line(server: &Server, line: &[u8]) -> io::Result<Vec<u8>> {
     #[derive(Clone, Default)]
-    struct Collected(Arc<Mutex<Vec<u8>>>);
+    struct SharedBytes(Arc<Mutex<Vec<u8>>>);
 
-    impl Write for Collected {
+    impl Write for SharedBytes {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             lock(&self.0).write(bytes)
         }
@@ -110,7 +110,7 @@ pub fn answer_line(server: &Server, line: &[u8]) -> io::Result<Vec<u8>> {
         }
     }
 
-    let (input, output) = (io::Cursor::new(line.to_vec()), Collected::default());
+    let (input, output) = (io::Cursor::new(line.to_vec()), SharedBytes::default());
     block_on(serve_on(input, output.clone(), server.clone(), server.stdio_options(), Shutdown::default()))??;
     Ok(mem::take(&mut *lock(&output.0)))
 }

@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 const MAX_UNWRITTEN_NOTICES: usize = 64;
 
 /// The permits that a message holds until it is written. They are what bounds the queue.
-pub(super) type Held = [Option<OwnedSemaphorePermit>; 2];
+pub(super) type Permits = [Option<OwnedSemaphorePermit>; 2];
 
 #[derive(Clone)]
 pub(super) struct Outbox {
-    queue: mpsc::Sender<Item>,
+    queue: mpsc::Sender<Queued>,
     notices: Arc<Semaphore>,
 }
 
@@ -28,8 +28,8 @@ pub(super) enum Outgoing {
     Json(serde_json::Value),
 }
 
-enum Item {
-    Message(Outgoing, Held),
+enum Queued {
+    Message(Outgoing, Permits),
     Flush(oneshot::Sender<()>),
 }
 
@@ -45,9 +45,9 @@ impl Outbox {
         Ok(Self { queue, notices: Arc::new(Semaphore::new(MAX_UNWRITTEN_NOTICES)) })
     }
 
-    pub fn send(&self, message: Outgoing, held: Held) {
+    pub fn send(&self, message: Outgoing, held: Permits) {
         // This fails only once the client has gone.
-        let _ = self.queue.send(Item::Message(message, held));
+        let _ = self.queue.send(Queued::Message(message, held));
     }
 
     pub async fn notify(self, message: ServerJsonRpcMessage) -> io::Result<()> {
@@ -59,21 +59,21 @@ impl Outbox {
     /// Waits until all that was queued is written, or can no longer be.
     pub async fn flushed(&self) {
         let (done, flushed) = oneshot::channel();
-        let _ = self.queue.send(Item::Flush(done));
+        let _ = self.queue.send(Queued::Flush(done));
         let _ = flushed.await;
     }
 }
 
-fn write_all(mut output: impl Write, items: &mpsc::Receiver<Item>) -> io::Result<()> {
+fn write_all(mut output: impl Write, items: &mpsc::Receiver<Queued>) -> io::Result<()> {
     while let Ok(first) = items.recv() {
         // Replies that are ready together share one system call.
         for item in [first].into_iter().chain(items.try_iter()) {
             match item {
-                Item::Message(message, _held) => {
+                Queued::Message(message, _held) => {
                     serde_json::to_writer(&mut output, &message)?;
                     output.write_all(b"\n")?;
                 }
-                Item::Flush(_done) => output.flush()?,
+                Queued::Flush(_done) => output.flush()?,
             }
         }
         output.flush()?;

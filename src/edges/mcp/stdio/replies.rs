@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::outbox::{Held, Outbox, Outgoing};
+use super::outbox::{Outbox, Outgoing, Permits};
 use crate::edges::mcp::lock;
 
 pub(super) enum ReplyTo {
@@ -19,7 +19,7 @@ pub(super) enum ReplyTo {
 pub(super) struct Batch {
     replies: Mutex<Vec<Value>>,
     outbox: Outbox,
-    held: Held,
+    held: Permits,
 }
 
 impl ReplyTo {
@@ -33,7 +33,7 @@ impl ReplyTo {
 }
 
 impl Batch {
-    pub fn new(outbox: Outbox, held: Held) -> Arc<Self> {
+    pub fn new(outbox: Outbox, held: Permits) -> Arc<Self> {
         Arc::new(Self { replies: Mutex::default(), outbox, held })
     }
 }

@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::line::{Framed, Line, decode_line, read_line};
+use super::line::{Framed, Incoming, decode_line, read_line};
 use super::outbox::{Outbox, Outgoing};
 use super::replies::{Batch, ReplyTo};
 use super::{Options, Revision, Shutdown, Workers};
@@ -53,7 +53,7 @@ pub(super) struct Session<H> {
 
 /// What the reading thread knows of the messages so far.
 #[derive(Default)]
-struct Reader {
+struct SeenSoFar {
     revision: Revision,
     requests: u64,
     last_query: Option<u64>,
@@ -91,7 +91,7 @@ impl<H: ServerHandler> Session<H> {
     /// Reads `input` to its end, then starts the drain. It blocks, so it needs a thread of its own.
     pub fn read(self: Arc<Self>, mut input: impl BufRead) {
         let _drain_at_end = self.shutdown.drain.clone().drop_guard();
-        let (mut line, mut reader) = (Vec::new(), Reader::default());
+        let (mut line, mut reader) = (Vec::new(), SeenSoFar::default());
         while read_line(&mut input, &mut line, self.max_message).unwrap_or(false) {
             match decode_line(&line, self.max_message, reader.revision) {
                 Framed::One(message) => self.take(message, &mut reader, || ReplyTo::Line(self.admit(line.len()))),
@@ -106,13 +106,13 @@ impl<H: ServerHandler> Session<H> {
         }
     }
 
-    fn take(self: &Arc<Self>, message: Line, reader: &mut Reader, reply_to: impl FnOnce() -> ReplyTo) {
+    fn take(self: &Arc<Self>, message: Incoming, reader: &mut SeenSoFar, reply_to: impl FnOnce() -> ReplyTo) {
         match message {
-            Line::Ignored => {}
-            Line::Refused(id, error) => {
+            Incoming::Ignored => {}
+            Incoming::Refused(id, error) => {
                 reply_to().send(Outgoing::Json(reader.revision.refusal(id, error)), None, &self.outbox);
             }
-            Line::Request(id, request) => {
+            Incoming::Request(id, request) => {
                 reader.requests += 1;
                 if let ClientRequest::InitializeRequest(handshake) = &*request {
                     reader.revision = Revision::named(handshake.params.protocol_version.as_str());
@@ -125,8 +125,8 @@ impl<H: ServerHandler> Session<H> {
                 }
                 self.start(reader.requests, id, request, reply_to());
             }
-            Line::Cancel(id) => self.cancel(&id),
-            Line::Notice(message) => drop(self.notices.blocking_send(*message)),
+            Incoming::Cancel(id) => self.cancel(&id),
+            Incoming::Notice(message) => drop(self.notices.blocking_send(*message)),
         }
     }
 

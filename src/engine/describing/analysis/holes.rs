@@ -8,7 +8,7 @@ use super::lint::Reads;
 use super::probe::{self, Inlet, each_inlet, passes_text};
 use super::{NAME_CHARACTERS, Owner};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Position, Problem, Problems, clip, quoted};
-use crate::engine::ground::escaping::{Kind, UNKNOWN_QUOTES};
+use crate::engine::ground::escaping::{OutputKind, UNKNOWN_QUOTES};
 use crate::engine::ground::helpers::Quirk;
 use crate::engine::ground::source::{Sources, Span};
 use crate::engine::ground::value::{Mark, Marking};
@@ -53,7 +53,7 @@ impl OpenHole {
     }
 }
 
-struct Hole<'p> {
+struct Finding<'p> {
     owner: Option<Owner<'p>>,
     source: &'p str,
     span: Span,
@@ -63,7 +63,7 @@ struct Hole<'p> {
     is_certain: bool,
 }
 
-impl Hole<'_> {
+impl Finding<'_> {
     fn key(&self) -> (&str, &str) {
         (self.owner.map_or("", |owner| owner.prefix()), self.source)
     }
@@ -95,7 +95,7 @@ pub(super) fn list(program: &Program, sources: &Sources<'_>, allowed_risks: &[St
     holes.retain(|hole| !is_sealed || waived.contains(&hole.key()));
     let is_allowed =
         |risk: usize| allowed_risks.iter().any(|it| it == ALL_RISKS || *it == program.documents.risks[risk].name);
-    let open = |hole: &Hole<'_>, problem: Problem| OpenHole {
+    let open = |hole: &Finding<'_>, problem: Problem| OpenHole {
         name: hole.name(),
         position: sources.position(hole.span),
         capture: clip(hole.source, NAME_CHARACTERS).to_string(),
@@ -109,7 +109,7 @@ pub(super) fn list(program: &Program, sources: &Sources<'_>, allowed_risks: &[St
     let rest = holes.get(MOST_HOLES).map(|next| {
         let problem =
             Problem::new(Code::OpenHole, format!("{} more open holes are not listed", holes.len() - MOST_HOLES));
-        open(&Hole { owner: None, source: "", ..*next }, problem.at(next.span))
+        open(&Finding { owner: None, source: "", ..*next }, problem.at(next.span))
     });
     holes.iter().take(MOST_HOLES).map(|hole| open(hole, hole.problem())).chain(rest).collect()
 }
@@ -146,7 +146,7 @@ pub(super) fn check_sealed(program: &Program, problems: &mut Problems) {
     }
 }
 
-fn find(program: &Program) -> Vec<Hole<'_>> {
+fn find(program: &Program) -> Vec<Finding<'_>> {
     let (kinds, reads) = (probe::kinds(program), std::cell::OnceCell::new());
     let mut holes = Vec::new();
     for owner in Owner::all(program) {
@@ -161,7 +161,7 @@ fn find(program: &Program) -> Vec<Hole<'_>> {
         let help =
             if program.is_classic { "`--classic` always allows it: do without" } else { "remove `allow define`" };
         let span = program.settings.allow_define.or(program.settings.sealed).unwrap_or_default();
-        holes.push(Hole { owner: None, source: "define", span, place: "the output", help, is_certain: true });
+        holes.push(Finding { owner: None, source: "define", span, place: "the output", help, is_certain: true });
     }
     holes
 }
@@ -184,13 +184,13 @@ fn is_free_inlet(function: &Function, inlet: Inlet) -> bool {
 fn of_inlets<'p>(
     owner: Owner<'p>,
     function: &'p Function,
-    kinds: &[&'static Kind],
+    kinds: &[&'static OutputKind],
     is_field: &dyn Fn(&str) -> bool,
-) -> Vec<Hole<'p>> {
+) -> Vec<Finding<'p>> {
     let capture = |inlet: Inlet| inlet.map(|index| &function.captures[index]);
     let is_expr = |inlet| capture(inlet).is_some_and(|capture| capture.builtin() == Some(Builtin::Expr));
     // Where nothing is escaped, all free text is as good as code.
-    let may_be_code = |inlet, kind: &Kind| {
+    let may_be_code = |inlet, kind: &OutputKind| {
         is_free_inlet(function, inlet) && (!kind.is_escaped || capture(inlet).is_none_or(Capture::asks_for_code))
     };
     let inlets = || (0..function.captures.len()).map(Some).chain([None]);
@@ -214,7 +214,7 @@ fn of_inlets<'p>(
             }
         }
     }
-    let holes = found.into_iter().map(|(inlet, (span, place, open_in))| Hole {
+    let holes = found.into_iter().map(|(inlet, (span, place, open_in))| Finding {
         owner: Some(owner),
         source: capture(inlet).map_or("body", |capture| &capture.name),
         span,
@@ -271,7 +271,7 @@ fn handed_on(owner: Owner<'_>) -> BTreeSet<Inlet> {
     inlets
 }
 
-fn of_safe(owner: Owner<'_>) -> Option<Hole<'_>> {
+fn of_safe(owner: Owner<'_>) -> Option<Finding<'_>> {
     let is_closed = |argument: &Expr| match (argument, owner.function) {
         (Expr::Text(_), _) => true,
         (Expr::Call(helper, _), _) => !passes_text(helper),
@@ -293,5 +293,5 @@ fn of_safe(owner: Owner<'_>) -> Option<Hole<'_>> {
         });
     }
     let help = "remove `safe`: text is escaped for its place, and never twice";
-    first.map(|span| Hole { owner: Some(owner), source: "safe", span, place: "the output", help, is_certain: true })
+    first.map(|span| Finding { owner: Some(owner), source: "safe", span, place: "the output", help, is_certain: true })
 }

@@ -2,7 +2,7 @@
 
 use super::Owner;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::escaping::{Judge, Kind, UNKNOWN};
+use crate::engine::ground::escaping::{Judge, OutputKind, UNKNOWN};
 use crate::engine::ground::helpers::{Helper, Quirk};
 use crate::engine::ground::limits::{Budget, Limits, Tracking};
 use crate::engine::ground::source::Span;
@@ -15,7 +15,7 @@ pub(super) type Inlet = Option<usize>;
 
 /// A hole through which an inlet reaches the output as code.
 #[derive(Clone, Copy)]
-pub(super) struct Landing {
+pub(super) struct Outlet {
     pub inlet: Inlet,
     pub span: Span,
     pub place: &'static str,
@@ -23,8 +23,8 @@ pub(super) struct Landing {
 }
 
 /// The kinds that a function's output may end up in.
-pub(super) fn kinds(program: &Program) -> Vec<&'static Kind> {
-    let mut kinds: Vec<&'static Kind> = Vec::new();
+pub(super) fn kinds(program: &Program) -> Vec<&'static OutputKind> {
+    let mut kinds: Vec<&'static OutputKind> = Vec::new();
     for output in program.outputs(&program.escaping) {
         let kind = output.kind.filter(|_| !program.escaping.is_off).unwrap_or(&UNKNOWN);
         let mut has_holes = output.block.is_none();
@@ -37,7 +37,11 @@ pub(super) fn kinds(program: &Program) -> Vec<&'static Kind> {
 }
 
 /// The holes of `owner` that let in the inlets which `mark_of` gives a mark.
-pub(super) fn landings(owner: Owner<'_>, kind: &'static Kind, mark_of: &dyn Fn(Inlet) -> Option<Mark>) -> Vec<Landing> {
+pub(super) fn landings(
+    owner: Owner<'_>,
+    kind: &'static OutputKind,
+    mark_of: &dyn Fn(Inlet) -> Option<Mark>,
+) -> Vec<Outlet> {
     let budget = Budget::new(Limits::COMMAND_LINE, None, None);
     budget.tracking.set(Tracking { keeps_marks: true, minds_names: true, ..Tracking::default() });
     let mut probe = Probe { out: Buffer::new(&budget, false), holes: Vec::new(), mark_of };
@@ -53,7 +57,7 @@ pub(super) fn landings(owner: Owner<'_>, kind: &'static Kind, mark_of: &dyn Fn(I
     let openings = written.and_then(|()| judge.openings(&probe.out)).unwrap_or_default();
     let landings = openings.into_iter().filter_map(|opening| {
         let &(inlet, span) = probe.holes.get(opening.origin as usize)?;
-        Some(Landing { inlet, span, place: opening.place, is_program: opening.is_program })
+        Some(Outlet { inlet, span, place: opening.place, is_program: opening.is_program })
     });
     landings.collect()
 }

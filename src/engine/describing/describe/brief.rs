@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use crate::engine::ground::diagnostic::wording::one_line;
-use crate::engine::reading::program::notation::{self, Notation};
+use crate::engine::reading::program::notation::{self, Signatures};
 use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{
     Block, Builtin, Capture, Element, Function, FunctionId, Program, Role, Shape, Take, TypeId,
@@ -22,7 +22,7 @@ const CHEAP_REPEATS_BYTES: usize = 400;
 pub(super) fn write(program: &Program) -> String {
     let brief = Brief::new(program);
     let inlined = |id: TypeId| brief.inlined[id].clone();
-    let notation = Notation { program, is_terse: true, inlined: &inlined };
+    let notation = Signatures { program, is_terse: true, inlined: &inlined };
 
     let mut lines: Vec<String> = program.settings.description.iter().map(|text| text.trim_end().to_owned()).collect();
     lines.extend(program.settings.example.iter().map(|example| format!("Example:\n{}\n", example.text.trim_end())));
@@ -208,7 +208,7 @@ pub(super) fn limits(function: &Function) -> Vec<&'static str> {
 }
 
 const QUOTING: &str =
-    r#"Put "quotes" around a value with a blank; inside them \" \\ \n are escapes. Unquoted text is taken as typed."#;
+    r#"Put "quotes" around a value with a space; inside them \" \\ \n are escapes. Unquoted text is taken as typed."#;
 
 fn takes_text(capture: &Capture) -> bool {
     let Shape::Tokens { take, .. } = &capture.shape else { return false };

@@ -1,7 +1,7 @@
 //! The full reference in Markdown. Whatever the library's author wrote stays text.
 
 use super::brief::{legend, limits};
-use crate::engine::reading::program::notation::{self, Notation};
+use crate::engine::reading::program::notation::{self, Signatures};
 use crate::engine::reading::program::rules::{self, Rules};
 use crate::engine::reading::program::{Capture, Function, FunctionId, Program, Role, Shape, TypeId};
 
@@ -24,7 +24,7 @@ pub(super) fn write(program: &Program, file_name: &str) -> String {
     blocks.push(text(&legend(program).join(" ")));
 
     let inlined = |id: TypeId| notation::short_choice(program, id);
-    let notation = Notation { program, is_terse: false, inlined: &inlined };
+    let notation = Signatures { program, is_terse: false, inlined: &inlined };
     let statements = program.functions.iter().filter(|function| rules::is_statement(function));
     section(
         &mut blocks,

@@ -46,25 +46,25 @@ impl Chars {
 
 /// A set of texts. Cheap to clone.
 #[derive(Clone)]
-pub(super) struct Expr(Rc<Node>);
+pub(super) struct Phrase(Rc<PhraseNode>);
 
-struct Node {
-    shape: Shape,
+struct PhraseNode {
+    shape: Construct,
     may_be_empty: bool,
     first: Chars,
     /// Whether a regular expression can spell it without a name.
     is_plain: bool,
 }
 
-pub(super) enum Shape {
+pub(super) enum Construct {
     Text(String),
     OneOf(Chars),
-    Sequence(Vec<Expr>),
+    Sequence(Vec<Phrase>),
     /// With no alternative, nothing matches.
-    Choice(Vec<Expr>),
+    Choice(Vec<Phrase>),
     /// Its item is never empty, which llama.cpp would take for left recursion.
-    Repeat(Expr, u32, Option<u32>),
-    Named(String, Level, Expr),
+    Repeat(Phrase, u32, Option<u32>),
+    Named(String, Level, Phrase),
 }
 
 /// Lark tells the two apart: a lexer reads tokens, and a parser arranges them.
@@ -74,27 +74,27 @@ pub(super) enum Level {
     Rule,
 }
 
-impl Expr {
-    fn new(shape: Shape) -> Self {
+impl Phrase {
+    fn new(shape: Construct) -> Self {
         let firsts =
             |parts: &[Self]| Chars(ClassUnicode::new(parts.iter().flat_map(|part| part.first().0.iter().copied())));
         let are_plain = |parts: &[Self]| parts.iter().all(Self::is_plain);
         let (may_be_empty, first, is_plain) = match &shape {
-            Shape::Text(text) => (text.is_empty(), Chars::of(&text[..text.ceil_char_boundary(1)]), true),
-            Shape::OneOf(chars) => (false, chars.clone(), true),
-            Shape::Sequence(parts) => {
+            Construct::Text(text) => (text.is_empty(), Chars::of(&text[..text.ceil_char_boundary(1)]), true),
+            Construct::OneOf(chars) => (false, chars.clone(), true),
+            Construct::Sequence(parts) => {
                 let solid = parts.iter().position(|part| !part.may_be_empty());
                 (solid.is_none(), firsts(solid.map_or(parts, |at| &parts[..=at])), are_plain(parts))
             }
-            Shape::Choice(parts) => (parts.iter().any(Self::may_be_empty), firsts(parts), are_plain(parts)),
-            Shape::Repeat(item, min, _) => (*min == 0, item.first().clone(), item.is_plain()),
-            Shape::Named(_, _, body) => (body.may_be_empty(), body.first().clone(), false),
+            Construct::Choice(parts) => (parts.iter().any(Self::may_be_empty), firsts(parts), are_plain(parts)),
+            Construct::Repeat(item, min, _) => (*min == 0, item.first().clone(), item.is_plain()),
+            Construct::Named(_, _, body) => (body.may_be_empty(), body.first().clone(), false),
         };
-        Self(Rc::new(Node { shape, may_be_empty, first, is_plain }))
+        Self(Rc::new(PhraseNode { shape, may_be_empty, first, is_plain }))
     }
 
     pub fn text(text: impl Into<String>) -> Self {
-        Self::new(Shape::Text(text.into()))
+        Self::new(Construct::Text(text.into()))
     }
 
     pub fn empty() -> Self {
@@ -102,14 +102,14 @@ impl Expr {
     }
 
     pub fn never() -> Self {
-        Self::new(Shape::Choice(Vec::new()))
+        Self::new(Construct::Choice(Vec::new()))
     }
 
     pub fn one_of(chars: &Chars) -> Self {
         match chars.0.ranges() {
             [] => Self::never(),
             [only] if only.len() == 1 => Self::text(only.start()),
-            _ => Self::new(Shape::OneOf(chars.clone())),
+            _ => Self::new(Construct::OneOf(chars.clone())),
         }
     }
 
@@ -118,7 +118,7 @@ impl Expr {
         for part in parts.into_iter().filter(|part| !part.is_empty()) {
             match (kept.last().map(Self::shape), part.shape()) {
                 _ if part.is_never() => return part,
-                (Some(Shape::Text(before)), Shape::Text(text)) => {
+                (Some(Construct::Text(before)), Construct::Text(text)) => {
                     let joined = Self::text(format!("{before}{text}"));
                     kept.pop();
                     kept.push(joined);
@@ -126,13 +126,13 @@ impl Expr {
                 _ => kept.push(part),
             }
         }
-        if kept.len() > 1 { Self::new(Shape::Sequence(kept)) } else { kept.pop().unwrap_or_else(Self::empty) }
+        if kept.len() > 1 { Self::new(Construct::Sequence(kept)) } else { kept.pop().unwrap_or_else(Self::empty) }
     }
 
     pub fn choice(parts: impl IntoIterator<Item = Self>) -> Self {
         let (empty, mut kept): (Vec<_>, Vec<_>) =
             parts.into_iter().filter(|it| !it.is_never()).partition(Self::is_empty);
-        let choice = if kept.len() == 1 { kept.remove(0) } else { Self::new(Shape::Choice(kept)) };
+        let choice = if kept.len() == 1 { kept.remove(0) } else { Self::new(Construct::Choice(kept)) };
         if empty.is_empty() { choice } else { choice.optional() }
     }
 
@@ -144,7 +144,7 @@ impl Expr {
             (1, Some(1)) => self.clone(),
             (_, Some(1)) if self.may_be_empty() => self.clone(),
             _ if self.may_be_empty() => self.except("").repeat(0, max),
-            _ => Self::new(Shape::Repeat(self.clone(), min, max)),
+            _ => Self::new(Construct::Repeat(self.clone(), min, max)),
         }
     }
 
@@ -179,10 +179,10 @@ impl Expr {
 
     /// The same, spelled once however often it is used.
     pub fn named(&self, name: impl Into<String>, level: Level) -> Self {
-        if self.is_never() || self.is_empty() || matches!(self.shape(), Shape::Named(_, own, _) if *own == level) {
+        if self.is_never() || self.is_empty() || matches!(self.shape(), Construct::Named(_, own, _) if *own == level) {
             self.clone()
         } else {
-            Self::new(Shape::Named(name.into(), level, self.clone()))
+            Self::new(Construct::Named(name.into(), level, self.clone()))
         }
     }
 
@@ -214,22 +214,22 @@ impl Expr {
             part.starts().into_iter().map(|(first, rest)| (first, rest.then(&after))).collect::<Vec<_>>()
         };
         match self.shape() {
-            Shape::Text(text) if text.is_empty() => Vec::new(),
-            Shape::Text(text) => vec![(self.first().clone(), Self::text(&text[text.ceil_char_boundary(1)..]))],
-            Shape::OneOf(chars) => vec![(chars.clone(), Self::empty())],
-            Shape::Sequence(parts) => {
+            Construct::Text(text) if text.is_empty() => Vec::new(),
+            Construct::Text(text) => vec![(self.first().clone(), Self::text(&text[text.ceil_char_boundary(1)..]))],
+            Construct::OneOf(chars) => vec![(chars.clone(), Self::empty())],
+            Construct::Sequence(parts) => {
                 let solid = parts.iter().position(|part| !part.may_be_empty()).unwrap_or(parts.len() - 1);
                 (0..=solid).flat_map(|at| followed_by(&parts[at], Self::sequence(parts[at + 1..].to_vec()))).collect()
             }
-            Shape::Choice(parts) => parts.iter().flat_map(Self::starts).collect(),
-            Shape::Repeat(item, min, max) => {
+            Construct::Choice(parts) => parts.iter().flat_map(Self::starts).collect(),
+            Construct::Repeat(item, min, max) => {
                 followed_by(item, item.repeat(min.saturating_sub(1), max.map(|max| max - 1)))
             }
-            Shape::Named(_, _, body) => body.starts(),
+            Construct::Named(_, _, body) => body.starts(),
         }
     }
 
-    pub fn shape(&self) -> &Shape {
+    pub fn shape(&self) -> &Construct {
         &self.0.shape
     }
 
@@ -246,11 +246,11 @@ impl Expr {
     }
 
     pub fn is_never(&self) -> bool {
-        matches!(self.shape(), Shape::Choice(parts) if parts.is_empty())
+        matches!(self.shape(), Construct::Choice(parts) if parts.is_empty())
     }
 
     fn is_empty(&self) -> bool {
-        matches!(self.shape(), Shape::Text(text) if text.is_empty())
+        matches!(self.shape(), Construct::Text(text) if text.is_empty())
     }
 
     /// The same for its clones, and for nothing else that is alive.

@@ -1,10 +1,10 @@
 //! The first line of a statement: its literals, its captures, its options and its flags.
 
-use super::expr::{Chars, Expr, Level};
+use super::expr::{Chars, Level, Phrase};
 use super::orders::Orders;
 use super::tokens::{bare_chars, word_chars};
-use super::values::Setting;
-use super::{BYTES_PER_PART, Writer};
+use super::values::Restrictions;
+use super::{BYTES_PER_PART, GrammarWriter};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::lexical::literal::Literal;
 use crate::engine::reading::program::{
@@ -18,8 +18,8 @@ const MAX_CAPTURES: usize = 256;
 
 /// A stretch of a header.
 #[derive(Clone)]
-pub(super) struct Part {
-    pub text: Expr,
+pub(super) struct HeaderPart {
+    pub text: Phrase,
     end: End,
 }
 
@@ -45,8 +45,8 @@ pub(super) struct Outer {
     stops: String,
 }
 
-impl Writer<'_> {
-    pub(super) fn header(&mut self, id: FunctionId, outer: Outer) -> Fallible<Part> {
+impl GrammarWriter<'_> {
+    pub(super) fn header(&mut self, id: FunctionId, outer: Outer) -> Fallible<HeaderPart> {
         if let Some(known) = self.headers.get(&(id, outer.clone())) {
             return Ok(known.clone());
         }
@@ -70,7 +70,7 @@ impl Writer<'_> {
         }
         // One form for each part that can stand first, so that none starts with a blank.
         let can_be_skipped =
-            |(_, optional): &&(Part, Option<&Capture>)| optional.is_some_and(|it| it.default.is_none());
+            |(_, optional): &&(HeaderPart, Option<&Capture>)| optional.is_some_and(|it| it.default.is_none());
         let skipped = parts.iter().take_while(can_be_skipped).count();
         self.lease.grow(skipped * parts.len() * BYTES_PER_PART)?;
         let mut forms = Vec::from_iter((0..parts.len().min(skipped + 1)).map(|first| joined(&parts[first..])));
@@ -79,7 +79,7 @@ impl Writer<'_> {
         if function.has_options() {
             if !forms.is_empty() {
                 let options = self.options(function, &outer, false)?;
-                forms = vec![Expr::choice(forms).then(&options.text)];
+                forms = vec![Phrase::choice(forms).then(&options.text)];
                 ends.push(options.end);
             }
             if skipped == parts.len() {
@@ -88,9 +88,9 @@ impl Writer<'_> {
                 ends.push(options.end);
             }
         }
-        let text = if forms.is_empty() { Expr::empty() } else { Expr::choice(forms) };
+        let text = if forms.is_empty() { Phrase::empty() } else { Phrase::choice(forms) };
         let end = ends.into_iter().min().unwrap_or(End::Greedy);
-        let header = Part { text: text.named(function.name.as_str(), Level::Token), end };
+        let header = HeaderPart { text: text.named(function.name.as_str(), Level::Token), end };
         self.headers.insert((id, outer), header.clone());
         Ok(header)
     }
@@ -105,12 +105,12 @@ impl Writer<'_> {
     }
 
     /// `is_first` if nothing stands before them on the line.
-    fn options(&mut self, function: &Function, outer: &Outer, is_first: bool) -> Fallible<Part> {
+    fn options(&mut self, function: &Function, outer: &Outer, is_first: bool) -> Fallible<HeaderPart> {
         let options = &function.captures[function.positional..];
         let (mut keyed, mut unkeyed, mut end) = (Vec::new(), Vec::new(), End::Token);
         for (index, option) in options.iter().enumerate() {
             let value = match option.role {
-                Role::Flag => Expr::empty(),
+                Role::Flag => Phrase::empty(),
                 _ => {
                     let value = self.capture(function, option, None, outer)?;
                     end = end.min(value.end);
@@ -118,11 +118,11 @@ impl Writer<'_> {
                 }
             };
             let equals = if option.role == Role::Flag { "" } else { "=" };
-            keyed.push((Expr::text(format!("{}{equals}", option.key.text())).then(&value), option));
+            keyed.push((Phrase::text(format!("{}{equals}", option.key.text())).then(&value), option));
             unkeyed.extend(option.is_positional.then_some((index, value)));
         }
-        let spaced = |(text, option): &(Expr, &Capture)| {
-            (Expr::text(" ").then(text).named(option.name.as_str(), Level::Token), option.is_required)
+        let spaced = |(text, option): &(Phrase, &Capture)| {
+            (Phrase::text(" ").then(text).named(option.name.as_str(), Level::Token), option.is_required)
         };
         let mut orders = Orders::new(Level::Token, keyed.iter().map(spaced).collect());
         let all_but = |taken: &[usize]| (0..options.len()).filter(|index| !taken.contains(index)).collect();
@@ -132,20 +132,20 @@ impl Writer<'_> {
         let mut text = orders.of(all_but(&filled));
         for (count, (_, value)) in unkeyed.iter().enumerate().rev() {
             let is_at_start = is_first && count == 0;
-            let by_place = Expr::sequence([Expr::text(if is_at_start { "" } else { " " }), value.clone(), text]);
+            let by_place = Phrase::sequence([Phrase::text(if is_at_start { "" } else { " " }), value.clone(), text]);
             text = if is_at_start { by_place } else { by_place.or(&orders.of(all_but(&filled[..count]))) };
         }
         if is_first {
             let by_key: Vec<_> =
                 keyed.iter().enumerate().map(|(index, (first, _))| first.then(&orders.of(all_but(&[index])))).collect();
-            text = Expr::choice(by_key.into_iter().chain((!unkeyed.is_empty()).then_some(text)));
+            text = Phrase::choice(by_key.into_iter().chain((!unkeyed.is_empty()).then_some(text)));
         }
         self.lease.grow(orders.parts * BYTES_PER_PART)?;
         if orders.is_loose {
             self.unheld
                 .insert(format!("that `{}` has each option at most once, and those that it requires", function.name));
         }
-        Ok(Part { text, end })
+        Ok(HeaderPart { text, end })
     }
 
     /// At least one round of it.
@@ -155,7 +155,7 @@ impl Writer<'_> {
         capture: &Capture,
         next: Option<&Element>,
         outer: &Outer,
-    ) -> Fallible<Part> {
+    ) -> Fallible<HeaderPart> {
         let separator = capture.repeat.as_ref().map(|repeat| &repeat.sep);
         let following = match (next, function.block.as_deref()) {
             (Some(Element::Literal(literal)), _) => literal.first_token(),
@@ -172,16 +172,16 @@ impl Writer<'_> {
             Shape::Tokens { take, declared } => {
                 let is_greedy = matches!(take, Take::Builtin(Builtin::Word | Builtin::Tail));
                 let may_be_absent = capture.role == Role::Positional && capture.is_optional();
-                let setting = Setting {
+                let setting = Restrictions {
                     stops: if is_greedy { own_stops } else { String::from_iter(stops) } + &self.closing_marks,
                     is_before_options: function.has_options()
                         && (may_be_absent || capture.is_positional || capture.is_list()),
                     takes_marker: outer.depth == 0 && function.block.is_none() && function.keyword().is_some(),
                 };
                 let text = self.value(&capture.type_name, take, *declared, setting);
-                Part { text, end: if is_greedy { End::Greedy } else { End::Token } }
+                HeaderPart { text, end: if is_greedy { End::Greedy } else { End::Token } }
             }
-            Shape::Calls(_) if outer.depth == MAX_DEPTH => Part { text: Expr::never(), end: End::Punctuation },
+            Shape::Calls(_) if outer.depth == MAX_DEPTH => HeaderPart { text: Phrase::never(), end: End::Punctuation },
             Shape::Calls(alternatives) => {
                 let inner = Outer { depth: outer.depth + 1, stops: String::from_iter(stops) };
                 let parts =
@@ -192,28 +192,28 @@ impl Writer<'_> {
                     .map(|part| part.end)
                     .min()
                     .unwrap_or(End::Punctuation);
-                Part { text: Expr::choice(parts.into_iter().map(|part| part.text)), end }
+                HeaderPart { text: Phrase::choice(parts.into_iter().map(|part| part.text)), end }
             }
         };
         let between = match separator {
             None => return Ok(item),
-            Some(separator) if separator.tokens().is_empty() => Expr::text(" "),
+            Some(separator) if separator.tokens().is_empty() => Phrase::text(" "),
             Some(separator) => {
                 let separator = literal(separator, false);
                 // A `word` ends before its own separator, but not before that of a function around it.
                 let end = if capture.is_list() { End::Token } else { item.end };
-                Expr::sequence([gap(end, &separator.text), separator.text, gap(separator.end, &item.text)])
+                Phrase::sequence([gap(end, &separator.text), separator.text, gap(separator.end, &item.text)])
             }
         };
-        Ok(Part { text: item.text.separated_by(&between), ..item })
+        Ok(HeaderPart { text: item.text.separated_by(&between), ..item })
     }
 }
 
 /// The parts of a pattern, each with its capture if it may be left out.
-fn joined(parts: &[(Part, Option<&Capture>)]) -> Expr {
-    let Some(((first, _), later)) = parts.split_first() else { return Expr::empty() };
+fn joined(parts: &[(HeaderPart, Option<&Capture>)]) -> Phrase {
+    let Some(((first, _), later)) = parts.split_first() else { return Phrase::empty() };
     // What is still to come, after each kind of end.
-    let mut rests = End::ALL.map(|_| Expr::empty());
+    let mut rests = End::ALL.map(|_| Phrase::empty());
     for (part, optional) in later.iter().rev() {
         rests = End::ALL.map(|before| {
             let own = gap(before, &part.text).then(&part.text);
@@ -230,18 +230,18 @@ fn joined(parts: &[(Part, Option<&Capture>)]) -> Expr {
     first.text.then(&rests[first.end as usize])
 }
 
-fn literal(literal: &Literal, starts_line: bool) -> Part {
+fn literal(literal: &Literal, starts_line: bool) -> HeaderPart {
     let text = literal.text().trim();
     // A sign would join the number after it, and a point the numbers around it.
     let is_punctuation =
         text.ends_with(|last| !word_chars().has(last) && !"-\"'`".contains(last)) && (text != "." || starts_line);
-    Part { text: Expr::text(text), end: if is_punctuation { End::Punctuation } else { End::Token } }
+    HeaderPart { text: Phrase::text(text), end: if is_punctuation { End::Punctuation } else { End::Token } }
 }
 
 /// One blank, which may be left out beside punctuation: `name=value`, `f(x)`.
-fn gap(end: End, next: &Expr) -> Expr {
+fn gap(end: End, next: &Phrase) -> Phrase {
     let starts = next.first().within(&bare_chars());
     let is_punctuation = !starts.is_empty() && starts.within(&word_chars().with(&Chars::of("-"))).is_empty();
     let may_touch = end == End::Punctuation || (end == End::Token && is_punctuation);
-    if may_touch { Expr::text(" ").optional() } else { Expr::text(" ") }
+    if may_touch { Phrase::text(" ").optional() } else { Phrase::text(" ") }
 }

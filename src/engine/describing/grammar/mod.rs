@@ -21,11 +21,11 @@ use crate::engine::ground::diagnostic::{Code, Error, Fallible, Problem};
 use crate::engine::ground::limits::{Budget, Lease};
 use crate::engine::reading::program::rules::{self, Group};
 use crate::engine::reading::program::{Block, FunctionId, Program, Segment};
-use blocks::Margin;
-use expr::{Expr, Level};
-use headers::{Outer, Part};
+use blocks::Indentation;
+use expr::{Level, Phrase};
+use headers::{HeaderPart, Outer};
 use tokens::Tokens;
-use values::Setting;
+use values::Restrictions;
 
 /// About what one element or statement adds to the graph.
 const BYTES_PER_PART: usize = 256;
@@ -80,7 +80,7 @@ impl Library {
 }
 
 fn write<'p>(program: &'p Program, format: GrammarFormat, budget: &'p Budget<'p>) -> Fallible<String> {
-    let mut writer = Writer::new(program, budget);
+    let mut writer = GrammarWriter::new(program, budget);
     let script = writer.script()?;
     if script.is_never() {
         return Err(Problem::new(Code::Declaration, "the library has no statement that a script could start with"));
@@ -111,7 +111,7 @@ fn closing_marks(program: &Program) -> String {
     firsts.filter(char::is_ascii_punctuation).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-struct Writer<'p> {
+struct GrammarWriter<'p> {
     program: &'p Program,
     budget: &'p Budget<'p>,
     lease: Lease<'p>,
@@ -122,29 +122,29 @@ struct Writer<'p> {
     tokens: Tokens,
     /// The punctuation that closes some block on its last statement's line, and so ends bare text.
     closing_marks: String,
-    comment_line: Expr,
-    line_end: Expr,
+    comment_line: Phrase,
+    line_end: Phrase,
     /// The rules of the library that the grammar lets a script break.
     unheld: BTreeSet<String>,
 
     // What has been built, so that it is spelled once.
-    values: HashMap<(String, Option<Setting>), Expr>,
-    headers: HashMap<(FunctionId, Outer), Part>,
-    lines: HashMap<(FunctionId, bool), Expr>,
-    statements: HashMap<(usize, Margin), Expr>,
-    bodies: HashMap<(Vec<usize>, Margin), Expr>,
+    values: HashMap<(String, Option<Restrictions>), Phrase>,
+    headers: HashMap<(FunctionId, Outer), HeaderPart>,
+    lines: HashMap<(FunctionId, bool), Phrase>,
+    statements: HashMap<(usize, Indentation), Phrase>,
+    bodies: HashMap<(Vec<usize>, Indentation), Phrase>,
 }
 
-impl<'p> Writer<'p> {
+impl<'p> GrammarWriter<'p> {
     fn new(program: &'p Program, budget: &'p Budget<'p>) -> Self {
         let groups = rules::statements_by_place(program);
         let mut groups_in = HashMap::<_, Vec<_>>::default();
         for (index, (places, _)) in groups.iter().enumerate() {
             places.iter().for_each(|&place| groups_in.entry(place).or_default().push(index));
         }
-        let (marker, blank) = (Expr::choice(program.comments.markers.iter().map(Expr::text)), Expr::text(" "));
-        let rest = Expr::one_of(&tokens::line_chars()).repeat(0, Some(MAX_COMMENT));
-        let comment = Expr::sequence([marker, blank.clone(), rest]).named("comment", Level::Token);
+        let (marker, blank) = (Phrase::choice(program.comments.markers.iter().map(Phrase::text)), Phrase::text(" "));
+        let rest = Phrase::one_of(&tokens::line_chars()).repeat(0, Some(MAX_COMMENT));
+        let comment = Phrase::sequence([marker, blank.clone(), rest]).named("comment", Level::Token);
         let remark = blank.repeat(1, Some(40)).then(&comment);
         let (unheld, values, headers, lines, statements, bodies) = Default::default();
         Self {
@@ -152,8 +152,8 @@ impl<'p> Writer<'p> {
             lease: Lease::new(budget),
             tokens: Tokens::new(),
             closing_marks: closing_marks(program),
-            comment_line: comment.then(&Expr::text("\n")).named("comment line", Level::Token),
-            line_end: remark.optional().then(&Expr::text("\n")).named("line end", Level::Token),
+            comment_line: comment.then(&Phrase::text("\n")).named("comment line", Level::Token),
+            line_end: remark.optional().then(&Phrase::text("\n")).named("line end", Level::Token),
             program,
             budget,
             groups,

@@ -2,17 +2,17 @@
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
-use super::expr::{Chars, Expr};
+use super::expr::{Chars, Phrase};
 
 /// llama.cpp writes each count out, and refuses large ones.
 const MAX_COUNT: u32 = 1000;
 
 /// How the characters of a value are typed.
-pub(super) struct Spelling<'s> {
-    pub one_of: &'s dyn Fn(&Chars) -> Expr,
+pub(super) struct CharacterSpelling<'s> {
+    pub one_of: &'s dyn Fn(&Chars) -> Phrase,
     /// What may stand before and after the match of a pattern that is not anchored.
-    pub before: Expr,
-    pub after: Expr,
+    pub before: Phrase,
+    pub after: Phrase,
 }
 
 /// What lies beyond one side of a part of a pattern.
@@ -27,27 +27,27 @@ enum Edge {
 }
 
 /// `None` if the pattern looks at word boundaries or at lines, or counts too far.
-pub(super) fn translate(pattern: &Hir, spelling: &Spelling<'_>) -> Option<Expr> {
+pub(super) fn translate(pattern: &Hir, spelling: &CharacterSpelling<'_>) -> Option<Phrase> {
     spelling.part(pattern, Edge::Open, Edge::Open)
 }
 
-impl Spelling<'_> {
+impl CharacterSpelling<'_> {
     /// An anchor that is not at an edge counts as failing, which may leave texts out but lets no wrong one in.
-    fn part(&self, hir: &Hir, start: Edge, end: Edge) -> Option<Expr> {
-        let padded = |inner: Expr, start: Edge, end: Edge| {
-            let pad = |edge, padding: &Expr| if edge == Edge::Open { padding.clone() } else { Expr::empty() };
-            Some(Expr::sequence([pad(start, &self.before), inner, pad(end, &self.after)]))
+    fn part(&self, hir: &Hir, start: Edge, end: Edge) -> Option<Phrase> {
+        let padded = |inner: Phrase, start: Edge, end: Edge| {
+            let pad = |edge, padding: &Phrase| if edge == Edge::Open { padding.clone() } else { Phrase::empty() };
+            Some(Phrase::sequence([pad(start, &self.before), inner, pad(end, &self.after)]))
         };
         let has_anchor = !hir.properties().look_set().is_empty();
         match hir.kind() {
-            HirKind::Look(Look::Start) if start != Edge::Inner => padded(Expr::empty(), Edge::Closed, end),
-            HirKind::Look(Look::End) if end != Edge::Inner => padded(Expr::empty(), start, Edge::Closed),
-            HirKind::Look(Look::Start | Look::End) => Some(Expr::never()),
+            HirKind::Look(Look::Start) if start != Edge::Inner => padded(Phrase::empty(), Edge::Closed, end),
+            HirKind::Look(Look::End) if end != Edge::Inner => padded(Phrase::empty(), start, Edge::Closed),
+            HirKind::Look(Look::Start | Look::End) => Some(Phrase::never()),
             HirKind::Look(_) => None,
             HirKind::Capture(group) => self.part(&group.sub, start, end),
             HirKind::Concat(parts) => self.sequence(parts, start, end),
             HirKind::Alternation(parts) if has_anchor => {
-                parts.iter().map(|part| self.part(part, start, end)).collect::<Option<Vec<_>>>().map(Expr::choice)
+                parts.iter().map(|part| self.part(part, start, end)).collect::<Option<Vec<_>>>().map(Phrase::choice)
             }
             HirKind::Repetition(repetition) if repetition.max.unwrap_or(repetition.min) > MAX_COUNT => None,
             // Only the last round can reach the end, as in `(x( |$)){5}`.
@@ -63,19 +63,19 @@ impl Spelling<'_> {
             ),
             HirKind::Alternation(parts) => {
                 let parts = parts.iter().map(|part| self.part(part, Edge::Inner, Edge::Inner));
-                padded(Expr::choice(parts.collect::<Option<Vec<_>>>()?), start, end)
+                padded(Phrase::choice(parts.collect::<Option<Vec<_>>>()?), start, end)
             }
-            HirKind::Empty => padded(Expr::empty(), start, end),
+            HirKind::Empty => padded(Phrase::empty(), start, end),
             HirKind::Literal(literal) => {
                 let characters = std::str::from_utf8(&literal.0).ok()?.chars();
-                padded(Expr::sequence(characters.map(|it| (self.one_of)(&Chars::ranges([(it, it)])))), start, end)
+                padded(Phrase::sequence(characters.map(|it| (self.one_of)(&Chars::ranges([(it, it)])))), start, end)
             }
             HirKind::Class(Class::Unicode(class)) => padded((self.one_of)(&Chars(class.clone())), start, end),
             HirKind::Class(Class::Bytes(class)) => padded((self.one_of)(&Chars(class.to_unicode_class()?)), start, end),
         }
     }
 
-    fn sequence(&self, mut parts: &[Hir], mut start: Edge, mut end: Edge) -> Option<Expr> {
+    fn sequence(&self, mut parts: &[Hir], mut start: Edge, mut end: Edge) -> Option<Phrase> {
         let is = |part: &Hir, look| *part.kind() == HirKind::Look(look);
         while let [first, rest @ ..] = parts
             && start != Edge::Inner
@@ -97,36 +97,36 @@ impl Spelling<'_> {
             .iter()
             .enumerate()
             .map(|(at, part)| self.part(part, edge(at == 0, start), edge(at + 1 == parts.len(), end)));
-        each.collect::<Option<Vec<_>>>().map(Expr::sequence)
+        each.collect::<Option<Vec<_>>>().map(Phrase::sequence)
     }
 }
 
 /// The whole numbers from `min` to `max`, with no zero in front.
-pub(super) fn integers(min: i64, max: i64) -> Expr {
-    let negative = (min < 0).then(|| Expr::text("-").then(&naturals(max.min(-1).unsigned_abs(), min.unsigned_abs())));
+pub(super) fn integers(min: i64, max: i64) -> Phrase {
+    let negative = (min < 0).then(|| Phrase::text("-").then(&naturals(max.min(-1).unsigned_abs(), min.unsigned_abs())));
     let others = (max >= 0).then(|| naturals(min.max(0).unsigned_abs(), max.unsigned_abs()));
-    Expr::choice(negative.into_iter().chain(others))
+    Phrase::choice(negative.into_iter().chain(others))
 }
 
-fn naturals(min: u64, max: u64) -> Expr {
+fn naturals(min: u64, max: u64) -> Phrase {
     let (low, high) = (min.to_string(), max.to_string());
     if min > max {
-        return Expr::never();
+        return Phrase::never();
     }
     if low.len() == high.len() {
         return between(low.as_bytes(), high.as_bytes());
     }
     let is_long = high.len() - low.len() > 1;
-    Expr::choice([
+    Phrase::choice([
         between(low.as_bytes(), "9".repeat(low.len()).as_bytes()),
-        if is_long { digit(b'1', b'9').then(&digits(low.len(), high.len() - 2)) } else { Expr::never() },
+        if is_long { digit(b'1', b'9').then(&digits(low.len(), high.len() - 2)) } else { Phrase::never() },
         between(format!("1{}", "0".repeat(high.len() - 1)).as_bytes(), high.as_bytes()),
     ])
 }
 
 /// The bounds have as many digits as each other.
-fn between(low: &[u8], high: &[u8]) -> Expr {
-    let ([first, low_rest @ ..], [last, high_rest @ ..]) = (low, high) else { return Expr::empty() };
+fn between(low: &[u8], high: &[u8]) -> Phrase {
+    let ([first, low_rest @ ..], [last, high_rest @ ..]) = (low, high) else { return Phrase::empty() };
     if first == last {
         return digit(*first, *first).then(&between(low_rest, high_rest));
     }
@@ -136,13 +136,13 @@ fn between(low: &[u8], high: &[u8]) -> Expr {
         digit(first + u8::from(is_low_cut), last - u8::from(is_high_cut)).then(&digits(zeros.len(), zeros.len()));
     let cut_low = is_low_cut.then(|| digit(*first, *first).then(&between(low_rest, &nines)));
     let cut_high = is_high_cut.then(|| digit(*last, *last).then(&between(&zeros, high_rest)));
-    Expr::choice(cut_low.into_iter().chain([whole]).chain(cut_high))
+    Phrase::choice(cut_low.into_iter().chain([whole]).chain(cut_high))
 }
 
-fn digit(first: u8, last: u8) -> Expr {
-    if first > last { Expr::never() } else { Expr::one_of(&Chars::ranges([(first.into(), last.into())])) }
+fn digit(first: u8, last: u8) -> Phrase {
+    if first > last { Phrase::never() } else { Phrase::one_of(&Chars::ranges([(first.into(), last.into())])) }
 }
 
-pub(super) fn digits(min: usize, max: usize) -> Expr {
+pub(super) fn digits(min: usize, max: usize) -> Phrase {
     digit(b'0', b'9').repeat(min as u32, Some(max as u32))
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use foldhash::{HashMap, HashSet};
 
 use super::GrammarFormat::{self, Gbnf, Lark};
-use super::expr::{Chars, Expr, Level, Shape};
+use super::expr::{Chars, Construct, Level, Phrase};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Lease};
 
@@ -14,13 +14,13 @@ const MAX_NAME_BYTES: usize = 40;
 
 /// How tightly the text around a part binds it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Binding {
+enum Tightness {
     Choice,
     Sequence,
     Repeat,
 }
 
-pub(super) fn write<'r>(script: &'r Expr, format: GrammarFormat, budget: &'r Budget<'r>) -> Fallible<String> {
+pub(super) fn write<'r>(script: &'r Phrase, format: GrammarFormat, budget: &'r Budget<'r>) -> Fallible<String> {
     let root = if format == Lark { "start" } else { "root" };
     let mut renderer = Renderer {
         format,
@@ -35,7 +35,7 @@ pub(super) fn write<'r>(script: &'r Expr, format: GrammarFormat, budget: &'r Bud
     while let Some((name, level, body)) = renderer.pending.pop_front() {
         renderer.text.extend([name.as_str(), if format == Lark { ": " } else { " ::= " }]);
         renderer.level = level;
-        renderer.part(body, Binding::Choice, false)?;
+        renderer.part(body, Tightness::Choice, false)?;
         renderer.text.push('\n');
     }
     Ok(renderer.text)
@@ -49,27 +49,27 @@ struct Renderer<'r> {
     taken: HashSet<String>,
     /// How often each name has been asked for.
     counts: HashMap<String, usize>,
-    pending: VecDeque<(String, Level, &'r Expr)>,
+    pending: VecDeque<(String, Level, &'r Phrase)>,
     /// Of the definition being written.
     level: Level,
 }
 
 impl<'r> Renderer<'r> {
-    fn part(&mut self, expr: &'r Expr, around: Binding, in_regex: bool) -> Fallible<()> {
+    fn part(&mut self, expr: &'r Phrase, around: Tightness, in_regex: bool) -> Fallible<()> {
         self.lease.budget().step()?;
         self.lease.cover(2 * self.text.capacity())?;
-        let is_text = matches!(expr.shape(), Shape::Text(_));
+        let is_text = matches!(expr.shape(), Construct::Text(_));
         if self.format == Lark && self.level == Level::Token && expr.is_plain() && !is_text && !in_regex {
             self.text.push('/');
-            self.part(expr, Binding::Choice, true)?;
+            self.part(expr, Tightness::Choice, true)?;
             self.text.push('/');
             return Ok(());
         }
         let own = match expr.shape() {
-            Shape::Choice(_) => Binding::Choice,
-            Shape::Sequence(_) | Shape::Repeat(..) => Binding::Sequence,
-            Shape::Text(text) if in_regex && text.chars().count() != 1 => Binding::Sequence,
-            _ => Binding::Repeat,
+            Construct::Choice(_) => Tightness::Choice,
+            Construct::Sequence(_) | Construct::Repeat(..) => Tightness::Sequence,
+            Construct::Text(text) if in_regex && text.chars().count() != 1 => Tightness::Sequence,
+            _ => Tightness::Repeat,
         };
         let (open, close) = match (own < around, in_regex) {
             (false, _) => ("", ""),
@@ -78,14 +78,16 @@ impl<'r> Renderer<'r> {
         };
         self.text.push_str(open);
         match expr.shape() {
-            Shape::Text(text) => self.literal(text, in_regex),
-            Shape::OneOf(chars) => self.class(chars),
-            Shape::Sequence(parts) => {
-                self.parts(parts, if in_regex { "" } else { " " }, Binding::Sequence, in_regex)?
+            Construct::Text(text) => self.literal(text, in_regex),
+            Construct::OneOf(chars) => self.class(chars),
+            Construct::Sequence(parts) => {
+                self.parts(parts, if in_regex { "" } else { " " }, Tightness::Sequence, in_regex)?
             }
-            Shape::Choice(parts) => self.parts(parts, if in_regex { "|" } else { " | " }, Binding::Choice, in_regex)?,
-            Shape::Repeat(item, min, max) => {
-                self.part(item, Binding::Repeat, in_regex)?;
+            Construct::Choice(parts) => {
+                self.parts(parts, if in_regex { "|" } else { " | " }, Tightness::Choice, in_regex)?
+            }
+            Construct::Repeat(item, min, max) => {
+                self.part(item, Tightness::Repeat, in_regex)?;
                 self.text.push_str(&match (min, max) {
                     (0, Some(1)) => "?".to_owned(),
                     (0, None) => "*".to_owned(),
@@ -94,7 +96,7 @@ impl<'r> Renderer<'r> {
                     (min, Some(max)) => format!("{{{min},{max}}}"),
                 });
             }
-            Shape::Named(wanted, level, body) => {
+            Construct::Named(wanted, level, body) => {
                 if !self.names.contains_key(&expr.identity()) {
                     let name = self.fresh_name(wanted, *level);
                     self.pending.push_back((name.clone(), *level, body));
@@ -107,7 +109,7 @@ impl<'r> Renderer<'r> {
         Ok(())
     }
 
-    fn parts(&mut self, parts: &'r [Expr], between: &str, around: Binding, in_regex: bool) -> Fallible<()> {
+    fn parts(&mut self, parts: &'r [Phrase], between: &str, around: Tightness, in_regex: bool) -> Fallible<()> {
         parts.iter().enumerate().try_for_each(|(index, part)| {
             self.text.push_str(if index > 0 { between } else { "" });
             self.part(part, around, in_regex)

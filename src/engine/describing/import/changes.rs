@@ -15,16 +15,16 @@ const STEP_COST: usize = 6;
 /// Lists with more pairs of unlike items than this are compared by position.
 const MOST_PAIRS: usize = 10_000;
 
-pub(super) struct Change<'v> {
+pub(super) struct Discrepancy<'v> {
     /// `None` if no path reaches it.
     pub anchor: Option<Anchor<'v>>,
     /// From the anchor. An index counts the items of the draft, but for that of an `Insert`.
     pub steps: Vec<Step<'v>>,
-    pub action: Action<'v>,
+    pub action: Remedy<'v>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Action<'v> {
+pub(super) enum Remedy<'v> {
     Replace(&'v Value<'v>),
     /// Under a key that is new.
     Add(&'v Value<'v>),
@@ -39,7 +39,7 @@ pub(super) struct Differ<'d, 'v> {
     pub budget: &'v Budget<'v>,
     pub anchor: Option<Anchor<'v>>,
     pub steps: Vec<Step<'v>>,
-    pub changes: Vec<Change<'v>>,
+    pub changes: Vec<Discrepancy<'v>>,
     /// Whether the order of the keys counts here.
     pub minds_order: bool,
 }
@@ -73,10 +73,10 @@ impl<'v> Differ<'_, 'v> {
         let is_local = || self.changes[first..].iter().all(|change| change.anchor == self.anchor);
         if cost == usize::MAX || (cost > 0 && has_path && weight(wanted, cost) + STEP_COST < cost && is_local()) {
             self.changes.truncate(first);
-            self.changes.push(Change {
+            self.changes.push(Discrepancy {
                 anchor: self.anchor.filter(|_| has_path),
                 steps: self.steps.clone(),
-                action: Action::Replace(wanted),
+                action: Remedy::Replace(wanted),
             });
             return Ok(size(wanted) + STEP_COST);
         }
@@ -93,14 +93,14 @@ impl<'v> Differ<'_, 'v> {
         Ok(if cost > 0 { cost + STEP_COST } else { 0 })
     }
 
-    fn change(&mut self, step: Step<'v>, action: Action<'v>) -> usize {
+    fn change(&mut self, step: Step<'v>, action: Remedy<'v>) -> usize {
         let key = if let Step::Key(key) = &step { key.as_str().len() } else { 0 };
-        self.changes.push(Change { anchor: self.anchor, steps: [&self.steps[..], &[step]].concat(), action });
+        self.changes.push(Discrepancy { anchor: self.anchor, steps: [&self.steps[..], &[step]].concat(), action });
         match action {
-            Action::Replace(value) | Action::Add(value) | Action::Insert(value) | Action::Append(value) => {
+            Remedy::Replace(value) | Remedy::Add(value) | Remedy::Insert(value) | Remedy::Append(value) => {
                 STEP_COST + key + size(value)
             }
-            Action::Remove => 2 * STEP_COST + key,
+            Remedy::Remove => 2 * STEP_COST + key,
         }
     }
 
@@ -109,11 +109,11 @@ impl<'v> Differ<'_, 'v> {
         for (key, field) in wanted.in_order() {
             cost += match made.field(key.as_str()) {
                 Some(own) => self.below(Step::Key(key.clone()), &own.value, &field.value)?,
-                None => self.change(Step::Key(key.clone()), Action::Add(&field.value)),
+                None => self.change(Step::Key(key.clone()), Remedy::Add(&field.value)),
             };
         }
         for (key, _) in made.in_order().filter(|(key, _)| wanted.field(key.as_str()).is_none()) {
-            cost += self.change(Step::Key(key.clone()), Action::Remove);
+            cost += self.change(Step::Key(key.clone()), Remedy::Remove);
         }
         Ok(cost)
     }
@@ -125,12 +125,12 @@ impl<'v> Differ<'_, 'v> {
             cost += self.below(Step::Index(from), made[from], wanted[to])?;
         }
         for from in (0..made.len()).rev().filter(|from| pairs.binary_search_by_key(from, |pair| pair.0).is_err()) {
-            cost += self.change(Step::Index(from), Action::Remove);
+            cost += self.change(Step::Index(from), Remedy::Remove);
         }
         for to in (0..wanted.len()).filter(|to| pairs.binary_search_by_key(to, |pair| pair.1).is_err()) {
             let is_last = pairs.last().is_none_or(|last| last.1 < to);
             cost += self
-                .change(Step::Index(to), if is_last { Action::Append(wanted[to]) } else { Action::Insert(wanted[to]) });
+                .change(Step::Index(to), if is_last { Remedy::Append(wanted[to]) } else { Remedy::Insert(wanted[to]) });
         }
         Ok(cost)
     }

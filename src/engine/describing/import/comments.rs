@@ -1,6 +1,6 @@
 //! Carries the comments of files over to the statements that make what they are about.
 
-use super::draft::{Line, line_at, lines};
+use super::draft::{DraftLine, line_at, lines};
 use super::lines::insert;
 use super::{Wanted, named, pairing};
 use crate::engine::describing::trial::Trial;
@@ -68,7 +68,7 @@ fn documents<'a>(trial: &Trial<'a>) -> Vec<Value<'a>> {
 }
 
 /// For each comment, the index of its line. The one past the last is the end of the script.
-fn place_all(trial: &Trial<'_>, wanted: &Wanted<'_>, lines: &[Line]) -> Fallible<Vec<Option<usize>>> {
+fn place_all(trial: &Trial<'_>, wanted: &Wanted<'_>, lines: &[DraftLine]) -> Fallible<Vec<Option<usize>>> {
     let twins = pairing::equals(&documents(trial), &wanted.documents, trial.script.budget)?;
     let place = |comment: &Comment<'_>| match &comment.subject {
         _ if lines.is_empty() => Ok(Some(0)),
@@ -89,7 +89,12 @@ fn origin_of(value: &Value<'_>) -> Option<Origin> {
     map.origin.get().or_else(|| map.in_order().find_map(|(_, field)| field.origin.get()))
 }
 
-fn line_of(trial: &Trial<'_>, document: &Value<'_>, steps: &[Step<'_>], lines: &[Line]) -> Fallible<Option<usize>> {
+fn line_of(
+    trial: &Trial<'_>,
+    document: &Value<'_>,
+    steps: &[Step<'_>],
+    lines: &[DraftLine],
+) -> Fallible<Option<usize>> {
     let (text, budget) = (trial.script.text, trial.script.budget);
     let (mut value, mut origin, mut distance) = (document, origin_of(document).filter(|_| steps.is_empty()), 0);
     for step in steps {
@@ -121,7 +126,7 @@ fn line_of(trial: &Trial<'_>, document: &Value<'_>, steps: &[Step<'_>], lines: &
 
 fn add<'c>(
     script: &str,
-    lines: &[Line],
+    lines: &[DraftLine],
     comments: impl Iterator<Item = (&'c Comment<'c>, &'c Option<usize>)>,
     (marker, may_trail): (&str, bool),
     sources: &Sources<'_>,

@@ -21,14 +21,14 @@ pub(super) struct Draft<'j> {
 }
 
 /// A line of a script, with the further lines of its strings and brackets.
-pub(super) struct Line {
+pub(super) struct DraftLine {
     /// With its indent and its line break.
     pub bytes: Range<usize>,
     /// `None` for an empty line.
     indent: Option<usize>,
 }
 
-pub(super) fn lines(lexer: Lexer<'_>) -> Vec<Line> {
+pub(super) fn lines(lexer: Lexer<'_>) -> Vec<DraftLine> {
     let (mut lines, mut start) = (Vec::new(), 0);
     while start < lexer.text.len() {
         let (mut token, mut depth) = (lexer.token(start), 0_usize);
@@ -47,25 +47,25 @@ pub(super) fn lines(lexer: Lexer<'_>) -> Vec<Line> {
             token = lexer.token(token.end);
         };
         let end = lexer.text.len().min(end + 1);
-        lines.push(Line { bytes: start..end, indent });
+        lines.push(DraftLine { bytes: start..end, indent });
         start = end;
     }
     lines
 }
 
 /// The index of the line that holds `offset`.
-pub(super) fn line_at(lines: &[Line], offset: usize) -> usize {
+pub(super) fn line_at(lines: &[DraftLine], offset: usize) -> usize {
     lines.partition_point(|line| line.bytes.end <= offset).min(lines.len().saturating_sub(1))
 }
 
 /// The lines below one that are indented further.
-fn block(lines: &[Line], head: usize) -> Range<usize> {
+fn block(lines: &[DraftLine], head: usize) -> Range<usize> {
     let is_inside =
-        |line: &&Line| line.indent.is_none() || (lines[head].indent.is_some() && line.indent > lines[head].indent);
+        |line: &&DraftLine| line.indent.is_none() || (lines[head].indent.is_some() && line.indent > lines[head].indent);
     head + 1..head + 1 + lines[head + 1..].iter().take_while(is_inside).count()
 }
 
-fn with_block(lines: &[Line], head: usize) -> Range<usize> {
+fn with_block(lines: &[DraftLine], head: usize) -> Range<usize> {
     lines[head].bytes.start..lines[block(lines, head).end - 1].bytes.end
 }
 
@@ -94,7 +94,7 @@ impl<'j> Draft<'j> {
         Source::new(NAME, self.text.as_str())
     }
 
-    fn lines(&self) -> Vec<Line> {
+    fn lines(&self) -> Vec<DraftLine> {
         lines(Lexer::new(&self.text, &self.job.library.program().comments))
     }
 
@@ -133,7 +133,7 @@ impl<'j> Draft<'j> {
     }
 
     /// As little as will do: an option, one line of a block, or else the whole statement.
-    fn cut_for(&mut self, refusal: &Diagnostic, offset: usize, lines: &[Line]) -> Range<usize> {
+    fn cut_for(&mut self, refusal: &Diagnostic, offset: usize, lines: &[DraftLine]) -> Range<usize> {
         let head = line_at(lines, offset);
         let (line, whole) = (lines[head].bytes.clone(), with_block(lines, head));
         if self.bytes_run > MOST_BYTES_RUN {

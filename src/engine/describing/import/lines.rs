@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::anchors::{Anchor, Anchors};
-use super::changes::{Action, Change, Differ};
+use super::changes::{Differ, Discrepancy, Remedy};
 use super::pairing;
 use crate::engine::describing::trial::Trial;
 use crate::engine::ground::data::path::{self, Step};
@@ -55,10 +55,10 @@ pub(super) fn complete<'v>(trial: &'v Trial<'v>, wanted: &'v [Value<'v>], manner
         let mut differ = Differ { anchors: &anchors, budget, anchor: top, steps, changes, minds_order };
         match paired.get(&index) {
             Some(wanted) => drop(differ.compare(document, wanted)?),
-            None => differ.changes.push(Change {
+            None => differ.changes.push(Discrepancy {
                 anchor: anchors.naming(document),
                 steps: Vec::new(),
-                action: Action::Remove,
+                action: Remedy::Remove,
             }),
         }
         for change in differ.changes {
@@ -109,7 +109,7 @@ pub(super) fn complete<'v>(trial: &'v Trial<'v>, wanted: &'v [Value<'v>], manner
     Ok(Completion::Longer(insert(text, insertions.iter().map(|(at, _, lines)| (*at, lines.as_str())))))
 }
 
-fn unreachable(change: &Change<'_>, can_set: bool) -> String {
+fn unreachable(change: &Discrepancy<'_>, can_set: bool) -> String {
     let subject = if change.steps.is_empty() {
         "a whole document".to_owned()
     } else {
@@ -140,7 +140,7 @@ struct Speller<'s, 'v> {
 }
 
 /// A value and its path. Each step is spelled as if another came before it.
-struct Setting {
+struct Assignment {
     steps: Vec<String>,
     value: String,
 }
@@ -157,21 +157,21 @@ fn joined(steps: &[String]) -> String {
 
 impl<'v> Speller<'_, 'v> {
     /// What shifts the items of a list comes after all that counts them: removals, then insertions, inner lists first.
-    fn lines(&self, changes: Vec<Change<'v>>) -> Fallible<Vec<String>> {
+    fn lines(&self, changes: Vec<Discrepancy<'v>>) -> Fallible<Vec<String>> {
         let (mut shifts, mut settings) = (Vec::new(), Vec::new());
         for change in changes {
             let mut steps = self.path(&change);
             match change.action {
-                Action::Replace(value) => settings.push((steps, value, false)),
-                Action::Add(value) => settings.push((steps, value, true)),
-                Action::Remove => {
+                Remedy::Replace(value) => settings.push((steps, value, false)),
+                Remedy::Add(value) => settings.push((steps, value, true)),
+                Remedy::Remove => {
                     let is_item = matches!(change.steps.last(), Some(Step::Index(_)));
                     let turn = if is_item || change.steps.is_empty() { change.steps.len() } else { usize::MAX };
                     shifts.push((Reverse(turn), false, steps, None));
                 }
-                Action::Insert(value) | Action::Append(value) => {
+                Remedy::Insert(value) | Remedy::Append(value) => {
                     let last = steps.pop().unwrap_or_default();
-                    steps.push(if let Action::Append(_) = change.action {
+                    steps.push(if let Remedy::Append(_) = change.action {
                         "[+]".into()
                     } else {
                         last.replace('[', "[+")
@@ -194,7 +194,7 @@ impl<'v> Speller<'_, 'v> {
         Ok(lines)
     }
 
-    fn path(&self, change: &Change<'v>) -> Vec<String> {
+    fn path(&self, change: &Discrepancy<'v>) -> Vec<String> {
         let part = change.anchor.and_then(|anchor| anchor.part);
         let steps = change.steps.iter().enumerate().map(|(index, step)| match step {
             Step::Key(key) if index == 0 && part.is_none() && self.anchors.parts.contains(key.as_str()) => {
@@ -207,7 +207,7 @@ impl<'v> Speller<'_, 'v> {
     }
 
     /// A new map with one entry is shorter as a longer path.
-    fn settings(&self, settings: Vec<(Vec<String>, &'v Value<'v>, bool)>) -> Fallible<Vec<Setting>> {
+    fn settings(&self, settings: Vec<(Vec<String>, &'v Value<'v>, bool)>) -> Fallible<Vec<Assignment>> {
         let spelled = settings.into_iter().map(|(mut steps, mut value, is_new)| {
             while let Value::Map(map) = value
                 && let (true, 1, Some((key, field))) = (is_new, map.len(), map.in_order().next())
@@ -215,7 +215,7 @@ impl<'v> Speller<'_, 'v> {
                 steps.push(step_for(key.as_str()));
                 value = &field.value;
             }
-            Ok(Setting { steps, value: spell(value, self.spelling, self.budget)? })
+            Ok(Assignment { steps, value: spell(value, self.spelling, self.budget)? })
         });
         spelled.collect()
     }
@@ -223,7 +223,7 @@ impl<'v> Speller<'_, 'v> {
 
 /// Spells settings that share their first `shared` steps. Each branch is either among the fields of one line for that
 /// path, or has lines of its own, whichever is shorter.
-fn group(settings: &[Setting], shared: usize, lines: &mut Vec<String>) {
+fn group(settings: &[Assignment], shared: usize, lines: &mut Vec<String>) {
     let Some(first) = settings.first() else { return };
     let (prefix, mut fields, mut later) = (joined(&first.steps[..shared]), Vec::new(), Vec::new());
     for branch in settings.chunk_by(|left, right| left.steps.get(shared) == right.steps.get(shared)) {
@@ -244,7 +244,7 @@ fn group(settings: &[Setting], shared: usize, lines: &mut Vec<String>) {
     let mut rest = &fields[..];
     while !rest.is_empty() {
         let mut length = 0;
-        let fits = |(index, setting): &(usize, &&Setting)| {
+        let fits = |(index, setting): &(usize, &&Assignment)| {
             let path = joined(&setting.steps[shared..]);
             length += path.len() + setting.value.len();
             *index == 0 || (length < FULL_LINE && !setting.value.contains('\n'))

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use serde_json::Value as Json;
 
 use super::names::last_of;
-use super::pattern::{self, Frame, MOST_SOURCES, Texts};
+use super::pattern::{self, Affixes, MOST_SOURCES, Texts};
 use super::secrets::has_stand_in;
-use super::shape::{Column, Place};
+use super::shape::{Column, ColumnPlace};
 use super::{are_exceptions, commonest, tally};
 
 /// A text this long is not worth typing again: it is the default even where the few samples disagree.
@@ -30,7 +30,7 @@ pub(super) enum Filling {
 #[derive(Default)]
 pub(super) struct Argument {
     pub name: String,
-    pub place: Place,
+    pub place: ColumnPlace,
     /// The index of its column.
     pub column: usize,
     /// The type of its capture.
@@ -40,7 +40,7 @@ pub(super) struct Argument {
     pub texts: Texts,
     pub default: Option<Filling>,
     /// What stands around it in its column.
-    pub frame: Option<Frame>,
+    pub frame: Option<Affixes>,
     pub is_secret: bool,
     /// Whether it belongs to the statement around this one.
     pub is_inherited: bool,
@@ -157,7 +157,7 @@ fn sources_first<'t>(
         let (place, texts) = (&columns[*index].place, texts.as_ref());
         let tried = texts.filter(|_| at < MOST_COMPARED);
         let whole = tried.map_or(0, reach);
-        let inside = tried.and_then(|texts| Some(reach(&Frame::of(texts)?.insides(texts)))).unwrap_or(0);
+        let inside = tried.and_then(|texts| Some(reach(&Affixes::of(texts)?.insides(texts)))).unwrap_or(0);
         // An int can stand in a text, but a text gives no int.
         let traits = (inside > whole, kind_of(&columns[*index]) != "int", !place.within.is_empty());
         let depth = if last_of(&place.labels) == "name" { place.depth } else { usize::MAX };
@@ -206,11 +206,11 @@ fn from_texts(
     }
     // A frame shuts out other values. Few samples do not show that, and the next name may be of any form.
     let is_name = last_of(&new.place.labels) == "name";
-    let is_believed = |frame: &Frame| match pattern::has_holes(&frame.before) || pattern::has_holes(&frame.after) {
+    let is_believed = |frame: &Affixes| match pattern::has_holes(&frame.before) || pattern::has_holes(&frame.after) {
         false if is_name => is_frame_shared,
         _ => is_frame_shared || distinct.len() >= 4 || frame.weight() >= HEAVY_FRAME,
     };
-    let frame = Frame::of(patterns).filter(|_| !is_int && distinct.len() > 1 && known.len() < MOST_SOURCES);
+    let frame = Affixes::of(patterns).filter(|_| !is_int && distinct.len() > 1 && known.len() < MOST_SOURCES);
     let Some(frame) = frame.filter(is_believed) else {
         let long =
             || commonest(patterns.iter().flatten()).map(|it| it.0).filter(|it| it.len() >= LONG_TEXT && total < 4);

@@ -6,15 +6,15 @@ use serde_json::Value as Json;
 const WIDTH: usize = 110;
 
 #[derive(Default)]
-pub(super) struct Code {
+pub(super) struct Snippet {
     head: String,
-    items: Vec<Code>,
+    items: Vec<Snippet>,
     tail: String,
     /// The lines above it.
     pub comments: Vec<String>,
 }
 
-impl Code {
+impl Snippet {
     pub fn atom(text: impl Into<String>) -> Self {
         Self { head: text.into(), ..Self::default() }
     }

@@ -1,13 +1,13 @@
 //! Writes the macros with which `capy import` drafts a script for a file that the library has not seen.
 
 use super::arguments::Argument;
-use super::code::Code;
+use super::code::Snippet;
 use super::families::Families;
 use super::names::joined;
 use super::pattern;
-use super::statement::Statement;
+use super::statement::FamilyStatement;
 
-pub(super) fn write(families: &Families<'_>, statements: &[Statement<'_>]) -> String {
+pub(super) fn write(families: &Families<'_>, statements: &[FamilyStatement<'_>]) -> String {
     let mut text = "# The rest is for `capy import`: it reads the arguments back from a file.\n".to_owned();
     text += match families.by_document {
         true => "macro draft all\n    for document in all\n        let documents = [document]\n",
@@ -21,18 +21,18 @@ pub(super) fn write(families: &Families<'_>, statements: &[Statement<'_>]) -> St
     text + &statements.iter().map(|statement| write_macro(statement, 0)).collect::<String>()
 }
 
-fn macro_name(statement: &Statement<'_>) -> String {
+fn macro_name(statement: &FamilyStatement<'_>) -> String {
     joined("draft", &statement.name)
 }
 
 /// Whether the statement needs the first argument of the one around it.
-fn inherits(statement: &Statement<'_>) -> bool {
+fn inherits(statement: &FamilyStatement<'_>) -> bool {
     statement.arguments.first().is_some_and(|it| it.is_inherited)
         && (is_needed(statement, 0) || statement.fillings.iter().any(|filling| filling.uses(0)))
 }
 
 /// Whether the default or the frame of another argument uses this one.
-fn is_needed(statement: &Statement<'_>, index: usize) -> bool {
+fn is_needed(statement: &FamilyStatement<'_>, index: usize) -> bool {
     statement.arguments.iter().any(|other| {
         let frame = other.frame.iter().flat_map(|frame| [&frame.before, &frame.after]);
         other.default.iter().any(|it| it.uses(index))
@@ -40,33 +40,33 @@ fn is_needed(statement: &Statement<'_>, index: usize) -> bool {
     })
 }
 
-fn write_macro(statement: &Statement<'_>, depth: usize) -> String {
+fn write_macro(statement: &FamilyStatement<'_>, depth: usize) -> String {
     let (arguments, mut lines) = (&statement.arguments, Vec::new());
     let is_bound = |index| statement.positional.contains(&index) || is_needed(statement, index);
     let default = |argument: &Argument| argument.default.as_ref().map(|default| statement.code_of(default));
     for (_, argument) in arguments.iter().enumerate().filter(|(index, it)| !it.is_inherited && is_bound(*index)) {
         let lead = format!("let {} = {}", argument.name, reading(statement, argument));
-        lines.push(default(argument).map_or_else(|| Code::atom(&lead), |it| it.between(&format!("{lead} ?? "), "")));
+        lines.push(default(argument).map_or_else(|| Snippet::atom(&lead), |it| it.between(&format!("{lead} ?? "), "")));
     }
     let values: String =
         statement.positional.iter().map(|&it| format!(" ${{toScript {}}}", arguments[it].name)).collect();
-    lines.push(Code::atom(format!("write \"{}{}{values}\"", "  ".repeat(depth), statement.keyword)));
+    lines.push(Snippet::atom(format!("write \"{}{}{values}\"", "  ".repeat(depth), statement.keyword)));
     for argument in statement.options().into_iter().map(|index| &arguments[index]) {
         let lead = format!("write (option \"{}\" {} ", argument.name, reading(statement, argument));
-        lines.push(default(argument).unwrap_or_else(|| Code::atom("null")).between(&lead, ")"));
+        lines.push(default(argument).unwrap_or_else(|| Snippet::atom("null")).between(&lead, ")"));
     }
     for flag in &statement.flags {
         let optional = &statement.table.optionals[flag.optionals[0]];
         let outer = optional.place.within.last().filter(|_| flag.takes_away).map(|&it| &statement.table.optionals[it]);
         let outer = outer.map_or(String::new(), |outer| format!("{} and ", outer.tests[0]));
         let test = &optional.tests[usize::from(flag.takes_away)];
-        lines.push(Code::atom(format!("if {outer}{test}: write \" {}\"", flag.name)));
+        lines.push(Snippet::atom(format!("if {outer}{test}: write \" {}\"", flag.name)));
     }
-    lines.push(Code::atom("write \"\\n\""));
+    lines.push(Snippet::atom("write \"\\n\""));
     for (child, repetition) in statement.children.iter().zip(&statement.table.repetitions) {
         let first = statement.positional.first().filter(|_| inherits(child)).map(|&index| &arguments[index].name);
         let parent = first.map_or(String::new(), |name| format!(" {{{name}: {name}}}"));
-        lines.push(Code::atom(format!(
+        lines.push(Snippet::atom(format!(
             "for item in {}: write ({} item{parent})",
             repetition.place.path,
             macro_name(child)
@@ -94,7 +94,7 @@ fn has_word(code: &str, word: &str) -> bool {
 }
 
 /// The value of an argument in a file. A required one that is missing gets a stand-in, which `set` then corrects.
-fn reading(statement: &Statement<'_>, argument: &Argument) -> String {
+fn reading(statement: &FamilyStatement<'_>, argument: &Argument) -> String {
     let mut code = argument.place.path.clone();
     if let Some(frame) = &argument.frame {
         code = format!("(between {} {} {code})", statement.spell(&frame.before), statement.spell(&frame.after));

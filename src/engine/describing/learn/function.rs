@@ -3,23 +3,23 @@
 use serde_json::Value as Json;
 
 use super::arguments::{Argument, Filling};
-use super::code::{Code, key, string};
-use super::shape::{Entry, EntryKey, Place, Shape};
-use super::statement::{LONGEST_DEFAULT, Statement};
+use super::code::{Snippet, key, string};
+use super::shape::{ColumnPlace, EntryKey, ShapeEntry, Skeleton};
+use super::statement::{FamilyStatement, LONGEST_DEFAULT};
 use super::{pattern, switches};
 
 /// Comments that the files share, each after the keys of its subject.
-pub(super) type Comments = Vec<(String, String)>;
+pub(super) type SharedComments = Vec<(String, String)>;
 
-struct Writer<'w> {
-    statement: &'w Statement<'w>,
+struct FunctionWriter<'w> {
+    statement: &'w FamilyStatement<'w>,
     /// For each optional part, the condition under which it is there.
     conditions: Vec<String>,
-    comments: &'w mut Comments,
+    comments: &'w mut SharedComments,
 }
 
 /// The function, and then those of its block. It takes the comments that it has a place for.
-pub(super) fn write(statement: &Statement<'_>, parent: Option<&str>, comments: &mut Comments) -> String {
+pub(super) fn write(statement: &FamilyStatement<'_>, parent: Option<&str>, comments: &mut SharedComments) -> String {
     let mut lines = header(statement, parent);
     if !statement.children.is_empty() {
         lines.push("    let given = merged emitted".to_owned());
@@ -30,11 +30,11 @@ pub(super) fn write(statement: &Statement<'_>, parent: Option<&str>, comments: &
         let lead = format!("let {0} = {0} ?? ", argument.name);
         lines.extend(argument.default.iter().map(|default| statement.code_of(default).between(&lead, "").laid_out(4)));
     }
-    let mut writer = Writer { statement, conditions, comments };
+    let mut writer = FunctionWriter { statement, conditions, comments };
     for shape in &statement.shapes {
         let code = match (parent, shape) {
             (Some(_), _) => writer.item(shape).between(&format!("emit {{{}: [", statement.name), "]}"),
-            (None, Shape::Optional(index, inner)) => {
+            (None, Skeleton::Optional(index, inner)) => {
                 writer.code(inner).between(&format!("if {}: emit ", writer.conditions[*index]), "")
             }
             (None, _) => writer.code(shape).between("emit ", ""),
@@ -45,7 +45,7 @@ pub(super) fn write(statement: &Statement<'_>, parent: Option<&str>, comments: &
     format!("{}\nend\n\n{}", lines.join("\n"), children.collect::<String>())
 }
 
-fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
+fn header(statement: &FamilyStatement<'_>, parent: Option<&str>) -> Vec<String> {
     let mut lines = vec![format!("function {} within {}", statement.name, parent.unwrap_or("top"))];
     if statement.keyword != statement.name {
         lines.push(format!("    arg literal {}", string(&statement.keyword)));
@@ -56,7 +56,7 @@ fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
     for argument in statement.options().into_iter().map(|index| &statement.arguments[index]) {
         let modifier = match statement.plain_default(argument) {
             Some(Json::String(text)) => format!(" default {}", string(text)),
-            Some(other) => format!(" default {}", Code::of_value(other).on_one_line()),
+            Some(other) => format!(" default {}", Snippet::of_value(other).on_one_line()),
             None => (if argument.is_required() { " required" } else { "" }).to_owned(),
         };
         lines.push(format!(
@@ -76,7 +76,7 @@ fn header(statement: &Statement<'_>, parent: Option<&str>) -> Vec<String> {
     lines
 }
 
-fn whereabouts(place: &Place) -> String {
+fn whereabouts(place: &ColumnPlace) -> String {
     if place.labels.is_empty() {
         "value".to_owned()
     } else {
@@ -85,7 +85,7 @@ fn whereabouts(place: &Place) -> String {
 }
 
 /// A description of what the header line does not show, after a blank.
-fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
+fn remark(statement: &FamilyStatement<'_>, argument: &Argument) -> String {
     let shown = |code: String| Some(code.replace('"', "").replace("${", "{")).filter(|it| it.len() <= LONGEST_DEFAULT);
     let frame = argument.frame.as_ref().and_then(|it| shown(statement.spell(&format!("{}…{}", it.before, it.after))));
     let default = argument.default.as_ref().filter(|_| statement.plain_default(argument).is_none()).map(|default| {
@@ -101,42 +101,42 @@ fn remark(statement: &Statement<'_>, argument: &Argument) -> String {
     if remarks.is_empty() { String::new() } else { format!(" {}", string(&remarks.join("; "))) }
 }
 
-impl Writer<'_> {
+impl FunctionWriter<'_> {
     /// What a statement of a block adds. The paths of its own block start at the map that it makes.
-    fn item(&mut self, shape: &Shape) -> Code {
+    fn item(&mut self, shape: &Skeleton) -> Snippet {
         match shape {
-            Shape::Map { entries, .. }
-                if let [entry @ Entry { key: EntryKey::Column(_), value, .. }] = &entries[..] =>
+            Skeleton::Map { entries, .. }
+                if let [entry @ ShapeEntry { key: EntryKey::Column(_), value, .. }] = &entries[..] =>
             {
                 let value = self.item(value);
                 self.entry(entry, value).between("{", "}")
             }
-            Shape::Map { .. } => self.code(shape).between("(own ", ")"),
+            Skeleton::Map { .. } => self.code(shape).between("(own ", ")"),
             _ => self.code(shape),
         }
     }
 
-    fn code(&mut self, shape: &Shape) -> Code {
+    fn code(&mut self, shape: &Skeleton) -> Snippet {
         let statement = self.statement;
         match shape {
-            Shape::Column(index) => statement.code_of(&statement.fillings[*index]),
-            Shape::Repeated(index) => Code::atom(format!("given.{}", statement.children[*index].name)),
-            Shape::Optional(index, inner) => {
+            Skeleton::Column(index) => statement.code_of(&statement.fillings[*index]),
+            Skeleton::Repeated(index) => Snippet::atom(format!("given.{}", statement.children[*index].name)),
+            Skeleton::Optional(index, inner) => {
                 let code = match &**inner {
-                    Shape::List(items) if let [only @ Shape::Repeated(_)] = &items[..] => self.code(only),
+                    Skeleton::List(items) if let [only @ Skeleton::Repeated(_)] = &items[..] => self.code(only),
                     other => self.code(other),
                 };
                 let condition = &self.conditions[*index];
                 let is_implied = condition.strip_suffix(" != null").is_some_and(|name| name == code.on_one_line());
                 if is_implied { code } else { code.between(&format!("{condition} ? "), "") }
             }
-            Shape::List(items) => self.list(items),
-            Shape::Map { part, entries, repeated } => {
-                let entry = |entry: &Entry| {
+            Skeleton::List(items) => self.list(items),
+            Skeleton::Map { part, entries, repeated } => {
+                let entry = |entry: &ShapeEntry| {
                     let value = self.code(&entry.value);
                     self.entry(entry, value)
                 };
-                let mut code = Code::group("{", entries.iter().map(entry), "}");
+                let mut code = Snippet::group("{", entries.iter().map(entry), "}");
                 if let Some(index) = repeated {
                     code = code.between("(merged [", &format!(", given.{}])", statement.children[*index].name));
                 }
@@ -145,7 +145,7 @@ impl Writer<'_> {
         }
     }
 
-    fn entry(&mut self, entry: &Entry, value: Code) -> Code {
+    fn entry(&mut self, entry: &ShapeEntry, value: Snippet) -> Snippet {
         let name = match &entry.key {
             EntryKey::Fixed(name) => key(name),
             EntryKey::Column(index) => match &self.statement.fillings[*index] {
@@ -159,18 +159,18 @@ impl Writer<'_> {
         code
     }
 
-    fn list(&mut self, items: &[Shape]) -> Code {
-        let is_repeated = |shape: &Shape| matches!(shape, Shape::Repeated(_));
-        let piece = |piece: &[Shape]| match piece {
+    fn list(&mut self, items: &[Skeleton]) -> Snippet {
+        let is_repeated = |shape: &Skeleton| matches!(shape, Skeleton::Repeated(_));
+        let piece = |piece: &[Skeleton]| match piece {
             [only] if is_repeated(only) && items.len() == 1 => self.code(only).between("(", " ?? [])"),
             [only] if is_repeated(only) => self.code(only),
             _ => {
-                let has_gaps = piece.iter().any(|shape| matches!(shape, Shape::Optional(..)));
-                let code = Code::group("[", piece.iter().map(|shape| self.code(shape)), "]");
+                let has_gaps = piece.iter().any(|shape| matches!(shape, Skeleton::Optional(..)));
+                let code = Snippet::group("[", piece.iter().map(|shape| self.code(shape)), "]");
                 if has_gaps { code.between("(present ", ")") } else { code }
             }
         };
         let pieces = items.chunk_by(|left, right| !is_repeated(left) && !is_repeated(right)).map(piece);
-        pieces.reduce(|all, piece| Code::group("(concat ", [all, piece], ")")).unwrap_or_else(|| Code::atom("[]"))
+        pieces.reduce(|all, piece| Snippet::group("(concat ", [all, piece], ")")).unwrap_or_else(|| Snippet::atom("[]"))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::families::Families;
 use super::samples::Sample;
-use super::statement::Statement;
+use super::statement::FamilyStatement;
 use super::{commonest, draft, function, tally};
 
 /// Macros that the written code calls, by name. Each comes before those that it calls.
@@ -42,7 +42,7 @@ pub(super) fn bundled_kind(samples: &[Sample<'_>]) -> Option<&'static str> {
 pub(super) fn write(
     samples: &[Sample<'_>],
     families: &Families<'_>,
-    statements: &[Statement<'_>],
+    statements: &[FamilyStatement<'_>],
     kind: Option<&str>,
 ) -> String {
     let is_json = |sample: &Sample<'_>| {

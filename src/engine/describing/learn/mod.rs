@@ -21,7 +21,7 @@ use crate::engine::library::Library;
 use crate::engine::reading::check::ALL_RISKS;
 use crate::engine::reading::format::format;
 use samples::Sample;
-use statement::Statement;
+use statement::FamilyStatement;
 
 /// A library pays if the median file is at least this many times the size of its script.
 const WORTHWHILE_RATIO: usize = 2;
@@ -106,7 +106,8 @@ pub fn learn<'s>(files: impl IntoIterator<Item = impl Into<Source<'s>>>, limits:
         return Err(unread.into_iter().next().map_or_else(nothing_shared, |(_, error)| error));
     }
     let mut taken = names::Taken::by_the_language();
-    let statements: Vec<_> = families.list.iter().map(|family| Statement::of_family(family, &mut taken)).collect();
+    let statements: Vec<_> =
+        families.list.iter().map(|family| FamilyStatement::of_family(family, &mut taken)).collect();
     let kind = library::bundled_kind(&samples);
     let text = library::write(&samples, &families, &statements, kind);
     let loaded = Library::builder().limits(limits).load(Source::new("learned library", text.as_str()))?;
@@ -124,7 +125,7 @@ pub fn learn<'s>(files: impl IntoIterator<Item = impl Into<Source<'s>>>, limits:
     let library = format(library::with_example(&text, scripts().map(|(_, script)| script.as_str())))?;
     files.extend(unread.into_iter().map(|(source, error)| file(source, 0, Err(error))));
     files.sort_by(|left, right| left.name.cmp(&right.name));
-    let statements = statements.iter().map(Statement::summary).collect();
+    let statements = statements.iter().map(FamilyStatement::summary).collect();
     Ok(Learned { library, kind, statements, files, pays: 2 * shortened >= samples.len() })
 }
 

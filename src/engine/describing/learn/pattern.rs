@@ -114,12 +114,12 @@ pub(super) fn find(mut texts: Texts, sources: &[&Texts]) -> Texts {
 
 /// What nearly all texts start and end with, around the one place where they differ.
 #[derive(Clone)]
-pub(super) struct Frame {
+pub(super) struct Affixes {
     pub before: String,
     pub after: String,
 }
 
-impl Frame {
+impl Affixes {
     pub fn of(texts: &Texts) -> Option<Self> {
         let all = || texts.iter().flatten();
         let before = shared_start(all().map(|text| text.chars().collect()).collect());

@@ -19,23 +19,23 @@ const FILLERS: [&str; 3] = ["spec", "template", "metadata"];
 /// What each row has at one place.
 pub(super) type Cells<'s> = Vec<Option<&'s Json>>;
 
-pub(super) enum Shape {
+pub(super) enum Skeleton {
     Column(usize),
     Map {
         part: Option<String>,
-        entries: Vec<Entry>,
+        entries: Vec<ShapeEntry>,
         repeated: Option<usize>,
     },
-    List(Vec<Shape>),
-    Optional(usize, Box<Shape>),
+    List(Vec<Skeleton>),
+    Optional(usize, Box<Skeleton>),
     /// The items that the statements of a repetition give.
     Repeated(usize),
 }
 
-pub(super) struct Entry {
+pub(super) struct ShapeEntry {
     pub key: EntryKey,
-    pub value: Shape,
-    /// As in [`Place::keys`].
+    pub value: Skeleton,
+    /// As in [`ColumnPlace::keys`].
     pub keys: String,
 }
 
@@ -45,7 +45,7 @@ pub(super) enum EntryKey {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub(super) struct ColumnPlace {
     /// The expression with which a draft reads it.
     pub path: String,
     /// Names for the steps that lead to it.
@@ -60,7 +60,7 @@ pub(super) struct Place {
 }
 
 pub(super) struct Column {
-    pub place: Place,
+    pub place: ColumnPlace,
     pub values: Vec<Option<Json>>,
     /// Whether it is all of an optional part that most rows lack.
     pub is_sparse: bool,
@@ -68,7 +68,7 @@ pub(super) struct Column {
 
 /// A part that only some rows have.
 pub(super) struct Optional {
-    pub place: Place,
+    pub place: ColumnPlace,
     pub rows: Vec<bool>,
     pub is_usual: bool,
     /// A draft's conditions for a file that has it, and for one that lacks it.
@@ -78,11 +78,11 @@ pub(super) struct Optional {
 /// Items of a list, or entries of a map, of which a row has any number.
 pub(super) struct Repetition<'s> {
     /// Its path gives all the items.
-    pub place: Place,
-    pub items: Vec<Item<'s>>,
+    pub place: ColumnPlace,
+    pub items: Vec<SampleValue<'s>>,
 }
 
-pub(super) struct Item<'s> {
+pub(super) struct SampleValue<'s> {
     pub row: usize,
     pub key: Option<&'s str>,
     pub value: &'s Json,
@@ -106,7 +106,7 @@ fn count<T>(cells: &[Option<T>]) -> usize {
     cells.iter().flatten().count()
 }
 
-impl Place {
+impl ColumnPlace {
     fn below(&self, path: String, name: Option<String>) -> Self {
         let mut inner = Self { path, depth: self.depth + 1, distance: self.distance + 1, ..self.clone() };
         inner.labels.extend(name);
@@ -131,7 +131,7 @@ impl Place {
 
 impl<'s> Table<'s> {
     /// The shape of each document that is not rare.
-    pub fn documents(&mut self, members: &[&'s [Json]]) -> Vec<Shape> {
+    pub fn documents(&mut self, members: &[&'s [Json]]) -> Vec<Skeleton> {
         let identity = |document: &'s Json| Some(("kind", kind_of(document).unwrap_or("")));
         let rows: Vec<_> = members.iter().map(|member| identify(member, identity)).collect();
         let slots = slots(&rows, |found| !is_rare(found, members.len()));
@@ -144,10 +144,14 @@ impl<'s> Table<'s> {
             };
             let part = (slots.len() > 1).then(|| self.parts.claim(&joined("", &name)));
             let labels = if slots.len() > 1 { vec![name] } else { Vec::new() };
-            let mut shape =
-                self.optional(&pick(&rows, slot), members.len(), Place { path, labels, ..Place::default() }, None);
-            let inner = if let Shape::Optional(_, inner) = &mut shape { &mut **inner } else { &mut shape };
-            if let Shape::Map { part: name, .. } = inner {
+            let mut shape = self.optional(
+                &pick(&rows, slot),
+                members.len(),
+                ColumnPlace { path, labels, ..ColumnPlace::default() },
+                None,
+            );
+            let inner = if let Skeleton::Optional(_, inner) = &mut shape { &mut **inner } else { &mut shape };
+            if let Skeleton::Map { part: name, .. } = inner {
                 *name = part;
             }
             shape
@@ -156,15 +160,15 @@ impl<'s> Table<'s> {
     }
 
     /// The shape of the items of a repetition. An entry of a map is a map by itself.
-    pub fn items(&mut self, repetition: &Repetition<'s>) -> Shape {
+    pub fn items(&mut self, repetition: &Repetition<'s>) -> Skeleton {
         let cells: Cells<'s> = repetition.items.iter().map(|item| Some(item.value)).collect();
         let keys: Vec<_> = repetition.items.iter().map(|item| item.key).collect();
         let (path, outer) = ("item".to_owned(), &repetition.place);
-        let place = Place { path, keys: outer.keys.clone(), depth: outer.depth + 1, ..Place::default() };
+        let place = ColumnPlace { path, keys: outer.keys.clone(), depth: outer.depth + 1, ..ColumnPlace::default() };
         if count(&keys) == 0 {
             return self.shape(&cells, place);
         }
-        Shape::Map { part: None, entries: vec![self.named_entry(&keys, &cells, &place)], repeated: None }
+        Skeleton::Map { part: None, entries: vec![self.named_entry(&keys, &cells, &place)], repeated: None }
     }
 
     fn bind(&mut self, name: &str, expression: String) -> String {
@@ -173,13 +177,13 @@ impl<'s> Table<'s> {
         name
     }
 
-    fn column(&mut self, values: Vec<Option<Json>>, place: Place) -> usize {
+    fn column(&mut self, values: Vec<Option<Json>>, place: ColumnPlace) -> usize {
         self.columns.push(Column { place, values, is_sparse: false });
         self.columns.len() - 1
     }
 
     /// The shape of what `total` rows could have.
-    fn optional(&mut self, cells: &Cells<'s>, total: usize, mut place: Place, test: Option<String>) -> Shape {
+    fn optional(&mut self, cells: &Cells<'s>, total: usize, mut place: ColumnPlace, test: Option<String>) -> Skeleton {
         if are_exceptions(total - count(cells), total) {
             return self.shape(cells, place);
         }
@@ -192,13 +196,13 @@ impl<'s> Table<'s> {
         self.optionals.push(Optional { place: place.clone(), rows, is_usual, tests });
         place.within.push(index);
         let shape = self.shape(cells, place);
-        if let Shape::Column(column) = shape {
+        if let Skeleton::Column(column) = shape {
             self.columns[column].is_sparse = !is_usual;
         }
-        Shape::Optional(index, Box::new(shape))
+        Skeleton::Optional(index, Box::new(shape))
     }
 
-    fn shape(&mut self, cells: &Cells<'s>, place: Place) -> Shape {
+    fn shape(&mut self, cells: &Cells<'s>, place: ColumnPlace) -> Skeleton {
         let most_are =
             |test: fn(&Json) -> bool| 3 * cells.iter().flatten().filter(|it| test(it)).count() >= 2 * count(cells);
         let shape = match () {
@@ -207,10 +211,10 @@ impl<'s> Table<'s> {
             () if most_are(Json::is_array) => self.list(cells, &place),
             () => None,
         };
-        shape.unwrap_or_else(|| Shape::Column(self.column(cells.iter().map(|cell| cell.cloned()).collect(), place)))
+        shape.unwrap_or_else(|| Skeleton::Column(self.column(cells.iter().map(|cell| cell.cloned()).collect(), place)))
     }
 
-    fn map(&mut self, cells: &Cells<'s>, mut place: Place) -> Shape {
+    fn map(&mut self, cells: &Cells<'s>, mut place: ColumnPlace) -> Skeleton {
         let maps: Vec<_> = cells.iter().map(|cell| (*cell)?.as_object()).collect();
         let (total, counts) = (count(&maps), tally(maps.iter().flatten().flat_map(|map| map.keys())));
         let common: foldhash::HashSet<_> = counts.iter().filter(|it| !is_rare(it.1, total)).map(|it| it.0).collect();
@@ -224,31 +228,31 @@ impl<'s> Table<'s> {
             let test = has_null.then(|| format!("contains {} {}", string(key), place.path));
             let inner = place.at_key(key);
             let keys = inner.keys.clone();
-            Entry { key: EntryKey::Fixed((*key).clone()), value: self.optional(&cells, total, inner, test), keys }
+            ShapeEntry { key: EntryKey::Fixed((*key).clone()), value: self.optional(&cells, total, inner, test), keys }
         };
         let mut entries: Vec<_> = keys.iter().map(entry).collect();
 
         let rows = maps.iter().enumerate().filter_map(|(row, map)| Some((row, (*map)?)));
         let others = rows.flat_map(|(row, map)| map.iter().map(move |(key, value)| (row, key, value)));
         let others = others.filter(|(_, key, _)| !common.contains(key));
-        let items: Vec<_> = others.map(|(row, key, value)| Item { row, key: Some(key), value }).collect();
+        let items: Vec<_> = others.map(|(row, key, value)| SampleValue { row, key: Some(key), value }).collect();
         if !are_named_by_key(&items, total, keys.len()) {
-            return Shape::Map { part, entries, repeated: None };
+            return Skeleton::Map { part, entries, repeated: None };
         }
         let known: Vec<_> = keys.iter().map(|key| string(key)).collect();
         let path = format!("entriesBut [{}] {}", known.join(", "), place.path);
         if items.len() > total || tally(items.iter().map(|item| item.row)).len() < total {
-            return Shape::Map { part, entries, repeated: Some(self.repeat(items, place.at_item(path, None))) };
+            return Skeleton::Map { part, entries, repeated: Some(self.repeat(items, place.at_item(path, None))) };
         }
         let (mut names, mut values) = (vec![None; cells.len()], vec![None; cells.len()]);
         items.iter().for_each(|item| (names[item.row], values[item.row]) = (item.key, Some(item.value)));
         let path = self.bind(&singular(last_of(&place.labels)), format!("first ({path})"));
         entries.insert(0, self.named_entry(&names, &values, &place.at_item(path, None)));
-        Shape::Map { part, entries, repeated: None }
+        Skeleton::Map { part, entries, repeated: None }
     }
 
     /// Gives a deep map a name, for `set` and for the draft.
-    fn name_part(&mut self, place: &mut Place) -> String {
+    fn name_part(&mut self, place: &mut ColumnPlace) -> String {
         let mut keys = place.keys.rsplit('/');
         let wish = match (keys.next(), keys.next().and_then(label)) {
             (Some("spec"), Some(outer)) => joined(&outer, "spec"),
@@ -263,20 +267,20 @@ impl<'s> Table<'s> {
     }
 
     /// An entry whose key varies. The path of `place` gives its `key` and `value`.
-    fn named_entry(&mut self, keys: &[Option<&str>], cells: &Cells<'s>, place: &Place) -> Entry {
+    fn named_entry(&mut self, keys: &[Option<&str>], cells: &Cells<'s>, place: &ColumnPlace) -> ShapeEntry {
         let names = keys.iter().map(|key| key.map(Json::from)).collect();
         let key = self.column(names, place.below(step(&place.path, "key"), Some("name".to_owned())));
-        let value = self.shape(cells, Place { path: step(&place.path, "value"), ..place.clone() });
-        Entry { key: EntryKey::Column(key), value, keys: format!("{}/*", place.keys) }
+        let value = self.shape(cells, ColumnPlace { path: step(&place.path, "value"), ..place.clone() });
+        ShapeEntry { key: EntryKey::Column(key), value, keys: format!("{}/*", place.keys) }
     }
 
-    fn repeat(&mut self, items: Vec<Item<'s>>, place: Place) -> usize {
+    fn repeat(&mut self, items: Vec<SampleValue<'s>>, place: ColumnPlace) -> usize {
         self.repetitions.push(Repetition { place, items });
         self.repetitions.len() - 1
     }
 
     /// `None` for lists of single values that do not line up: such a list is one argument.
-    fn list(&mut self, cells: &Cells<'s>, place: &Place) -> Option<Shape> {
+    fn list(&mut self, cells: &Cells<'s>, place: &ColumnPlace) -> Option<Skeleton> {
         let lists: Vec<_> = cells.iter().map(|cell| (*cell)?.as_array()).collect();
         let (length, agreeing) = commonest(lists.iter().flatten().map(|list| list.len()))?;
         let at = |index: usize| -> Cells<'s> { lists.iter().map(|list| (*list)?.get(index)).collect() };
@@ -295,14 +299,14 @@ impl<'s> Table<'s> {
                 inner.labels.extend(lists.iter().flatten().next().and_then(|list| option_at(list, index)));
                 self.shape(&at(index), inner)
             };
-            return Some(Shape::List((0..length).map(item).collect()));
+            return Some(Skeleton::List((0..length).map(item).collect()));
         }
         let are_maps = lists.iter().flatten().all(|list| list.iter().all(Json::is_object));
         are_maps.then(|| self.list_of_maps(&lists, place))
     }
 
     /// An item that half of the lists have gets a place of its own. The others are a repetition.
-    fn list_of_maps(&mut self, lists: &[Option<&'s Vec<Json>>], place: &Place) -> Shape {
+    fn list_of_maps(&mut self, lists: &[Option<&'s Vec<Json>>], place: &ColumnPlace) -> Skeleton {
         let rows: Vec<_> = lists.iter().map(|list| identify(list.map_or(&[], Vec::as_slice), identity)).collect();
         let total = count(lists);
         let slots = slots(&rows, |found| found > 1 && 2 * found >= total);
@@ -319,7 +323,7 @@ impl<'s> Table<'s> {
                 match slots.iter().position(|slot| Some(*slot) == identity) {
                     Some(slot) => gap = slot + 1,
                     None => {
-                        items.push(Item { row, key: None, value });
+                        items.push(SampleValue { row, key: None, value });
                         gaps.push(gap);
                     }
                 }
@@ -331,14 +335,14 @@ impl<'s> Table<'s> {
                 Some(test) => format!("[for it in itemsOf {} if {test}: it]", place.path),
                 None => format!("itemsOf {}", place.path),
             };
-            shapes.insert(gap, Shape::Repeated(self.repeat(items, place.at_item(path, None))));
+            shapes.insert(gap, Skeleton::Repeated(self.repeat(items, place.at_item(path, None))));
         }
-        Shape::List(shapes)
+        Skeleton::List(shapes)
     }
 }
 
 /// Whether the rare entries of maps are things of one sort under names, as jobs or settings are, and not rare fields.
-fn are_named_by_key(items: &[Item<'_>], maps: usize, common_keys: usize) -> bool {
+fn are_named_by_key(items: &[SampleValue<'_>], maps: usize, common_keys: usize) -> bool {
     let fields = items.iter().filter_map(|item| item.value.as_object()).flat_map(|map| map.keys());
     let are_alike = commonest(fields).is_some_and(|(_, sharers)| 3 * sharers >= 2 * items.len());
     let are_settings = items.iter().all(|item| !item.value.is_object()) && 2 * items.len() >= maps * common_keys;

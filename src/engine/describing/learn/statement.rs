@@ -4,22 +4,22 @@ use serde_json::Value as Json;
 
 use super::LearnedStatement;
 use super::arguments::{self, Argument, Filling};
-use super::code::Code;
+use super::code::Snippet;
 use super::families::Family;
 use super::names::{self, Taken, joined, last_of};
 use super::pattern;
-use super::shape::{Repetition, Shape, Table};
+use super::shape::{Repetition, Skeleton, Table};
 
 /// A default that is longer than this stays out of the header, and so out of the brief.
 pub(super) const LONGEST_DEFAULT: usize = 60;
 
-pub(super) struct Statement<'s> {
+pub(super) struct FamilyStatement<'s> {
     /// The name of its function, which no other has.
     pub name: String,
     pub keyword: String,
     pub rows: usize,
     /// One for each thing that it emits.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Skeleton>,
     pub table: Table<'s>,
     /// One for each column.
     pub fillings: Vec<Filling>,
@@ -31,7 +31,7 @@ pub(super) struct Statement<'s> {
     /// For each optional part, the one that brings it along.
     pub leaders: Vec<Option<usize>>,
     /// One for each repetition.
-    pub children: Vec<Statement<'s>>,
+    pub children: Vec<FamilyStatement<'s>>,
 }
 
 /// Adds optional parts, or takes away those that are usual.
@@ -41,7 +41,7 @@ pub(super) struct Flag {
     pub takes_away: bool,
 }
 
-impl<'s> Statement<'s> {
+impl<'s> FamilyStatement<'s> {
     pub fn of_family(family: &Family<'s>, functions: &mut Taken) -> Self {
         let mut table = Table::default();
         let shapes = table.documents(&family.members);
@@ -52,7 +52,7 @@ impl<'s> Statement<'s> {
     fn new(
         (name, keyword): (String, String),
         rows: usize,
-        (table, shapes): (Table<'s>, Vec<Shape>),
+        (table, shapes): (Table<'s>, Vec<Skeleton>),
         inherited: Option<Argument>,
         functions: &mut Taken,
     ) -> Self {
@@ -188,11 +188,11 @@ impl<'s> Statement<'s> {
             .then_some(value)
     }
 
-    pub fn code_of(&self, filling: &Filling) -> Code {
+    pub fn code_of(&self, filling: &Filling) -> Snippet {
         match filling {
-            Filling::Constant(value) => Code::of_value(value),
-            Filling::Pattern(text) => Code::of_text(text, |line| self.spell(line)),
-            Filling::Argument(index) => Code::atom(&self.arguments[*index].name),
+            Filling::Constant(value) => Snippet::of_value(value),
+            Filling::Pattern(text) => Snippet::of_text(text, |line| self.spell(line)),
+            Filling::Argument(index) => Snippet::atom(&self.arguments[*index].name),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Writes the conditions under which optional parts are there, so that nothing which a script gives is passed over.
 
-use super::code::Code;
+use super::code::Snippet;
 use super::names::{Taken, joined, last_of};
-use super::shape::{Column, Place};
-use super::statement::Statement;
+use super::shape::{Column, ColumnPlace};
+use super::statement::FamilyStatement;
 
 /// One for each optional part. Those with several terms get a name in `lines`.
-pub(super) fn conditions(statement: &Statement<'_>, lines: &mut Vec<String>) -> Vec<String> {
+pub(super) fn conditions(statement: &FamilyStatement<'_>, lines: &mut Vec<String>) -> Vec<String> {
     let (optionals, mut taken) = (&statement.table.optionals, Taken::default());
     let names = statement.arguments.iter().map(|it| &it.name).chain(statement.flags.iter().map(|it| &it.name));
     names.for_each(|name| _ = taken.claim(name));
@@ -31,7 +31,7 @@ pub(super) fn conditions(statement: &Statement<'_>, lines: &mut Vec<String>) -> 
 }
 
 /// Something that a script can give for an optional part.
-struct Request<'s> {
+struct Trigger<'s> {
     name: &'s str,
     /// Whether it is given.
     test: String,
@@ -40,31 +40,33 @@ struct Request<'s> {
 }
 
 /// What asks for a part: all that goes into it, or into a part that brings it or some of it along.
-fn requests<'s>(statement: &'s Statement<'_>, optional: usize) -> Vec<Request<'s>> {
+fn requests<'s>(statement: &'s FamilyStatement<'_>, optional: usize) -> Vec<Trigger<'s>> {
     let leaders = statement.leaders.iter().enumerate().filter(|(inner, _)| holds(statement, optional, *inner));
     let parts = std::iter::once(optional).chain(leaders.filter_map(|(_, leader)| *leader));
     parts.flat_map(|part| contents(statement, part)).collect()
 }
 
-fn holds(statement: &Statement<'_>, outer: usize, inner: usize) -> bool {
+fn holds(statement: &FamilyStatement<'_>, outer: usize, inner: usize) -> bool {
     inner == outer || statement.table.optionals[inner].place.within.contains(&outer)
 }
 
 /// The flags, arguments and statements that go into a part.
-fn contents<'s>(statement: &'s Statement<'_>, optional: usize) -> impl Iterator<Item = Request<'s>> {
-    let (is_inside, witness) = (move |place: &Place| place.within.contains(&optional), statement.witness(optional));
+fn contents<'s>(statement: &'s FamilyStatement<'_>, optional: usize) -> impl Iterator<Item = Trigger<'s>> {
+    let (is_inside, witness) =
+        (move |place: &ColumnPlace| place.within.contains(&optional), statement.witness(optional));
     let flags = (statement.flags.iter())
         .filter(move |flag| !flag.takes_away && flag.optionals.iter().any(|&inner| holds(statement, optional, inner)))
-        .map(|flag| Request { name: &flag.name, test: flag.name.clone(), argument: None });
+        .map(|flag| Trigger { name: &flag.name, test: flag.name.clone(), argument: None });
     let arguments = (statement.arguments.iter().enumerate())
         .filter(move |(index, argument)| is_inside(&argument.place) || witness == Some(*index))
         .map(|(index, argument)| {
-            let unset = statement.plain_default(argument).map_or(Code::atom("null"), Code::of_value).on_one_line();
-            Request { name: &argument.name, test: format!("{} != {unset}", argument.name), argument: Some(index) }
+            let unset =
+                statement.plain_default(argument).map_or(Snippet::atom("null"), Snippet::of_value).on_one_line();
+            Trigger { name: &argument.name, test: format!("{} != {unset}", argument.name), argument: Some(index) }
         });
     let children = (statement.children.iter().zip(&statement.table.repetitions))
         .filter(move |(_, repetition)| is_inside(&repetition.place))
-        .map(|(child, _)| Request {
+        .map(|(child, _)| Trigger {
             name: &child.keyword,
             test: format!("given.{} != null", child.name),
             argument: None,
@@ -73,10 +75,10 @@ fn contents<'s>(statement: &'s Statement<'_>, optional: usize) -> impl Iterator<
 }
 
 /// The lines that refuse what would be dropped, and half of a pair.
-pub(super) fn refusals(statement: &Statement<'_>) -> Vec<String> {
+pub(super) fn refusals(statement: &FamilyStatement<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     for flag in statement.flags.iter().filter(|flag| flag.takes_away) {
-        let is_gone = |place: &Place| place.within.iter().any(|it| flag.optionals.contains(it));
+        let is_gone = |place: &ColumnPlace| place.within.iter().any(|it| flag.optionals.contains(it));
         let is_used_elsewhere = |index: usize| {
             let mut columns = statement.table.columns.iter().zip(&statement.fillings);
             columns.any(|(column, filling)| filling.uses(index) && !is_gone(&column.place))
@@ -86,7 +88,7 @@ pub(super) fn refusals(statement: &Statement<'_>) -> Vec<String> {
                     .any(|it| !is_gone(&it.place) && it.default.iter().any(|it| it.uses(index)))
         };
         let requests = flag.optionals.iter().flat_map(|&optional| contents(statement, optional));
-        for Request { name, test, .. } in requests.filter(|it| !it.argument.is_some_and(is_used_elsewhere)) {
+        for Trigger { name, test, .. } in requests.filter(|it| !it.argument.is_some_and(is_used_elsewhere)) {
             let flag = &flag.name;
             let line = format!("    if {flag} and {test}: error \"`{flag}` leaves no place for `{name}`: remove one\"");
             if !lines.contains(&line) {
@@ -111,7 +113,7 @@ pub(super) fn refusals(statement: &Statement<'_>) -> Vec<String> {
 }
 
 /// Whether one part names the other, as a mount names its volume.
-fn share_a_text(statement: &Statement<'_>, parts: [usize; 2]) -> bool {
+fn share_a_text(statement: &FamilyStatement<'_>, parts: [usize; 2]) -> bool {
     let texts = |part: usize| {
         let is_text = |column: &&Column| column.values.iter().flatten().all(|value| value.is_string());
         statement.table.columns.iter().filter(move |column| column.place.within.contains(&part)).filter(is_text)

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::locator::Locator;
 use super::tokens::{Paint, Painter};
-use super::{Call, Capture, Section, TokenKind};
+use super::{Call, CapturedText, HighlightKind, Section};
 use crate::Position;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Lease, descend};
@@ -14,14 +14,14 @@ use crate::engine::reading::program::{Function, Role};
 use crate::engine::running::matcher::Script;
 use crate::engine::running::matcher::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 
-pub(super) struct Walk<'a> {
+pub(super) struct CallWalk<'a> {
     script: Script<'a>,
     pub locator: Locator<'a>,
     pub painter: Painter<'a>,
     lease: Lease<'a>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> CallWalk<'a> {
     pub fn new(script: Script<'a>) -> Self {
         let (locator, lease) = (Locator::new(script.sources), Lease::new(script.budget));
         Self { script, locator, painter: Painter::new(script), lease }
@@ -53,7 +53,7 @@ impl<'a> Walk<'a> {
         descend(depth, || tree.calls(arg).iter().map(|&id| self.call(tree, id, depth + 1)).collect())
     }
 
-    fn captures(&mut self, tree: &Tree, node: &Node, function: &Function, depth: usize) -> Fallible<Vec<Capture>> {
+    fn captures(&mut self, tree: &Tree, node: &Node, function: &Function, depth: usize) -> Fallible<Vec<CapturedText>> {
         if node.is_broken {
             let keyword_end = function.keyword().and_then(|it| it.take(&self.painter.lexer, node.bytes().start).ok());
             return self.painter.paint(keyword_end.unwrap_or_default(), Paint::Literals).map(|()| Vec::new());
@@ -66,14 +66,14 @@ impl<'a> Walk<'a> {
         let mut captures = Vec::with_capacity(items.len());
         for (capture, item) in items {
             let bytes = item.bytes();
-            self.lease.grow(size_of::<Capture>() + capture.name.len() + bytes.len())?;
+            self.lease.grow(size_of::<CapturedText>() + capture.name.len() + bytes.len())?;
             if let Some(key) = self.key_before(bytes.start, capture.key.text()).filter(|_| capture.role == Role::Option)
             {
                 self.painter.paint(key.start, Paint::Literals)?;
-                self.painter.paint(key.end, Paint::Whole(TokenKind::Property, false))?;
+                self.painter.paint(key.end, Paint::Whole(HighlightKind::Property, false))?;
             }
             self.painter.paint(bytes.start, Paint::Literals)?;
-            captures.push(Capture {
+            captures.push(CapturedText {
                 name: capture.name.to_string(),
                 text: self.script.text[bytes.clone()].to_owned(),
                 position: self.position(bytes.clone())?,
@@ -97,7 +97,7 @@ impl<'a> Walk<'a> {
         if body.form == Form::Verbatim {
             call.verbatim = Some(self.position(body.bytes())?);
             self.painter.paint(body.bytes().start, Paint::Unread)?;
-            self.painter.paint(body.end(), Paint::Whole(TokenKind::String, false))?;
+            self.painter.paint(body.end(), Paint::Whole(HighlightKind::String, false))?;
         }
         call.body = self.calls(tree, body, depth)?;
         for (index, body) in tree.sections(node, function) {

@@ -1,6 +1,6 @@
 //! What could be typed in a `set` or `unset` line. A trial with a probe in the line's place tells where its path leads.
 
-use super::TokenKind;
+use super::HighlightKind;
 use super::suggest::{Suggestion, Suggestions};
 use crate::engine::describing::trial::Trial;
 use crate::engine::ground::data::path::{self, Step};
@@ -45,7 +45,7 @@ impl Job<'_> {
             None => {
                 let (path, typed) = word.rsplit_once('.').unwrap_or(("", word));
                 let mut found = probe(format!("set {}[{}] 0", under(path), PROBE.1));
-                found.retain(|offer| offer.kind == TokenKind::Property || under(path).is_empty());
+                found.retain(|offer| offer.kind == HighlightKind::Property || under(path).is_empty());
                 found.extend(
                     (below == Some(earlier.trim()) && path.is_empty()).then(|| values("")).into_iter().flatten(),
                 );
@@ -78,7 +78,7 @@ fn offers(trial: &Trial<'_>) -> Fallible<Vec<Suggestion>> {
                     _ => value.to_string(),
                 };
                 let values = choices.values.into_iter().filter(|_| map.is_none());
-                offers.extend(values.map(|value| Suggestion::new(spelled(value), TokenKind::Choice, "")));
+                offers.extend(values.map(|value| Suggestion::new(spelled(value), HighlightKind::Choice, "")));
             }
         }
         offers.extend(keys.iter().filter(|key| *key != PROBE.0).map(|key| {
@@ -87,7 +87,7 @@ fn offers(trial: &Trial<'_>) -> Fallible<Vec<Suggestion>> {
             // A key in quotes may follow a dot, which has been typed.
             let spelled =
                 if spelled.starts_with('[') { serde_json::Value::from(key.as_str()).to_string() } else { spelled };
-            Suggestion::new(spelled, TokenKind::Property, "")
+            Suggestion::new(spelled, HighlightKind::Property, "")
         }));
         let line = map.and_then(|map| map.field(PROBE.0)?.origin.get()).and_then(|origin| trial.statement(origin));
         offers.extend(line.map(|line| parts(trial, line.parent)).transpose()?.into_iter().flatten());
@@ -105,7 +105,7 @@ fn parts(trial: &Trial<'_>, block: Option<usize>) -> Fallible<Vec<Suggestion>> {
                 && (block.is_none()
                     || map.origin.get().is_some_and(|it| trial.outward(it).any(|it| Some(it.start) == block)))
             {
-                parts.push(Suggestion::new(name.as_str(), TokenKind::Variable, "part"));
+                parts.push(Suggestion::new(name.as_str(), HighlightKind::Variable, "part"));
             }
             false
         })?;

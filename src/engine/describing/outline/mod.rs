@@ -28,7 +28,7 @@ use crate::engine::ground::source::Span;
 use crate::engine::job::{Prepared, Subject};
 use crate::engine::running::matcher::Checks;
 use crate::{Description, Diagnostic, Error, Job, Position, Source};
-use calls::Walk;
+use calls::CallWalk;
 use locator::Locator;
 
 /// What the matcher makes of a script. A broken script has one too, without the lines that could not be read.
@@ -45,7 +45,7 @@ pub struct Outline {
     pub diagnostics: Vec<Diagnostic>,
     /// The script's own tokens in order, without those of its includes.
     #[serde(skip)]
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<Highlight>,
     /// The functions and types that it can use, its own `define` blocks included.
     #[serde(skip)]
     pub vocabulary: Option<Description>,
@@ -65,7 +65,7 @@ pub struct Call {
     /// Whether the line did not match, so that `function` is only what it seems to mean.
     pub is_broken: bool,
     /// The captures that the script gives, in script order. A list has one for each item.
-    pub captures: Vec<Capture>,
+    pub captures: Vec<CapturedText>,
     /// The statements of its block.
     pub body: Vec<Call>,
     /// Where the text of a verbatim block stands.
@@ -79,7 +79,7 @@ pub struct Call {
 /// What one capture, option or flag took.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Capture {
+pub struct CapturedText {
     /// Its name in the library.
     pub name: String,
     /// As typed, without an option's key.
@@ -129,18 +129,18 @@ pub struct Reference {
 
 /// A stretch of text that plays one part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
+pub struct Highlight {
     /// Its place in [`Source::text`]. It may span lines.
     pub bytes: Range<usize>,
     /// Its part.
-    pub kind: TokenKind,
+    pub kind: HighlightKind,
     /// Whether it introduces a name.
     pub is_declaration: bool,
 }
 
 /// The part that a token or a suggestion plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
+pub enum HighlightKind {
     /// A fixed word.
     Keyword,
     /// The name of a function, a macro or a helper.
@@ -186,7 +186,7 @@ impl Outline {
     fn read(&mut self, prepared: Prepared<'_>, problems: &mut Problems) -> Fallible<()> {
         let script = prepared.script;
         self.vocabulary = Some(Description::new(script.program, script.sources));
-        let mut walk = Walk::new(script);
+        let mut walk = CallWalk::new(script);
         let checks = prepared.read(problems, |matcher, node| {
             self.statements.push(walk.call(&matcher.tree, node, 0)?);
             Ok(())

@@ -1,7 +1,7 @@
 //! Finds the way around a script from its outline: what stands at a place, where else it does, and the headings.
 
 use super::symbol::{Card, Heading, Symbol, Uses};
-use super::{Call, Capture, Outline, Reference, TokenKind};
+use super::{Call, CapturedText, HighlightKind, Outline, Reference};
 use crate::engine::ground::diagnostic::clip;
 use crate::{Position, Role, Source};
 
@@ -21,9 +21,9 @@ impl Outline {
     /// ```
     pub fn symbol(&self, script: &Source<'_>, offset: usize) -> Option<Symbol> {
         let started = &self.tokens[..self.tokens.partition_point(|token| token.bytes.start <= offset)];
-        let token = started.last().filter(|token| offset <= token.bytes.end && token.kind != TokenKind::Comment)?;
+        let token = started.last().filter(|token| offset <= token.bytes.end && token.kind != HighlightKind::Comment)?;
         let place = script.position(&token.bytes);
-        let name = (token.kind == TokenKind::Variable).then(|| self.name(script, &place)).flatten();
+        let name = (token.kind == HighlightKind::Variable).then(|| self.name(script, &place)).flatten();
         let (card, definition) = name.or_else(|| self.part_of_call(&place))?;
         Some(Symbol { bytes: token.bytes.clone(), card, definition: Some(definition) })
     }
@@ -127,7 +127,7 @@ fn headings(calls: &mut dyn Iterator<Item = &Call>, script: &Source<'_>, depth: 
         let ends = last_parts.map(|part| script.bytes(part).end).chain(children.last().map(|child| child.bytes.end));
         let name = clip(script.text().get(name_bytes.clone())?.lines().next()?.trim(), HEADING_CHARACTERS).into_owned();
         let bytes = name_bytes.start..ends.fold(name_bytes.end, usize::max);
-        (!name.is_empty()).then_some(Heading { name, kind: TokenKind::Function, name_bytes, bytes, children })
+        (!name.is_empty()).then_some(Heading { name, kind: HighlightKind::Function, name_bytes, bytes, children })
     };
     calls.filter_map(heading).collect()
 }
@@ -138,7 +138,7 @@ fn inside(call: &Call) -> impl DoubleEndedIterator<Item = &Call> {
 }
 
 /// The smallest call whose pattern holds `place`, and the capture that does.
-fn innermost<'c>(calls: &'c [Call], place: &Position) -> Option<(&'c Call, Option<&'c Capture>)> {
+fn innermost<'c>(calls: &'c [Call], place: &Position) -> Option<(&'c Call, Option<&'c CapturedText>)> {
     calls.iter().find_map(|call| {
         if holds(&call.position, place) {
             let capture = call.captures.iter().find(|capture| holds(&capture.position, place));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::TokenKind;
+use super::HighlightKind;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{self, Comments, Lexer};
 use crate::engine::job::Subject;
@@ -31,7 +31,7 @@ pub struct Suggestion {
     /// What to type.
     pub text: String,
     /// The part that it plays.
-    pub kind: TokenKind,
+    pub kind: HighlightKind,
     /// Its signature, its type or its kind; may be empty.
     pub detail: String,
     /// What the library says of it; may be empty.
@@ -39,7 +39,7 @@ pub struct Suggestion {
 }
 
 impl Suggestion {
-    pub(crate) fn new(text: impl Into<String>, kind: TokenKind, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(text: impl Into<String>, kind: HighlightKind, detail: impl Into<String>) -> Self {
         Self { text: text.into(), kind, detail: detail.into(), description: String::new() }
     }
 
@@ -64,7 +64,7 @@ impl Suggestions {
 }
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
-const VALUES: [TokenKind; 2] = [TokenKind::Choice, TokenKind::Variable];
+const VALUES: [HighlightKind; 2] = [HighlightKind::Choice, HighlightKind::Variable];
 
 impl Job<'_> {
     /// The statements, options, values and declared names that may stand at a byte of [`Source::text`].
@@ -164,11 +164,11 @@ impl Offers<'_, '_> {
 
     fn statements(&mut self) {
         let Caret { parent, spent, block_words, .. } = self.caret;
-        self.found.extend(block_words.iter().map(|&word| Suggestion::new(word, TokenKind::Keyword, "")));
+        self.found.extend(block_words.iter().map(|&word| Suggestion::new(word, HighlightKind::Keyword, "")));
         for (id, function) in self.script.program.functions.iter().enumerate() {
             let is_allowed = rules::is_statement(function) && function.is_allowed_in(*parent) && !spent.contains(&id);
             self.found.extend(function.keyword().filter(|_| is_allowed).map(|keyword| {
-                Suggestion::new(keyword.text(), TokenKind::Function, signature(self.script.program, id))
+                Suggestion::new(keyword.text(), HighlightKind::Function, signature(self.script.program, id))
                     .described(&function.description)
             }));
         }
@@ -180,7 +180,7 @@ impl Offers<'_, '_> {
         let tokens = std::iter::successors(Some(lexer.token(0)), |token| Some(lexer.token(token.end)));
         let starts = tokens.take_while(|token| token.is_content()).map(|token| token.start);
         let rest = starts.filter(|&start| before.trim_end().ends_with(literal[..start].trim_end())).last();
-        self.found.extend(rest.map(|start| Suggestion::new(&literal[start..], TokenKind::Keyword, "")));
+        self.found.extend(rest.map(|start| Suggestion::new(&literal[start..], HighlightKind::Keyword, "")));
     }
 
     fn options(&mut self, function: &Function) {
@@ -192,7 +192,7 @@ impl Offers<'_, '_> {
             let mut key_ends = line.iter().skip(1).filter_map(|token| option.key.take(&lexer, token.start).ok());
             if !key_ends.any(|end| is_flag || lexer.take_splitting(end, "=").is_some()) {
                 let (equals, detail) = if is_flag { ("", "flag") } else { ("=", option.type_name.as_str()) };
-                let offer = Suggestion::new(format!("{}{equals}", option.key.text()), TokenKind::Property, detail);
+                let offer = Suggestion::new(format!("{}{equals}", option.key.text()), HighlightKind::Property, detail);
                 self.found.push(offer.described(&option.description));
             }
         }
@@ -206,7 +206,7 @@ impl Offers<'_, '_> {
         let built_in = accepted.refers.iter().flat_map(|refers| &refers.built_in).map(|word| word.as_str());
         self.found.extend(
             accepted.options.iter().map(|it| it.as_str()).chain(truths.iter().copied()).chain(built_in).map(|value| {
-                Suggestion::new(rules::spelled(take, value), TokenKind::Choice, capture.type_name.as_str())
+                Suggestion::new(rules::spelled(take, value), HighlightKind::Choice, capture.type_name.as_str())
                     .described(accepted.description)
             }),
         );
@@ -216,7 +216,7 @@ impl Offers<'_, '_> {
         let kind = refers.path.last().map_or("", |&kind| &program.name_kinds[kind]);
         for name in self.names_for(refers) {
             let text = if accepted.refers.is_some() { rules::spelled(take, &name).into_owned() } else { name };
-            self.found.push(Suggestion::new(text, TokenKind::Variable, kind));
+            self.found.push(Suggestion::new(text, HighlightKind::Variable, kind));
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::TokenKind;
+use super::HighlightKind;
 use crate::engine::describing::describe::markdown::{fenced, text};
 use crate::{FunctionInfo, Position, TypeInfo};
 
@@ -76,7 +76,7 @@ pub struct Heading {
     /// What to call it.
     pub name: String,
     /// The part that it plays.
-    pub kind: TokenKind,
+    pub kind: HighlightKind,
     /// Where its name stands.
     pub name_bytes: Range<usize>,
     /// All of it, with its block.

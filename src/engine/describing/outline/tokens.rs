@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Token, TokenKind};
+use super::{Highlight, HighlightKind};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{self, Lexer};
 use crate::engine::ground::limits::Lease;
@@ -20,34 +20,34 @@ pub(super) enum Paint {
     /// A capture whose tokens speak for themselves.
     Value,
     /// One token, and whether it declares a name.
-    Whole(TokenKind, bool),
+    Whole(HighlightKind, bool),
 }
 
 impl Paint {
     pub fn of(program: &Program, capture: &Capture) -> Self {
         let has = |rule: fn(&Type) -> bool| program.lineage(capture.declared()).any(rule);
         match capture.shape {
-            _ if capture.role == Role::Flag => Self::Whole(TokenKind::Property, false),
-            _ if has(|it| it.declares.is_some()) => Self::Whole(TokenKind::Variable, true),
-            _ if has(|it| it.refers.is_some()) => Self::Whole(TokenKind::Variable, false),
-            _ if has(|it| !it.options.is_empty()) => Self::Whole(TokenKind::Choice, false),
+            _ if capture.role == Role::Flag => Self::Whole(HighlightKind::Property, false),
+            _ if has(|it| it.declares.is_some()) => Self::Whole(HighlightKind::Variable, true),
+            _ if has(|it| it.refers.is_some()) => Self::Whole(HighlightKind::Variable, false),
+            _ if has(|it| !it.options.is_empty()) => Self::Whole(HighlightKind::Choice, false),
             Shape::Tokens { take: Take::Builtin(Builtin::Tail | Builtin::Word) | Take::Group(_), .. } => {
-                Self::Whole(TokenKind::String, false)
+                Self::Whole(HighlightKind::String, false)
             }
             _ => Self::Value,
         }
     }
 
-    fn kind(self, token: lexer::TokenKind, typed: &str) -> Option<TokenKind> {
+    fn kind(self, token: lexer::TokenKind, typed: &str) -> Option<HighlightKind> {
         use lexer::TokenKind as Lexed;
         match (token, self) {
-            (Lexed::LineEnd, _) => Some(TokenKind::Comment),
-            (Lexed::String, _) => Some(TokenKind::String),
-            (Lexed::Int | Lexed::Float, _) => Some(TokenKind::Number),
+            (Lexed::LineEnd, _) => Some(HighlightKind::Comment),
+            (Lexed::String, _) => Some(HighlightKind::String),
+            (Lexed::Int | Lexed::Float, _) => Some(HighlightKind::Number),
             (_, Self::Unread) | (Lexed::Invalid | Lexed::Bracket | Lexed::Apostrophe, _) => None,
-            (Lexed::Word, Self::Value) if !matches!(typed, "true" | "false" | "null") => Some(TokenKind::Variable),
-            (Lexed::Word, _) => Some(TokenKind::Keyword),
-            (Lexed::Punctuation, _) => Some(TokenKind::Operator),
+            (Lexed::Word, Self::Value) if !matches!(typed, "true" | "false" | "null") => Some(HighlightKind::Variable),
+            (Lexed::Word, _) => Some(HighlightKind::Keyword),
+            (Lexed::Punctuation, _) => Some(HighlightKind::Operator),
         }
     }
 }
@@ -57,7 +57,7 @@ pub(super) struct Painter<'a> {
     script: Script<'a>,
     pub lexer: Lexer<'a>,
     at: usize,
-    tokens: Vec<Token>,
+    tokens: Vec<Highlight>,
     lease: Lease<'a>,
 }
 
@@ -88,16 +88,16 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Fallible<Vec<Token>> {
+    pub fn finish(mut self) -> Fallible<Vec<Highlight>> {
         self.paint(self.script.text.len(), Paint::Unread).map(|()| self.tokens)
     }
 
-    fn add(&mut self, bytes: Range<usize>, kind: TokenKind, is_declaration: bool) -> Fallible<()> {
+    fn add(&mut self, bytes: Range<usize>, kind: HighlightKind, is_declaration: bool) -> Fallible<()> {
         let (is_empty, written) = (bytes.is_empty(), self.script.sources.trace(self.script.span(bytes)));
         let is_next = self.tokens.last().is_none_or(|last| last.bytes.end <= written.bytes().start);
         if !is_empty && is_next && written.file == self.script.sources.first_own() {
-            self.lease.grow(2 * size_of::<Token>())?;
-            self.tokens.push(Token { bytes: written.bytes(), kind, is_declaration });
+            self.lease.grow(2 * size_of::<Highlight>())?;
+            self.tokens.push(Highlight { bytes: written.bytes(), kind, is_declaration });
         }
         Ok(())
     }

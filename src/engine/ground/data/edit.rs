@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::path::{Form, Selector, Step};
+use super::path::{Selector, SelectorStyle, Step};
 use super::walk::stamp;
 use crate::engine::ground::diagnostic::{Fallible, Problem, count, listed, quoted};
 use crate::engine::ground::limits::Budget;
@@ -22,7 +22,7 @@ pub(crate) struct Edit<'a> {
 }
 
 /// The place in a list that a selector means.
-enum Item {
+enum ListPlace {
     At(usize),
     Before(usize),
 }
@@ -42,7 +42,7 @@ impl<'a> Edit<'a> {
                 Step::Key(key) => key.clone(),
                 Step::Index(index) => Key::of(&Value::count(*index), budget)?,
             };
-            Ok(Selector { text, form: Form::Bare, bytes: bytes.clone() })
+            Ok(Selector { text, form: SelectorStyle::Bare, bytes: bytes.clone() })
         });
         let path = known.chain(self.path[skipped..].iter().cloned().map(Ok)).collect::<Fallible<Vec<_>>>()?;
         if let Some(value) = &self.value {
@@ -71,7 +71,8 @@ impl<'a> Edit<'a> {
         let (name, incoming) = (selector.text.as_str(), self.value.as_ref().unwrap_or(&Value::Nil));
         let removes = self.value.is_none() && left == 0;
         if let Value::Nil = place {
-            let is_item = selector.form == Form::Bracketed && (name.starts_with('+') || name.parse::<i64>().is_ok());
+            let is_item =
+                selector.form == SelectorStyle::Bracketed && (name.starts_with('+') || name.parse::<i64>().is_ok());
             *place =
                 if is_item { List::with_capacity(1, budget)?.into() } else { Map::with_capacity(1, budget)?.into() };
         }
@@ -95,12 +96,12 @@ impl<'a> Edit<'a> {
             Value::List(list) => {
                 let (item, list) = (self.item(list, selector, budget)?, List::make_mut(list)?);
                 match item {
-                    Item::At(index) if removes => {
+                    ListPlace::At(index) if removes => {
                         list.remove(index);
                         Ok(None)
                     }
-                    Item::At(index) => list.item_mut(index, incoming, left).map(Some),
-                    Item::Before(index) => {
+                    ListPlace::At(index) => list.item_mut(index, incoming, left).map(Some),
+                    ListPlace::Before(index) => {
                         list.insert(index, Value::Nil)?;
                         list.item_mut(index, incoming, left).map(Some)
                     }
@@ -114,21 +115,21 @@ impl<'a> Edit<'a> {
         }
     }
 
-    fn item(&self, list: &List<'a>, selector: &Selector<'a>, budget: &'a Budget<'a>) -> Fallible<Item> {
+    fn item(&self, list: &List<'a>, selector: &Selector<'a>, budget: &'a Budget<'a>) -> Fallible<ListPlace> {
         let (name, may_add) = (selector.text.as_str(), self.value.is_some());
         let missing = || {
             let message = format!("this list of {} has no {}", count(list.len(), "item"), quoted(name));
             self.fault(&selector.bytes, message).maybe_help(may_add.then_some("`[+]` adds an item"))
         };
-        if let Some(before) = name.strip_prefix('+').filter(|_| selector.form == Form::Bracketed) {
+        if let Some(before) = name.strip_prefix('+').filter(|_| selector.form == SelectorStyle::Bracketed) {
             let index = if before.is_empty() { Some(list.len()) } else { before.parse().ok() };
-            return index.filter(|&index| may_add && index <= list.len()).map(Item::Before).ok_or_else(missing);
+            return index.filter(|&index| may_add && index <= list.len()).map(ListPlace::Before).ok_or_else(missing);
         }
-        if let Some(index) = name.parse().ok().filter(|_| selector.form != Form::Quoted) {
-            let next = (may_add && usize::try_from(index) == Ok(list.len())).then_some(Item::Before(list.len()));
-            return list.index_of(&Value::Int(index)).map(Item::At).or(next).ok_or_else(missing);
+        if let Some(index) = name.parse().ok().filter(|_| selector.form != SelectorStyle::Quoted) {
+            let next = (may_add && usize::try_from(index) == Ok(list.len())).then_some(ListPlace::Before(list.len()));
+            return list.index_of(&Value::Int(index)).map(ListPlace::At).or(next).ok_or_else(missing);
         }
-        let (keys, wanted) = match name.split_once('=').filter(|_| selector.form == Form::Bracketed) {
+        let (keys, wanted) = match name.split_once('=').filter(|_| selector.form == SelectorStyle::Bracketed) {
             Some((key, wanted)) => (vec![key], wanted),
             None => (NAMING_KEYS.to_vec(), name),
         };
@@ -151,7 +152,7 @@ impl<'a> Edit<'a> {
                     .fault(&selector.bytes, message)
                     .help(format!("give an index, such as `[{first}]` or `[{last}]`")))
             }
-            (Some(index), _) => Ok(Item::At(index)),
+            (Some(index), _) => Ok(ListPlace::At(index)),
             (None, _) => {
                 let known = listed(names.iter().map(|(_, name)| quoted(name.as_str())), "and");
                 Err(missing().maybe_help((!names.is_empty()).then(|| format!("it has {known}"))))

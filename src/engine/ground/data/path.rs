@@ -54,13 +54,13 @@ pub(crate) fn push_key(key: &str, path: &mut String) {
 #[derive(Clone)]
 pub(crate) struct Selector<'a> {
     pub text: Key<'a>,
-    pub form: Form,
+    pub form: SelectorStyle,
     /// Its place in the path.
     pub bytes: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum SelectorStyle {
     Bare,
     Bracketed,
     Quoted,
@@ -71,29 +71,29 @@ fn is_bare(character: char) -> bool {
 }
 
 /// The selector at the start of `text`: its form, what it says, and its length.
-fn selector(text: &str) -> Option<(Form, &str, usize)> {
+fn selector(text: &str) -> Option<(SelectorStyle, &str, usize)> {
     let quoted_length = |text: &str| {
         let mut strings = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
         strings.next()?.ok().map(|_| strings.byte_offset())
     };
     if text.starts_with('"') {
         let length = quoted_length(text)?;
-        Some((Form::Quoted, &text[..length], length))
+        Some((SelectorStyle::Quoted, &text[..length], length))
     } else if text.starts_with("[\"") {
         let end = 1 + quoted_length(&text[1..])?;
-        text[end..].starts_with(']').then(|| (Form::Quoted, &text[1..end], end + 1))
+        text[end..].starts_with(']').then(|| (SelectorStyle::Quoted, &text[1..end], end + 1))
     } else if text.starts_with('[') {
         let end =
             text.find([']', '"', '\'', '`', ' ', '\t', '\n']).filter(|&end| end > 1 && text[end..].starts_with(']'))?;
-        Some((Form::Bracketed, &text[1..end], end + 1))
+        Some((SelectorStyle::Bracketed, &text[1..end], end + 1))
     } else {
         let length = text.find(|character| !is_bare(character)).unwrap_or(text.len());
-        (length > 0).then(|| (Form::Bare, &text[..length], length))
+        (length > 0).then(|| (SelectorStyle::Bare, &text[..length], length))
     }
 }
 
 /// The selectors at the start of `text`, with their places.
-fn selectors(text: &str) -> impl Iterator<Item = (Form, &str, Range<usize>)> {
+fn selectors(text: &str) -> impl Iterator<Item = (SelectorStyle, &str, Range<usize>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = match text[at..].chars().next()? {
@@ -119,11 +119,11 @@ pub(crate) fn parse<'a>(path: &'a str, offset: usize, budget: &'a Budget<'a>) ->
     let parsed = selectors(path).map(|(form, said, bytes)| {
         budget.step()?;
         let text = match form {
-            Form::Quoted if said.contains('\\') => {
+            SelectorStyle::Quoted if said.contains('\\') => {
                 let decoded: String = serde_json::from_str(said).map_err(|error| run_error(error.to_string()))?;
                 Text::copy_of(&decoded, Mark::Script, budget)?.into()
             }
-            Form::Quoted => Key::Borrowed(&said[1..said.len() - 1]),
+            SelectorStyle::Quoted => Key::Borrowed(&said[1..said.len() - 1]),
             _ => Key::Borrowed(said),
         };
         Ok(Selector { text, form, bytes: offset + bytes.start..offset + bytes.end })

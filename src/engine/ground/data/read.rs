@@ -36,34 +36,34 @@ pub(crate) struct Comment<'a> {
 
 /// The data of a text that is no file of its own.
 pub(crate) fn read<'a>(text: &Text<'a>, budget: &'a Budget<'a>) -> Fallible<Stream<'a>> {
-    Reader::new(text, None, budget).read()
+    DataReader::new(text, None, budget).read()
 }
 
 /// The data of a file, with its comments. Errors point into it.
 pub(crate) fn read_file<'a>(text: &'a str, file: FileId, budget: &'a Budget<'a>) -> Fallible<Stream<'a>> {
-    Reader::new(&Text::output(text), Some(file), budget).read()
+    DataReader::new(&Text::output(text), Some(file), budget).read()
 }
 
-struct Reader<'t, 'a> {
+struct DataReader<'t, 'a> {
     text: &'t Text<'a>,
     file: Option<FileId>,
     budget: &'a Budget<'a>,
     stream: Stream<'a>,
-    open: Vec<Open<'a>>,
+    open: Vec<Unclosed<'a>>,
     anchors: HashMap<usize, Value<'a>>,
     /// Every key and item of a file, in the order of the text.
-    spots: Vec<Spot<'a>>,
+    spots: Vec<Whereabouts<'a>>,
 }
 
 /// A list or a map whose end has not been read.
-struct Open<'a> {
-    filling: Filling<'a>,
+struct Unclosed<'a> {
+    filling: Collection<'a>,
     anchor: usize,
     start: Marker,
     spot: Option<usize>,
 }
 
-enum Filling<'a> {
+enum Collection<'a> {
     List(List<'a>),
     /// With the keys that `<<` has brought, which the map's own replace.
     Map(Map<'a>, Due<'a>, HashSet<String>),
@@ -76,14 +76,14 @@ enum Due<'a> {
     Merged,
 }
 
-struct Spot<'a> {
+struct Whereabouts<'a> {
     line: usize,
     document: usize,
     parent: Option<usize>,
     step: Step<'a>,
 }
 
-impl<'t, 'a> Reader<'t, 'a> {
+impl<'t, 'a> DataReader<'t, 'a> {
     fn new(text: &'t Text<'a>, file: Option<FileId>, budget: &'a Budget<'a>) -> Self {
         let (stream, open, anchors, spots) = Default::default();
         Self { text, file, budget, stream, open, anchors, spots }
@@ -110,17 +110,17 @@ impl<'t, 'a> Reader<'t, 'a> {
                     self.add(value, 0, span.start)?;
                 }
                 Event::SequenceStart { anchor_id, tag, .. } => {
-                    self.start(Filling::List(List::with_capacity(0, self.budget)?), anchor_id, tag, span.start)?
+                    self.start(Collection::List(List::with_capacity(0, self.budget)?), anchor_id, tag, span.start)?
                 }
                 Event::MappingStart { anchor_id, tag, .. } => {
-                    let filling = Filling::Map(Map::with_capacity(0, self.budget)?, Due::Key, HashSet::default());
+                    let filling = Collection::Map(Map::with_capacity(0, self.budget)?, Due::Key, HashSet::default());
                     self.start(filling, anchor_id, tag, span.start)?
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match self.open.pop() {
-                    Some(Open { filling: Filling::List(list), anchor, start, .. }) => {
+                    Some(Unclosed { filling: Collection::List(list), anchor, start, .. }) => {
                         self.add(list.into(), anchor, start)?
                     }
-                    Some(Open { filling: Filling::Map(map, ..), anchor, start, .. }) => {
+                    Some(Unclosed { filling: Collection::Map(map, ..), anchor, start, .. }) => {
                         self.add(map.into(), anchor, start)?
                     }
                     None => {}
@@ -133,17 +133,23 @@ impl<'t, 'a> Reader<'t, 'a> {
         Ok(self.stream)
     }
 
-    fn start(&mut self, filling: Filling<'a>, anchor: usize, tag: Option<Cow<'_, Tag>>, start: Marker) -> Fallible<()> {
+    fn start(
+        &mut self,
+        filling: Collection<'a>,
+        anchor: usize,
+        tag: Option<Cow<'_, Tag>>,
+        start: Marker,
+    ) -> Fallible<()> {
         self.core_tag(tag.as_deref(), start)?;
         self.begin(start);
         let spot = self.spots.len().checked_sub(1).filter(|_| !self.open.is_empty());
-        self.open.push(Open { filling, anchor, start, spot });
+        self.open.push(Unclosed { filling, anchor, start, spot });
         Ok(())
     }
 
     /// Notes where an item starts, if a list is open.
     fn begin(&mut self, start: Marker) {
-        if let Some(Open { filling: Filling::List(list), .. }) = self.open.last() {
+        if let Some(Unclosed { filling: Collection::List(list), .. }) = self.open.last() {
             self.note(Step::Index(list.len()), start);
         }
     }
@@ -151,7 +157,7 @@ impl<'t, 'a> Reader<'t, 'a> {
     fn note(&mut self, step: Step<'a>, start: Marker) {
         if self.file.is_some() {
             let parent = self.open.last().and_then(|open| open.spot);
-            self.spots.push(Spot { line: start.line(), document: self.stream.documents.len(), parent, step });
+            self.spots.push(Whereabouts { line: start.line(), document: self.stream.documents.len(), parent, step });
         }
     }
 
@@ -171,7 +177,7 @@ impl<'t, 'a> Reader<'t, 'a> {
             }
             _ => Text::copy_of(typed, Mark::Script, self.budget)?,
         };
-        if let Some(Open { filling: Filling::Map(_, due @ Due::Key, _), .. }) = self.open.last_mut() {
+        if let Some(Unclosed { filling: Collection::Map(_, due @ Due::Key, _), .. }) = self.open.last_mut() {
             if is_bare && typed == "<<" {
                 *due = Due::Merged;
                 return Ok(());
@@ -211,8 +217,8 @@ impl<'t, 'a> Reader<'t, 'a> {
                 self.stream.documents.push(value);
                 return Ok(());
             }
-            Some(Filling::List(list)) => return list.push_back(value),
-            Some(Filling::Map(map, due, brought)) => (map, due, brought),
+            Some(Collection::List(list)) => return list.push_back(value),
+            Some(Collection::Map(map, due, brought)) => (map, due, brought),
         };
         match (std::mem::replace(due, Due::Key), &value) {
             (Due::Key, Value::List(_) | Value::Map(_)) => Err(self.fault(start, "a key is a list or a map")),

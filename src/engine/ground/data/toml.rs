@@ -9,10 +9,10 @@ pub(super) fn write(document: &Value<'_>, out: &mut Buffer<'_>) -> Fallible<()> 
     let Value::Map(map) = document else {
         return Err(run_error(format!("a TOML document is a map, and this one is {}", document.describe())));
     };
-    Writer { start: out.as_str().len(), names: Vec::new(), out }.table(map)
+    TomlWriter { start: out.as_str().len(), names: Vec::new(), out }.table(map)
 }
 
-struct Writer<'o, 'v, 'a> {
+struct TomlWriter<'o, 'v, 'a> {
     out: &'o mut Buffer<'a>,
     start: usize,
     /// Of the table that is being written.
@@ -28,7 +28,7 @@ fn has_header(value: &Value<'_>) -> bool {
     }
 }
 
-impl<'v> Writer<'_, 'v, '_> {
+impl<'v> TomlWriter<'_, 'v, '_> {
     fn table(&mut self, map: &'v Map<'_>) -> Fallible<()> {
         for (key, field) in map.in_order().filter(|(_, field)| !has_header(&field.value)) {
             self.entry(key.as_str(), &field.value)?;

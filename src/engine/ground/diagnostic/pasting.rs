@@ -12,10 +12,10 @@ pub(crate) fn pasting_mistake(line: &str) -> Option<&'static str> {
             "this line has curly quotes, which quote nothing; a string takes straight ones: \"text\""
         }
         _ if line.contains(['\u{a0}', '\u{202f}', '\u{2007}']) => {
-            "this line has a no-break space, which is not a blank; type a plain space"
+            "this line has a no-break space, which does not separate words; type a plain space"
         }
         _ if line.contains(|c: char| !c.is_ascii() && c.is_whitespace()) => {
-            "this line has a Unicode space, which is not a blank; type a plain space"
+            "this line has a Unicode space, which does not separate words; type a plain space"
         }
         _ if line.contains(['\u{200b}', '\u{2060}', '\u{feff}']) => {
             "this line has an invisible zero-width character; delete it"

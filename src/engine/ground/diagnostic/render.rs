@@ -72,7 +72,7 @@ impl Diagnostic {
         let mut text = String::new();
         let parts = self.labels.len().max(1);
         for index in 0..parts {
-            let part = Part {
+            let part = Rendered {
                 diagnostic: self,
                 label: self.labels.get(index),
                 is_first: index == 0,
@@ -86,23 +86,23 @@ impl Diagnostic {
 }
 
 #[derive(Debug)]
-struct Part<'a> {
+struct Rendered<'a> {
     diagnostic: &'a Diagnostic,
     label: Option<&'a Label>,
     is_first: bool,
     is_last: bool,
 }
 
-impl Display for Part<'_> {
+impl Display for Rendered<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let remark = self.label.filter(|_| !self.is_first).map(|label| &label.text);
         formatter.write_str(&visible(remark.unwrap_or(&self.diagnostic.message)))
     }
 }
 
-impl std::error::Error for Part<'_> {}
+impl std::error::Error for Rendered<'_> {}
 
-impl miette::Diagnostic for Part<'_> {
+impl miette::Diagnostic for Rendered<'_> {
     fn severity(&self) -> Option<miette::Severity> {
         Some(match self.diagnostic.severity {
             _ if !self.is_first => miette::Severity::Advice,

@@ -7,7 +7,7 @@ use crate::engine::ground::columns;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{Buffer, Mark, Run};
 
-pub(super) struct Draft<'t, 'a> {
+pub(super) struct Rewrite<'t, 'a> {
     original: &'t Buffer<'a>,
     /// Those that are still to be read.
     runs: &'t [Run],
@@ -30,7 +30,7 @@ pub(super) struct Stretch<'t> {
     pub end: &'t str,
 }
 
-impl<'t, 'a> Draft<'t, 'a> {
+impl<'t, 'a> Rewrite<'t, 'a> {
     pub fn new(original: &'t Buffer<'a>, keeps_columns: bool) -> Self {
         let later_gaps = if keeps_columns { original.runs() } else { &[] };
         Self { original, runs: original.runs(), done: 0, replaced: 0, copy: None, gaps: Vec::new(), later_gaps }

@@ -4,7 +4,7 @@ use super::scanner::Region;
 use super::syntax::{data, javascript, markdown, markup, programs, shell, sql};
 
 /// A language that an output is written in.
-pub(crate) struct Kind {
+pub(crate) struct OutputKind {
     /// Its extensions in lower case, and its other names.
     words: &'static str,
     /// `None` for YAML, which has a reader of its own.
@@ -21,8 +21,8 @@ pub(crate) struct Kind {
     pub(super) is_any_sql: bool,
 }
 
-const fn kind(words: &'static str, root: &'static Region) -> Kind {
-    Kind {
+const fn kind(words: &'static str, root: &'static Region) -> OutputKind {
+    OutputKind {
         words,
         root: Some(root),
         minds_names: false,
@@ -35,31 +35,31 @@ const fn kind(words: &'static str, root: &'static Region) -> Kind {
     }
 }
 
-const fn of_words(words: &'static str, root: &'static Region) -> Kind {
-    Kind { minds_names: true, ..kind(words, root) }
+const fn of_words(words: &'static str, root: &'static Region) -> OutputKind {
+    OutputKind { minds_names: true, ..kind(words, root) }
 }
 
-const HTML: Kind = Kind { is_markup: true, runs_in_browser: true, ..kind("html htm", &markup::MARKUP) };
+const HTML: OutputKind = OutputKind { is_markup: true, runs_in_browser: true, ..kind("html htm", &markup::MARKUP) };
 
-static KINDS: &[Kind] = &[
+static KINDS: &[OutputKind] = &[
     HTML,
-    Kind { words: "xml", is_xml: true, runs_in_browser: false, ..HTML },
-    Kind { words: "svg", is_xml: true, ..HTML },
-    Kind { words: "xhtml", is_xml: true, ..HTML },
+    OutputKind { words: "xml", is_xml: true, runs_in_browser: false, ..HTML },
+    OutputKind { words: "svg", is_xml: true, ..HTML },
+    OutputKind { words: "xhtml", is_xml: true, ..HTML },
     of_words("json jsonc jsonl json5 ndjson", &data::JSON),
-    Kind { root: None, ..of_words("yaml yml", &data::UNKNOWN) },
+    OutputKind { root: None, ..of_words("yaml yml", &data::UNKNOWN) },
     of_words("toml", &data::TOML),
     of_words("csv", &data::CSV),
     of_words("tsv", &data::CSV_WITH_TABS),
-    Kind { runs_in_browser: true, ..of_words("md markdown", &markdown::MARKDOWN) },
-    Kind { is_any_sql: true, ..kind("sql", &sql::SQL) },
+    OutputKind { runs_in_browser: true, ..of_words("md markdown", &markdown::MARKDOWN) },
+    OutputKind { is_any_sql: true, ..kind("sql", &sql::SQL) },
     kind("postgres postgresql pgsql psql sqlite", &sql::SQL),
     kind("mysql mariadb", &sql::MYSQL),
     of_words("sh bash zsh ksh dash shell", &shell::SHELL),
     kind("py pyi python", &programs::PYTHON),
-    Kind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
+    OutputKind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
     kind("ts mts cts typescript deno", &javascript::JAVASCRIPT),
-    Kind { has_jsx: true, ..kind("tsx", &javascript::JAVASCRIPT) },
+    OutputKind { has_jsx: true, ..kind("tsx", &javascript::JAVASCRIPT) },
     kind("c h", &programs::C),
     kind("cpp cc cxx hpp hh hxx", &programs::C),
     kind("cs csharp", &programs::CSHARP),
@@ -71,7 +71,7 @@ static KINDS: &[Kind] = &[
     of_words("dockerfile containerfile", &shell::DOCKERFILE),
     kind("nginx nginx.conf", &data::NGINX),
     // Even a JSON string may run code in these, or mean something else.
-    Kind {
+    OutputKind {
         is_escaped: false,
         ..kind(
             "rb ruby php pl perl kt kts groovy gradle dart ex exs nix ps1 makefile mk css scss",
@@ -80,10 +80,10 @@ static KINDS: &[Kind] = &[
     },
 ];
 
-pub(crate) static UNKNOWN: Kind = Kind { is_escaped: false, ..kind("", &data::UNKNOWN) };
-pub(crate) static PATH: Kind = Kind { is_escaped: false, ..kind("", &data::PATH) };
+pub(crate) static UNKNOWN: OutputKind = OutputKind { is_escaped: false, ..kind("", &data::UNKNOWN) };
+pub(crate) static PATH: OutputKind = OutputKind { is_escaped: false, ..kind("", &data::PATH) };
 
-impl Kind {
+impl OutputKind {
     /// By an extension or a language's name, in any letter case.
     pub fn named(word: &str) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.words.split(' ').any(|own| own.eq_ignore_ascii_case(word)))

@@ -1,11 +1,11 @@
 //! Lists and maps as a script types them or a helper writes them, put into the notation of the output.
 
-use super::landing::Refusal;
-use super::piece::{Literal, string_length};
+use super::landing::Objection;
+use super::piece::{QuotedString, string_length};
 use crate::engine::ground::value::Numeral;
 
 pub(super) enum Leaf<'l> {
-    String(Literal<'l>),
+    String(QuotedString<'l>),
     /// A number, a keyword or a bare word.
     Atom(&'l str),
 }
@@ -23,8 +23,8 @@ pub(super) fn rewrite(
     text: &str,
     colon: &str,
     is_typed: bool,
-    mut write: impl FnMut(Leaf<'_>, bool) -> Result<String, Refusal>,
-) -> Result<Option<String>, Refusal> {
+    mut write: impl FnMut(Leaf<'_>, bool) -> Result<String, Objection>,
+) -> Result<Option<String>, Objection> {
     if !text.starts_with(['[', '{']) {
         return Ok(None);
     }
@@ -62,7 +62,7 @@ pub(super) fn rewrite(
                 let leaf = match string_length(token) {
                     Some(whole) => {
                         length = whole;
-                        Leaf::String(Literal::spelled(first, &token[1..whole - 1], is_typed))
+                        Leaf::String(QuotedString::spelled(first, &token[1..whole - 1], is_typed))
                     }
                     None => {
                         let end = token.find(|it| ",]}\n".contains(it) || (is_key && it == ':')).unwrap_or(token.len());

@@ -14,21 +14,21 @@ mod scanner;
 mod syntax;
 mod yaml;
 
-pub(crate) use kinds::{Kind, PATH, UNKNOWN};
+pub(crate) use kinds::{OutputKind, PATH, UNKNOWN};
 pub(crate) use syntax::data::UNKNOWN_QUOTES;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Buffer, Offset};
-use draft::Draft;
-use landing::{Edit, Refusal, Spot};
+use draft::Rewrite;
+use landing::{Objection, Replacement, Spot};
 use piece::Piece;
 use scanner::Scanner;
 
 /// How one output is judged.
 #[derive(Clone, Copy)]
 pub(crate) struct Judge<'j> {
-    pub kind: &'static Kind,
+    pub kind: &'static OutputKind,
     /// Whether text that needs escaping is refused instead, as in a `sealed` library with `escape none`.
     pub only_checks: bool,
     /// Where in the script a piece came from.
@@ -59,7 +59,7 @@ impl Judge<'_> {
     fn read(self, output: &Buffer<'_>, openings: Option<&mut Vec<Opening>>) -> Fallible<Option<String>> {
         // An entity is shown as one character.
         let keeps_columns = output.budget().tracking.get().has_columns && !self.kind.is_markup;
-        let mut reader = Reader { judge: self, draft: Draft::new(output, keeps_columns), openings };
+        let mut reader = Rewriter { judge: self, draft: Rewrite::new(output, keeps_columns), openings };
         match self.kind.root {
             None => yaml::read(&mut reader, false)?,
             Some(root) => {
@@ -82,13 +82,13 @@ fn csv_dialect(output: &Buffer<'_>) -> &'static scanner::Region {
     }
 }
 
-struct Reader<'r, 't, 'a> {
+struct Rewriter<'r, 't, 'a> {
     judge: Judge<'r>,
-    draft: Draft<'t, 'a>,
+    draft: Rewrite<'t, 'a>,
     openings: Option<&'r mut Vec<Opening>>,
 }
 
-impl<'t> Reader<'_, 't, '_> {
+impl<'t> Rewriter<'_, 't, '_> {
     fn read(&mut self, root: &'static scanner::Region) -> Fallible<()> {
         let kind = self.judge.kind;
         let mut scanner = Scanner::new(kind, root, self.draft.written().len());
@@ -115,22 +115,22 @@ impl<'t> Reader<'_, 't, '_> {
     fn apply(
         &mut self,
         piece: &Piece<'t>,
-        verdict: Result<Edit<'_>, Refusal>,
+        verdict: Result<Replacement<'_>, Objection>,
         (place, is_program): (&'static str, bool),
     ) -> Fallible<bool> {
         let verdict = verdict.and_then(|edit| match &edit {
-            Edit::Text { text, replaced }
+            Replacement::Text { text, replaced }
                 if self.judge.only_checks && *text != self.draft.source()[replaced.clone()] =>
             {
-                Err(Refusal::new(
+                Err(Objection::new(
                     "the library is `sealed` and has `escape none`: remove that line, or use a helper that escapes",
                 ))
             }
             _ => Ok(edit),
         });
         match (verdict, &mut self.openings) {
-            (Ok(Edit::Text { text, replaced }), _) => self.draft.replace(replaced, &text).map(|()| false),
-            (Ok(Edit::Code(text)), openings) => {
+            (Ok(Replacement::Text { text, replaced }), _) => self.draft.replace(replaced, &text).map(|()| false),
+            (Ok(Replacement::Code(text)), openings) => {
                 if let Some(openings) = openings.as_mut().filter(|_| piece.is_code()) {
                     openings.push(Opening { origin: piece.origin, place, is_program });
                 }

@@ -21,7 +21,7 @@ pub(super) struct Piece<'t> {
 }
 
 /// One string in quotes, which the script typed or a helper made.
-pub(super) struct Literal<'p> {
+pub(super) struct QuotedString<'p> {
     pub quote: char,
     pub value: Cow<'p, str>,
     /// Its content, if that has backslash escapes.
@@ -77,12 +77,12 @@ impl<'t> Piece<'t> {
     }
 
     /// A helper may have cut the piece since it was quoted, so its mark only says what to try.
-    pub fn literal(&self) -> Option<Literal<'_>> {
+    pub fn literal(&self) -> Option<QuotedString<'_>> {
         let quote = self.text.chars().next().filter(|quote| "\"'`".contains(*quote))?;
         let content = self.text[1..].strip_suffix(quote)?;
         let undone = |escaped: &str| {
             let value = content.replace(escaped, &self.text[..1]).into();
-            (!content.split(escaped).any(|part| part.contains(quote))).then_some(Literal {
+            (!content.split(escaped).any(|part| part.contains(quote))).then_some(QuotedString {
                 quote,
                 value,
                 spelled: None,
@@ -92,10 +92,10 @@ impl<'t> Piece<'t> {
         match self.mark {
             Mark::Enclosed => undone(&self.text[..1].repeat(2)),
             Mark::Shell => undone("'\\''"),
-            Mark::Delimiter => Some(Literal::spelled(quote, content, true)),
+            Mark::Delimiter => Some(QuotedString::spelled(quote, content, true)),
             _ if string_length(&self.text) != Some(self.text.len()) => None,
-            Mark::Expr => Some(Literal::spelled(quote, content, true)),
-            _ => self.is_data().then(|| Literal::spelled(quote, content, false)),
+            Mark::Expr => Some(QuotedString::spelled(quote, content, true)),
+            _ => self.is_data().then(|| QuotedString::spelled(quote, content, false)),
         }
     }
 
@@ -115,7 +115,7 @@ impl<'t> Piece<'t> {
     }
 }
 
-impl<'p> Literal<'p> {
+impl<'p> QuotedString<'p> {
     pub fn spelled(quote: char, content: &'p str, is_typed: bool) -> Self {
         Self { quote, value: decoded(content), spelled: Some(content), is_typed }
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::kinds::Kind;
+use super::kinds::OutputKind;
 use super::landing::Landing;
 
 /// Past this many regions inside one another, the place is given up on.
@@ -17,11 +17,11 @@ pub(super) struct Region {
     /// Completes "... cannot stand in".
     pub name: &'static str,
     pub landing: Landing,
-    rules: &'static [Rule],
+    rules: &'static [Transition],
     starts_rule: [bool; 256],
 }
 
-pub(super) const fn region(name: &'static str, landing: Landing, rules: &'static [Rule]) -> Region {
+pub(super) const fn region(name: &'static str, landing: Landing, rules: &'static [Transition]) -> Region {
     let (mut starts_rule, mut index) = ([false; 256], 0);
     while index < rules.len() {
         starts_rule[rules[index].token.as_bytes()[0] as usize] = true;
@@ -32,7 +32,7 @@ pub(super) const fn region(name: &'static str, landing: Landing, rules: &'static
 
 /// What a token does. Of a region's rules, the first that fits applies.
 #[derive(Clone, Copy)]
-pub(super) struct Rule {
+pub(super) struct Transition {
     token: &'static str,
     /// Sees the text before the token and after it.
     guard: Option<fn(&str, &str) -> bool>,
@@ -56,15 +56,15 @@ pub(super) enum Then {
     Call(fn(&mut Scanner, &str)),
 }
 
-pub(super) const fn on(token: &'static str, then: Then) -> Rule {
-    Rule { token, guard: None, then }
+pub(super) const fn on(token: &'static str, then: Then) -> Transition {
+    Transition { token, guard: None, then }
 }
 
-pub(super) const fn open(token: &'static str, region: &'static Region, close: &'static str) -> Rule {
+pub(super) const fn open(token: &'static str, region: &'static Region, close: &'static str) -> Transition {
     on(token, Then::Open(region, close))
 }
 
-impl Rule {
+impl Transition {
     pub const fn when(self, guard: fn(&str, &str) -> bool) -> Self {
         Self { guard: Some(guard), ..self }
     }
@@ -82,7 +82,7 @@ fn starts(rest: &[u8], token: &str) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct OpenRegion {
     pub region: &'static Region,
     /// Where its content starts.
     pub start: usize,
@@ -92,13 +92,13 @@ pub(super) struct Frame {
 /// A closer that ends its region whatever is open inside, as `</script` ends a string.
 pub(super) struct Fence {
     pub closer: String,
-    pub form: Form,
+    pub form: FenceKind,
     /// Whether the reader resolves entities before it sees the text inside.
     pub has_entities: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum FenceKind {
     Exact,
     /// An end tag, in any letter case.
     Tag,
@@ -109,7 +109,7 @@ pub(super) enum Form {
 }
 
 impl Fence {
-    pub fn new(closer: impl Into<String>, form: Form) -> Self {
+    pub fn new(closer: impl Into<String>, form: FenceKind) -> Self {
         Self { closer: closer.into(), form, has_entities: false }
     }
 
@@ -120,15 +120,15 @@ impl Fence {
         firsts.map(|offset| from + offset..from + offset + closer.len()).find_map(|found| {
             let spelled = bytes.get(found.clone())?;
             match self.form {
-                Form::Exact => (spelled == closer).then_some(found),
-                Form::Tag => spelled.eq_ignore_ascii_case(closer).then_some(found.start..found.start),
-                Form::Instruction => {
+                FenceKind::Exact => (spelled == closer).then_some(found),
+                FenceKind::Tag => spelled.eq_ignore_ascii_case(closer).then_some(found.start..found.start),
+                FenceKind::Instruction => {
                     let line = last_line(&text[..found.start]).trim();
                     let goes_on = line.is_empty() || line.ends_with('\\') || line.starts_with('#');
                     (!goes_on).then_some(found.start..found.start)
                 }
-                Form::Line(..) if spelled != closer => None,
-                Form::Line(before, after) => {
+                FenceKind::Line(..) if spelled != closer => None,
+                FenceKind::Line(before, after) => {
                     let start = text[..found.start].trim_end_matches(|it| before.contains(it));
                     let rest =
                         start.ends_with('\n').then(|| text[found.end..].trim_start_matches(|it| after.contains(it)))?;
@@ -143,11 +143,11 @@ impl Fence {
 type NextCloser = Option<Range<usize>>;
 
 pub(super) struct Scanner {
-    pub kind: &'static Kind,
+    pub kind: &'static OutputKind,
     /// How much has been read.
     pub at: usize,
-    pub frame: Frame,
-    outer: Vec<Frame>,
+    pub frame: OpenRegion,
+    outer: Vec<OpenRegion>,
     /// Outermost first, each with the number of frames around it and its next closer, if that has been looked for.
     fences: Vec<(Fence, usize, Option<NextCloser>)>,
     /// The here-documents that start after this line.
@@ -158,8 +158,8 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(kind: &'static Kind, root: &'static Region, at: usize) -> Self {
-        let frame = Frame { region: root, start: at, close: "" };
+    pub fn new(kind: &'static OutputKind, root: &'static Region, at: usize) -> Self {
+        let frame = OpenRegion { region: root, start: at, close: "" };
         let (outer, fences, awaited) = Default::default();
         Self { kind, at, frame, outer, fences, awaited, is_escaping: false, is_lost: false }
     }
@@ -195,7 +195,7 @@ impl Scanner {
     #[inline]
     fn read_regions(&mut self, text: &str, fences: usize) {
         while self.at < text.len() && self.fences.len() == fences && !self.is_lost {
-            let Frame { region, close, .. } = self.frame;
+            let OpenRegion { region, close, .. } = self.frame;
             let closer = close.bytes().next().unwrap_or(u8::MAX);
             let is_remarkable = |byte: &u8| region.starts_rule[usize::from(*byte)] | (*byte == closer);
             let Some(offset) = text.as_bytes()[self.at..].iter().position(is_remarkable) else {
@@ -216,13 +216,13 @@ impl Scanner {
     }
 
     #[inline(always)]
-    fn apply(&mut self, rule: &Rule, text: &str, at: usize) {
+    fn apply(&mut self, rule: &Transition, text: &str, at: usize) {
         self.at = at + rule.token.len();
         match rule.then {
             Then::Escape if self.at == text.len() => self.is_escaping = true,
             Then::Escape => self.at = text.ceil_char_boundary(self.at + 1),
             Then::Open(region, close) => self.open(region, close),
-            Then::Become(region, close) => self.frame = Frame { region, start: self.at, close },
+            Then::Become(region, close) => self.frame = OpenRegion { region, start: self.at, close },
             Then::Nest(close) if close == self.frame.close => self.open(self.frame.region, close),
             Then::Skip | Then::Nest(_) => {}
             Then::Leave => {
@@ -236,7 +236,7 @@ impl Scanner {
     #[inline]
     pub fn open(&mut self, region: &'static Region, close: &'static str) {
         self.is_lost |= self.outer.len() == DEEPEST;
-        self.outer.push(std::mem::replace(&mut self.frame, Frame { region, start: self.at, close }));
+        self.outer.push(std::mem::replace(&mut self.frame, OpenRegion { region, start: self.at, close }));
     }
 
     pub fn fence(&mut self, region: &'static Region, fence: Fence) {
@@ -264,7 +264,8 @@ impl Scanner {
 
     /// A comment's opener that `written[from..]` has a part in.
     pub fn comment_in(&self, written: &str, from: usize) -> Option<usize> {
-        let opens_comment = |rule: &&Rule| matches!(rule.then, Then::Open(region, _) if region.landing.is_comment());
+        let opens_comment =
+            |rule: &&Transition| matches!(rule.then, Then::Open(region, _) if region.landing.is_comment());
         self.frame.region.rules.iter().filter(opens_comment).find_map(|rule| {
             let start = written.floor_char_boundary(from.saturating_sub(rule.token.len() - 1));
             written[start..].find(rule.token).map(|offset| start + offset)

@@ -84,13 +84,13 @@ fn each_character(
 
 /// How a name made of capitalised words begins.
 #[derive(Clone, Copy)]
-pub(super) enum Start {
+pub(super) enum Initial {
     Upper,
     Lower,
 }
 
-pub(super) fn join_capitalised(text: &Text<'_>, start: Start, out: &mut Buffer<'_>) -> Fallible<()> {
-    let lowered = if let Start::Lower = start { words(text.as_str()).next().unwrap_or_default() } else { 0..0 };
+pub(super) fn join_capitalised(text: &Text<'_>, start: Initial, out: &mut Buffer<'_>) -> Fallible<()> {
+    let lowered = if let Initial::Lower = start { words(text.as_str()).next().unwrap_or_default() } else { 0..0 };
     without_separators(text, out, |at, character, starts_word| match starts_word {
         _ if lowered.contains(&at) => lower_within(&text.as_str()[..lowered.end], at, character),
         true => to_title(character),
@@ -98,8 +98,8 @@ pub(super) fn join_capitalised(text: &Text<'_>, start: Start, out: &mut Buffer<'
     })
 }
 
-pub(super) fn classic_capitalised(text: &Text<'_>, start: Start, out: &mut Buffer<'_>) -> Fallible<()> {
-    let mut lowers = matches!(start, Start::Lower);
+pub(super) fn classic_capitalised(text: &Text<'_>, start: Initial, out: &mut Buffer<'_>) -> Fallible<()> {
+    let mut lowers = matches!(start, Initial::Lower);
     without_separators(text, out, |_, character, starts_word| match starts_word {
         true if std::mem::take(&mut lowers) => character.to_ascii_lowercase(),
         true => character.to_ascii_uppercase(),

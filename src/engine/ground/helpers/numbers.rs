@@ -2,7 +2,7 @@
 
 use super::Args;
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::value::{Buffer, Fault, Operator, Value};
+use crate::engine::ground::value::{ArithmeticFault, Buffer, Operator, Value};
 
 #[inline]
 pub(super) fn arithmetic<'a>(operator: Operator, args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
@@ -20,7 +20,7 @@ pub(super) fn arithmetic<'a>(operator: Operator, args: &Args<'_, 'a>) -> Fallibl
 pub(super) fn align<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let (number, unit) = (i128::from(args.int(0)), i128::from(args.int(1)));
     let aligned = if unit <= 0 { number } else { (number + unit - 1) / unit * unit };
-    i64::try_from(aligned).map(Value::Int).map_err(|_| Fault::Overflow.of("align"))
+    i64::try_from(aligned).map(Value::Int).map_err(|_| ArithmeticFault::Overflow.of("align"))
 }
 
 pub(super) fn percent<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {

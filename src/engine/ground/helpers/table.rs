@@ -1,7 +1,7 @@
 //! Every built-in helper, one to a row. Nothing else in the crate knows a helper by its name.
 
 use super::Param::{self, Any, Int, List, Map, Printed};
-use super::case::Start;
+use super::case::Initial;
 use super::{
     Action, Compute, Helper, Quirk, Render, case, columns, documents, encode, follow, host, inflect, lists, markdown,
     numbers, parse, strings, yaml,
@@ -20,10 +20,11 @@ pub(super) static ROWS: &[Helper] = &[
     render("columns", &[Printed], columns::align).with(Quirk::Aligns),
     render("upper", &[TEXT], case::upper),
     render("lower", &[TEXT], case::lower),
-    render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Upper, out)),
-    render("pascalCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Upper, out)).in_classic(),
-    render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Start::Lower, out)),
-    render("camelCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Start::Lower, out)).in_classic(),
+    render("pascalCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Initial::Upper, out)),
+    render("pascalCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Initial::Upper, out))
+        .in_classic(),
+    render("camelCase", &[TEXT], |args, out| case::join_capitalised(args.text(0), Initial::Lower, out)),
+    render("camelCase", &[TEXT], |args, out| case::classic_capitalised(args.text(0), Initial::Lower, out)).in_classic(),
     render("snakeCase", &[TEXT], |args, out| case::join_words(args.text(0), "_", out)).with(Quirk::Encodes),
     render("snakeCase", &[TEXT], case::classic_snake_case).in_classic(),
     render("kebabCase", &[Printed], |args, out| case::join_words(args.text(0), "-", out)).with(Quirk::Encodes),

@@ -58,12 +58,12 @@ pub(crate) struct Map<'a> {
 enum Entries<'a> {
     /// In the order given.
     Few(Vec<(Key<'a>, Field<'a>)>),
-    Many(Box<Tree<'a>>),
+    Many(Box<SortedFields<'a>>),
 }
 
 /// Sorted, so that a loop needs no sorting and a removal shifts nothing.
 #[derive(Clone)]
-struct Tree<'a> {
+struct SortedFields<'a> {
     /// Each with its rank in the order given.
     fields: BTreeMap<Key<'a>, (usize, Field<'a>)>,
     next_rank: usize,
@@ -257,7 +257,7 @@ impl<'a> Map<'a> {
             && entries.len() == FEW_ENTRIES
         {
             let fields = entries.drain(..).enumerate().map(|(rank, (key, field))| (key, (rank, field)));
-            let tree = Tree { fields: fields.collect(), next_rank: FEW_ENTRIES };
+            let tree = SortedFields { fields: fields.collect(), next_rank: FEW_ENTRIES };
             self.entries = Entries::Many(Box::new(tree));
         }
         self.lease.cover(Self::footprint(self.len() + 1))
@@ -271,7 +271,7 @@ impl<'a> Map<'a> {
     }
 }
 
-impl<'a> Tree<'a> {
+impl<'a> SortedFields<'a> {
     fn by_rank(&self) -> Vec<(&Key<'a>, &(usize, Field<'a>))> {
         let mut ranked: Vec<_> = self.fields.iter().collect();
         ranked.sort_unstable_by_key(|(_, (rank, _))| *rank);

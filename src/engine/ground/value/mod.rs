@@ -15,7 +15,7 @@ pub(crate) use collections::{Key, Layout, List};
 pub(crate) use map::{Field, Map, Origin};
 pub(crate) use marks::{Mark, Marking, Offset, Run, is_plain_name};
 pub(crate) use numeral::{LONGEST_NUMERAL, Numeral};
-pub(crate) use operators::{Fault, Number, Operator, negate};
+pub(crate) use operators::{ArithmeticFault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Text};
 

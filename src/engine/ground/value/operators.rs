@@ -106,9 +106,9 @@ impl Operator {
         }
     }
 
-    fn compute<'a>(self, left: Number, right: Number) -> Result<Value<'a>, Fault> {
+    fn compute<'a>(self, left: Number, right: Number) -> Result<Value<'a>, ArithmeticFault> {
         match (left, right) {
-            _ if matches!(self, Divide | Remainder) && right.as_float() == 0.0 => Err(Fault::ZeroDivisor),
+            _ if matches!(self, Divide | Remainder) && right.as_float() == 0.0 => Err(ArithmeticFault::ZeroDivisor),
             (Number::Int(left), Number::Int(right)) if self != Divide || left.wrapping_rem(right) == 0 => {
                 self.compute_ints(left, right).map(Value::Int)
             }
@@ -121,34 +121,34 @@ impl Operator {
                     Divide => left / right,
                     _ => left % right,
                 };
-                if result.is_finite() { Ok(Value::Float(result)) } else { Err(Fault::Infinite) }
+                if result.is_finite() { Ok(Value::Float(result)) } else { Err(ArithmeticFault::Infinite) }
             }
         }
     }
 
     /// Int arithmetic, in which division truncates.
-    pub fn compute_ints(self, left: i64, right: i64) -> Result<i64, Fault> {
+    pub fn compute_ints(self, left: i64, right: i64) -> Result<i64, ArithmeticFault> {
         match self {
             Add => left.checked_add(right),
             Subtract => left.checked_sub(right),
             Multiply => left.checked_mul(right),
-            _ if right == 0 => return Err(Fault::ZeroDivisor),
+            _ if right == 0 => return Err(ArithmeticFault::ZeroDivisor),
             Divide => left.checked_div(right),
             _ => Some(left.wrapping_rem(right)),
         }
-        .ok_or(Fault::Overflow)
+        .ok_or(ArithmeticFault::Overflow)
     }
 }
 
 /// Why arithmetic has no result.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Fault {
+pub(crate) enum ArithmeticFault {
     ZeroDivisor,
     Overflow,
     Infinite,
 }
 
-impl Fault {
+impl ArithmeticFault {
     pub fn of(self, operation: &str) -> Problem {
         run_error(match self {
             Self::ZeroDivisor => format!("`{operation}` divides by zero"),
@@ -160,7 +160,7 @@ impl Fault {
 
 pub(crate) fn negate<'a>(value: &Value<'_>) -> Fallible<Value<'a>> {
     match value.number() {
-        Some(Number::Int(int)) => int.checked_neg().map(Value::Int).ok_or_else(|| Fault::Overflow.of("-")),
+        Some(Number::Int(int)) => int.checked_neg().map(Value::Int).ok_or_else(|| ArithmeticFault::Overflow.of("-")),
         Some(Number::Float(float)) => Ok(Value::Float(-float)),
         None => Err(run_error(Subtract.mismatch(&value.describe()))),
     }

@@ -30,7 +30,7 @@ impl Value<'_> {
 
     pub fn write(&self, notation: Notation, mark: Mark, out: &mut Buffer<'_>) -> Fallible<()> {
         self.check_writable(out.budget())?;
-        Writer { notation, mark: self.mark_as(mark, out.budget())?, out }.value(self, 0)
+        ValuePrinter { notation, mark: self.mark_as(mark, out.budget())?, out }.value(self, 0)
     }
 
     /// The mark of its notation: `mark`, unless it holds a map that is sealed.
@@ -52,16 +52,16 @@ impl Value<'_> {
 }
 
 pub(crate) fn json_string(text: &str, out: &mut Buffer<'_>) -> Fallible<()> {
-    Writer { notation: Notation::Json, mark: Mark::Json, out }.string(text)
+    ValuePrinter { notation: Notation::Json, mark: Mark::Json, out }.string(text)
 }
 
-struct Writer<'o, 'a> {
+struct ValuePrinter<'o, 'a> {
     notation: Notation,
     mark: Mark,
     out: &'o mut Buffer<'a>,
 }
 
-impl Writer<'_, '_> {
+impl ValuePrinter<'_, '_> {
     fn push(&mut self, text: &str) -> Fallible<()> {
         self.out.push(text, self.mark)
     }

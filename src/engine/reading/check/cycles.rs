@@ -10,40 +10,40 @@ use crate::engine::reading::syntax::MAX_NESTING;
 const NAMED_MEMBERS: usize = 32;
 
 /// A depth-first walk that uses no recursion, since a library may chain any number of declarations.
-pub(super) struct Walk {
+pub(super) struct DepthFirst {
     /// Each node after those that it leads to.
     pub order: Vec<usize>,
     /// The first members of each cycle found.
     pub cycles: Vec<Vec<usize>>,
 }
 
-impl Walk {
+impl DepthFirst {
     pub fn of(edges: &[Vec<usize>]) -> Self {
         #[derive(Clone, Copy)]
-        enum State {
+        enum VisitState {
             New,
             /// Its place on the path, and whether a cycle through it is known.
             Open(usize, bool),
             Done,
         }
         let mut walk = Self { order: Vec::with_capacity(edges.len()), cycles: Vec::new() };
-        let (mut states, mut path) = (vec![State::New; edges.len()], Vec::<(usize, usize)>::new());
+        let (mut states, mut path) = (vec![VisitState::New; edges.len()], Vec::<(usize, usize)>::new());
         for root in 0..edges.len() {
             let mut next = Some(root);
             loop {
                 match next.map(|node| (node, states[node])) {
-                    Some((node, State::New)) => {
-                        states[node] = State::Open(path.len(), false);
+                    Some((node, VisitState::New)) => {
+                        states[node] = VisitState::Open(path.len(), false);
                         path.push((node, 0));
                     }
-                    Some((node, State::Open(place, false))) => {
-                        states[node] = State::Open(place, true);
+                    Some((node, VisitState::Open(place, false))) => {
+                        states[node] = VisitState::Open(place, true);
                         walk.cycles.push(path[place..].iter().take(NAMED_MEMBERS).map(|&(member, _)| member).collect());
                     }
                     Some(_) => {}
                     None => {
                         if let Some((node, _)) = path.pop() {
-                            states[node] = State::Done;
+                            states[node] = VisitState::Done;
                             walk.order.push(node);
                         }
                     }
@@ -79,7 +79,7 @@ impl Checker<'_> {
         let uses = |function: &Function| {
             function.captures.iter().flat_map(|capture| capture.alternatives()).copied().collect()
         };
-        let order = Walk::of(&functions.iter().map(uses).collect::<Vec<_>>()).order;
+        let order = DepthFirst::of(&functions.iter().map(uses).collect::<Vec<_>>()).order;
         let mut can_be_empty = vec![false; functions.len()];
         let mut edges = vec![Vec::new(); functions.len()];
         let mut has_changed = true;
@@ -90,7 +90,7 @@ impl Checker<'_> {
                 edges[id] = first;
             }
         }
-        for mut cycle in Walk::of(&edges).cycles {
+        for mut cycle in DepthFirst::of(&edges).cycles {
             // A script is the last file read, so a cycle that a `define` block closes is reported there.
             let start = (0..cycle.len()).rev().max_by_key(|&at| functions[cycle[at]].span.file).unwrap_or(0);
             cycle.rotate_left(start);
@@ -135,7 +135,7 @@ impl Checker<'_> {
             called
         };
         let edges: Vec<_> = macros.iter().map(called).collect();
-        let walk = Walk::of(&edges);
+        let walk = DepthFirst::of(&edges);
         for cycle in &walk.cycles {
             let message = format!("a macro cannot call itself: {}", spell(cycle, |id| &macros[id].name));
             self.problems.push(Problem::new(Code::Declaration, message).at(macros[cycle[0]].span));

@@ -5,7 +5,7 @@ use crate::engine::ground::data::Format;
 use crate::engine::ground::diagnostic::{Code, Problem};
 use crate::engine::ground::source::Span;
 use crate::engine::reading::program::Regex;
-use crate::engine::reading::program::documents::{Documents, Pattern, Risk, SchemaUse, Watch};
+use crate::engine::reading::program::documents::{Documents, PathPattern, Risk, SchemaUse, Watch};
 use crate::engine::reading::program::schema::Schema;
 use crate::engine::reading::syntax::ast::{self, Arg, Editor, ExprKind, StatementKind, Word};
 
@@ -78,7 +78,7 @@ impl<'c> Checker<'c> {
             let binding = self.scope.new_variable();
             self.scope.bind(variable, binding, name.span);
         }
-        for pattern in written.patterns.iter().map(|pattern| Pattern::new(&pattern.text)) {
+        for pattern in written.patterns.iter().map(|pattern| PathPattern::new(&pattern.text)) {
             let filed = match pattern.last_key() {
                 Some(key) => documents.patterns.entry(key.clone()).or_default(),
                 None => &mut documents.open_patterns,

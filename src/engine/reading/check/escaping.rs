@@ -6,10 +6,10 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 use super::Checker;
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
-use crate::engine::ground::escaping::Kind;
+use crate::engine::ground::escaping::OutputKind;
 use crate::engine::ground::limits::Tracking;
 use crate::engine::ground::value::Marking;
-use crate::engine::reading::program::{Builtin, Capture, Escaping, Output, Program, Type, extension_of};
+use crate::engine::reading::program::{Builtin, Capture, Escaping, KnownOutput, Program, Type, extension_of};
 use crate::engine::reading::syntax::ast::Settings;
 
 /// The owner and the name of each open hole that `sealed except` names.
@@ -48,11 +48,11 @@ impl Checker<'_> {
     pub(super) fn escaping(&mut self, program: &Program) -> Escaping {
         let settings = &program.settings;
         let word = settings.escape.as_ref().filter(|word| word.text != "none");
-        let directive = word.and_then(|word| Kind::named(&word.text)).filter(|kind| kind.is_escaped);
+        let directive = word.and_then(|word| OutputKind::named(&word.text)).filter(|kind| kind.is_escaped);
         if let (Some(word), None) = (word, directive) {
             let problem = Problem::new(Code::Syntax, format!("Capy cannot escape for {}", quoted(&word.text)));
             let help = "`escape` takes `none`, or an extension such as `html`, `sql` or `sh`";
-            self.report(problem.at(word.span).suggest(&word.text, Kind::words().chain(["none"])).help(help));
+            self.report(problem.at(word.span).suggest(&word.text, OutputKind::words().chain(["none"])).help(help));
         }
         let main_path = settings.output_file.as_ref().map_or("", |path| &path.text);
         let extension = settings.extension.as_ref().map(|word| word.text.trim_start_matches('.'));
@@ -61,15 +61,15 @@ impl Checker<'_> {
             is_off: word.is_none() && (settings.escape.is_some() || self.classic),
             is_classic: self.classic,
             is_sealed: settings.sealed.is_some(),
-            main: extension.map_or_else(|| Kind::of_path(main_path), Kind::named),
+            main: extension.map_or_else(|| OutputKind::of_path(main_path), OutputKind::named),
             ..Escaping::default()
         };
         let is_conf = escaping.main.is_none() && extension.unwrap_or(extension_of(main_path)) == "conf";
         if is_conf || program.files.iter().any(|file| file.name.text.ends_with(".conf")) {
-            program.each_literal(&mut |text| escaping.conf = escaping.conf.or_else(|| Kind::of_conf(text)));
+            program.each_literal(&mut |text| escaping.conf = escaping.conf.or_else(|| OutputKind::of_conf(text)));
             escaping.main = escaping.main.or(escaping.conf.filter(|_| is_conf));
         }
-        for Output { path, kind, .. } in program.outputs(&escaping) {
+        for KnownOutput { path, kind, .. } in program.outputs(&escaping) {
             let escapes_html = kind.is_none() && !self.classic || escaping.escapes_html(path.as_deref());
             let is_judged =
                 kind.map_or(!self.classic && (escaping.is_sealed || !escaping.is_off), |kind| escaping.judges(kind));

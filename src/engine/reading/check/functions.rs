@@ -246,7 +246,7 @@ impl<'c> Checker<'c> {
                 format!("arg `{name}`: `{type_name}` is not a function, so repeating it needs `sep`"),
             );
             self.report(
-                problem.at(capture.span).help("add `sep \",\"`, or `sep \" \"` if only blanks stand between the items"),
+                problem.at(capture.span).help("add `sep \",\"`, or `sep \" \"` if only spaces stand between the items"),
             );
         }
         let sep = match &written.sep {

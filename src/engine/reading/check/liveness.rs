@@ -6,7 +6,7 @@
 use crate::engine::reading::program::body::{Body, Expr, Loop, Part, Statement, StatementKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Slot {
+struct Lifetime {
     /// How many loops are around its `let`, if it has one.
     loops: Option<usize>,
     is_read_later: bool,
@@ -15,7 +15,7 @@ struct Slot {
 
 pub(super) fn release_variables(body: &mut Body) {
     if body.statements.iter().any(changes_context) {
-        let mut slots = vec![Slot { loops: None, is_read_later: false, is_ever_read: false }; body.slots];
+        let mut slots = vec![Lifetime { loops: None, is_read_later: false, is_ever_read: false }; body.slots];
         statements(&mut body.statements, 0, &mut slots);
     }
 }
@@ -27,7 +27,7 @@ fn changes_context(statement: &Statement) -> bool {
 }
 
 /// Goes backwards through the order of evaluation, so the first read that it meets is the last.
-fn statements(block: &mut [Statement], loops: usize, slots: &mut [Slot]) {
+fn statements(block: &mut [Statement], loops: usize, slots: &mut [Lifetime]) {
     for statement in block.iter() {
         if let StatementKind::Let(slot, _) = statement.kind {
             slots[slot].loops = Some(loops);
@@ -66,12 +66,12 @@ fn statements(block: &mut [Statement], loops: usize, slots: &mut [Slot]) {
     }
 }
 
-fn loop_head(visits: &mut Loop, loops: usize, slots: &mut [Slot]) {
+fn loop_head(visits: &mut Loop, loops: usize, slots: &mut [Lifetime]) {
     visits.filter.iter_mut().for_each(|filter| expr(filter, loops + 1, slots));
     expr(&mut visits.collection, loops, slots);
 }
 
-fn holes(parts: &mut [Part], loops: usize, slots: &mut [Slot]) {
+fn holes(parts: &mut [Part], loops: usize, slots: &mut [Lifetime]) {
     for part in parts.iter_mut().rev() {
         if let Part::Hole(hole) = part {
             expr(&mut hole.expr, loops, slots);
@@ -79,7 +79,7 @@ fn holes(parts: &mut [Part], loops: usize, slots: &mut [Slot]) {
     }
 }
 
-fn expr(outer: &mut Expr, loops: usize, slots: &mut [Slot]) {
+fn expr(outer: &mut Expr, loops: usize, slots: &mut [Lifetime]) {
     let mut each = |inner: &mut Expr| expr(inner, loops, slots);
     match outer {
         &mut Expr::Variable(slot) => {

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::cycles::{Walk, spell};
+use super::cycles::{DepthFirst, spell};
 use super::{Checker, owned};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::lexical::literal::Literal;
@@ -44,7 +44,7 @@ impl<'c> Checker<'c> {
             written.iter().map(|declared| self.own_rules(declared, &kind_ids)).collect::<Fallible<Vec<_>>>()?;
 
         let edges: Vec<_> = types.iter().map(|declared| Vec::from_iter(declared.base)).collect();
-        let walk = Walk::of(&edges);
+        let walk = DepthFirst::of(&edges);
         let base_span = |id: usize| written[id].base.as_ref().unwrap_or(&written[id].name).span;
         for cycle in &walk.cycles {
             let message = format!("the bases of types form a cycle: {}", spell(cycle, |id| &written[id].name.text));

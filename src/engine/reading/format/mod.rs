@@ -40,13 +40,13 @@ pub fn format<'a>(library: impl Into<Source<'a>>) -> Result<String, Error> {
     let lines =
         Grammar::parse(Rule::library, text).map_err(|_| Error::new(Code::Nesting, "brackets are nested too deeply"))?;
     let mut layout =
-        Layout { source: text, text: String::with_capacity(text.len()), read: 0, depth: 0, last: Last::Nothing };
+        Formatter { source: text, text: String::with_capacity(text.len()), read: 0, depth: 0, last: Last::Nothing };
     lines.for_each(|line| layout.place(line));
     // A carriage return that is data must not be read as part of the line break after it.
     Ok(layout.text.replace("\r\n", "\r\r\n"))
 }
 
-struct Layout<'t> {
+struct Formatter<'t> {
     source: &'t str,
     /// The result so far, without the break that ends its last line.
     text: String,
@@ -65,7 +65,7 @@ enum Last {
     Other,
 }
 
-impl Layout<'_> {
+impl Formatter<'_> {
     fn place(&mut self, line: Pair<'_>) {
         let (start, end) = (line.as_span().start(), line.as_span().end());
         let breaks = self.source[self.read..start].matches('\n').count();

@@ -9,7 +9,7 @@ use crate::engine::reading::syntax::{Pair, Rule};
 /// Appends `line`, whose first line is already indented to `depth`.
 pub(super) fn write(text: &mut String, source: &str, depth: usize, line: Pair<'_>) {
     let (mut read, end) = (line.as_span().start(), line.as_span().end());
-    let mut writer = Writer { text, depth, brackets: Vec::new(), gap: Gap::Forbidden };
+    let mut writer = StatementWriter { text, depth, brackets: Vec::new(), gap: Gap::Forbidden };
     for part in line.into_inner().flatten() {
         let (rule, span) = (part.as_rule(), part.as_span());
         let is_whole = matches!(
@@ -30,7 +30,7 @@ pub(super) fn write(text: &mut String, source: &str, depth: usize, line: Pair<'_
     writer.syntax(&source[read..end]);
 }
 
-struct Writer<'w> {
+struct StatementWriter<'w> {
     text: &'w mut String,
     /// The indent of the line being written.
     depth: usize,
@@ -50,7 +50,7 @@ enum Gap {
     EmptyLine,
 }
 
-impl Writer<'_> {
+impl StatementWriter<'_> {
     /// Writes the text between literals: keywords, names, numbers, punctuation and the comments inside brackets.
     fn syntax(&mut self, mut text: &str) {
         while let Some(character) = text.chars().next() {

@@ -7,7 +7,7 @@ use super::{ActionKind, Hop, Planned, Resolver, Unknown};
 use crate::engine::ground::diagnostic::{Problem, listed, nearest, quoted};
 use crate::engine::ground::source::Span;
 use crate::engine::reading::syntax::ast::{Expr, ExprKind, Word};
-use crate::engine::reading::syntax::procedure::{FAILED, ToolCall};
+use crate::engine::reading::syntax::procedure::{CallLine, FAILED};
 
 /// The way down into one call's arguments.
 struct Descent<'d> {
@@ -18,7 +18,7 @@ struct Descent<'d> {
 }
 
 impl Resolver<'_, '_> {
-    pub(super) fn call(&mut self, ToolCall { keep, is_tried, tool, arguments }: ToolCall, span: Span) -> ActionKind {
+    pub(super) fn call(&mut self, CallLine { keep, is_tried, tool, arguments }: CallLine, span: Span) -> ActionKind {
         let errors_before = self.problems.error_count();
         let mut arguments = self.bind(&tool, arguments, span);
         let mut descent = Descent { tool: &tool.text, place: Vec::new(), pointer: String::new(), unknowns: Vec::new() };

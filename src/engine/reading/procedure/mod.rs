@@ -1,4 +1,4 @@
-//! Checks a whole script of tool calls, and lowers it to [`Action`]s over the expressions of library bodies.
+//! Checks a whole script of tool calls, and lowers it to [`Instruction`]s over the expressions of library bodies.
 //!
 //! A name belongs to the whole script, so that a loop can add to it. It has three variables, since a result is text
 //! in one place and data in another.
@@ -24,14 +24,14 @@ use names::{Lineage, Usage, Variable};
 
 /// The variables of a name, in the order of their slots.
 #[derive(Clone, Copy)]
-pub(crate) enum View {
+pub(crate) enum Facet {
     Value,
     Text,
     /// A list of the values in which a path may start.
     Readings,
 }
 
-impl View {
+impl Facet {
     const ALL: [Self; 3] = [Self::Value, Self::Text, Self::Readings];
 
     pub fn slot(self, name: usize) -> usize {
@@ -44,7 +44,7 @@ impl View {
     }
 }
 
-pub(crate) struct Action {
+pub(crate) struct Instruction {
     pub span: Span,
     pub kind: ActionKind,
 }
@@ -72,9 +72,9 @@ pub(crate) enum ActionKind {
     Print(ValueId, Option<NameId>),
     Stop,
     Error(ValueId),
-    If(Vec<(Option<ValueId>, Vec<Action>)>),
+    If(Vec<(Option<ValueId>, Vec<Instruction>)>),
     /// With an index into [`Lowered::loops`].
-    For(usize, Vec<Action>),
+    For(usize, Vec<Instruction>),
 }
 
 /// A statement that asks something of the tools, as it stands in the text.
@@ -102,7 +102,7 @@ pub enum Planned {
 }
 
 pub(crate) struct Checked {
-    pub actions: Vec<Action>,
+    pub actions: Vec<Instruction>,
     pub lowered: Lowered,
     pub names: Vec<String>,
     pub planned: Vec<Planned>,
@@ -139,7 +139,7 @@ pub(crate) fn check(
     let Resolver { variables, fragments, planned, .. } = resolver;
     let names: Vec<_> = variables.into_iter().map(|variable| variable.name).collect();
     let views =
-        names.iter().flat_map(|name| View::ALL.map(|view| Word { text: view.variable(name), ..Word::default() }));
+        names.iter().flat_map(|name| Facet::ALL.map(|view| Word { text: view.variable(name), ..Word::default() }));
     let lowered = lower(&views.collect::<Vec<_>>(), &fragments, budget, problems);
     budget.step()?;
     Ok(Checked { actions, lowered, names, planned })
@@ -165,7 +165,7 @@ struct Resolver<'r, 'b> {
 }
 
 impl Resolver<'_, '_> {
-    fn actions(&mut self, orders: Vec<Order>) -> Vec<Action> {
+    fn actions(&mut self, orders: Vec<Order>) -> Vec<Instruction> {
         let (mut actions, replaced) = (Vec::new(), self.replaced.len());
         for Order { span, kind } in orders {
             let kind = match kind {
@@ -174,7 +174,7 @@ impl Resolver<'_, '_> {
                 OrderKind::Print(value) => self.print(value),
                 OrderKind::Error(message) => ActionKind::Error(self.value(message, Usage::Text)),
                 OrderKind::Stop(message) => {
-                    actions.extend(message.map(|message| Action { span, kind: self.print(message) }));
+                    actions.extend(message.map(|message| Instruction { span, kind: self.print(message) }));
                     ActionKind::Stop
                 }
                 OrderKind::Help(topic) => {
@@ -199,7 +199,7 @@ impl Resolver<'_, '_> {
                     ActionKind::For(id, body)
                 }
             };
-            actions.push(Action { span, kind });
+            actions.push(Instruction { span, kind });
         }
         for name in self.replaced.drain(replaced..) {
             self.variables[name].lineage = None;

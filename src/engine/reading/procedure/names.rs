@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Hop, NameId, Resolver, View};
+use super::{Facet, Hop, NameId, Resolver};
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
 use crate::engine::ground::helpers::{FOLLOW, Helper, Param, Quirk};
 use crate::engine::ground::source::Span;
@@ -54,7 +54,7 @@ impl Resolver<'_, '_> {
         match &mut expr.kind {
             ExprKind::Name(name) | ExprKind::Enclosed(name) => {
                 let (kind, lineage) =
-                    self.read(name, expr.span, if usage == Usage::Text { View::Text } else { View::Value });
+                    self.read(name, expr.span, if usage == Usage::Text { Facet::Text } else { Facet::Value });
                 expr.kind = kind;
                 return lineage;
             }
@@ -181,10 +181,10 @@ impl Resolver<'_, '_> {
         self.variables.len() - 1
     }
 
-    fn read(&mut self, name: &str, span: Span, view: View) -> (ExprKind, Option<Lineage>) {
+    fn read(&mut self, name: &str, span: Span, view: Facet) -> (ExprKind, Option<Lineage>) {
         if let Some(lineage) = self.local(name) {
             let kind = ExprKind::Name(name.into());
-            let kind = if matches!(view, View::Readings) { ExprKind::List(vec![Expr { span, kind }]) } else { kind };
+            let kind = if matches!(view, Facet::Readings) { ExprKind::List(vec![Expr { span, kind }]) } else { kind };
             return (kind, lineage.clone());
         }
         if let Some(id) = self.find(name) {
@@ -202,7 +202,7 @@ impl Resolver<'_, '_> {
     }
 
     fn path(&mut self, head: &Word, mut steps: Vec<Expr>, usage: Usage) -> (ExprKind, Option<Lineage>) {
-        let (readings, mut lineage) = self.read(&head.text, head.span, View::Readings);
+        let (readings, mut lineage) = self.read(&head.text, head.span, Facet::Readings);
         for step in &mut steps {
             let is_quoted = self.sources.text(step.span).starts_with(['"', '\'']);
             self.resolve(step, Usage::Value);

@@ -27,9 +27,9 @@ pub(crate) struct Documents {
     pub risks: Vec<Risk>,
     pub watches: Vec<Watch>,
     /// The patterns of all watches, with the index of each one's own. Each is filed under the last key that it names.
-    pub patterns: HashMap<CompactString, Vec<(Pattern, usize)>>,
+    pub patterns: HashMap<CompactString, Vec<(PathPattern, usize)>>,
     /// Those that name no key.
-    pub open_patterns: Vec<(Pattern, usize)>,
+    pub open_patterns: Vec<(PathPattern, usize)>,
 }
 
 /// The statements that `allow set` gives to scripts.
@@ -69,9 +69,9 @@ pub(crate) struct Watch {
 }
 
 /// Places in a document, such as `jobs.*.steps.*.run` or `**.hostPath`.
-pub(crate) struct Pattern(Vec<CompactString>);
+pub(crate) struct PathPattern(Vec<CompactString>);
 
-impl Pattern {
+impl PathPattern {
     /// `\.` is a dot in a key, and `.` alone is the whole document.
     pub fn new(typed: &str) -> Self {
         let steps = typed.replace("\\.", "\0");

@@ -4,28 +4,28 @@ use std::cell::OnceCell;
 
 use super::body::{Body, Expr, Part, StatementKind};
 use super::{FileBlock, Program, extension_of};
-use crate::engine::ground::escaping::{Kind, UNKNOWN};
+use crate::engine::ground::escaping::{OutputKind, UNKNOWN};
 use crate::engine::ground::limits::Tracking;
 
 #[derive(Default)]
 pub(crate) struct Escaping {
     /// What an `escape` line names.
-    pub directive: Option<&'static Kind>,
+    pub directive: Option<&'static OutputKind>,
     /// Under `escape none`, and under `--classic` without `escape html`.
     pub is_off: bool,
     pub is_classic: bool,
     pub is_sealed: bool,
     /// The kind of the main output, if `extension` or `output_file` tells it.
-    pub main: Option<&'static Kind>,
+    pub main: Option<&'static OutputKind>,
     /// The kind of a `.conf` file, if the library's text tells it.
-    pub conf: Option<&'static Kind>,
+    pub conf: Option<&'static OutputKind>,
     pub tracking: Tracking,
 }
 
 impl Escaping {
     /// By the name of an output. `None` is the main one.
-    pub fn named(&self, path: Option<&str>) -> Option<&'static Kind> {
-        path.map_or(self.main, |path| Kind::of_path(path).or(self.conf.filter(|_| extension_of(path) == "conf")))
+    pub fn named(&self, path: Option<&str>) -> Option<&'static OutputKind> {
+        path.map_or(self.main, |path| OutputKind::of_path(path).or(self.conf.filter(|_| extension_of(path) == "conf")))
     }
 
     /// Whether script text is escaped for markup as soon as it is written.
@@ -35,8 +35,8 @@ impl Escaping {
     }
 
     /// The kind of an output that starts with this text of the library's.
-    pub fn kind(&self, path: Option<&str>, start: &str) -> &'static Kind {
-        let named = self.named(path).or_else(|| Kind::of_shebang(start));
+    pub fn kind(&self, path: Option<&str>, start: &str) -> &'static OutputKind {
+        let named = self.named(path).or_else(|| OutputKind::of_shebang(start));
         match (self.directive, named) {
             (Some(directive), _) if path.is_none() && !directive.is_markup => directive,
             (Some(directive), Some(named)) if directive.is_dialect_of(named) => directive,
@@ -46,22 +46,22 @@ impl Escaping {
     }
 
     /// Whether an output of this kind is read at all once it is finished.
-    pub fn judges(&self, kind: &Kind) -> bool {
+    pub fn judges(&self, kind: &OutputKind) -> bool {
         !self.is_classic && (self.is_sealed || (kind.is_escaped && !self.is_off))
     }
 }
 
 /// One output of a library, as far as it is known without a script.
-pub(crate) struct Output<'p> {
+pub(crate) struct KnownOutput<'p> {
     /// With `x` for each hole. `None` for the main output.
     pub path: Option<String>,
     pub block: Option<&'p FileBlock>,
     /// `None` if a script chooses it.
-    pub kind: Option<&'static Kind>,
+    pub kind: Option<&'static OutputKind>,
 }
 
 impl Program {
-    pub fn outputs(&self, escaping: &Escaping) -> Vec<Output<'_>> {
+    pub fn outputs(&self, escaping: &Escaping) -> Vec<KnownOutput<'_>> {
         let any_shebang = OnceCell::new();
         let kind = |path: Option<&str>, body: Option<&Body>| {
             let mut start = None;
@@ -82,14 +82,17 @@ impl Program {
             escaping.kind(path, &start.unwrap_or_default())
         };
         let has_main = self.file_template.is_some() || self.files.is_empty();
-        let main =
-            has_main.then(|| Output { path: None, block: None, kind: Some(kind(None, self.file_template.as_ref())) });
+        let main = has_main.then(|| KnownOutput {
+            path: None,
+            block: None,
+            kind: Some(kind(None, self.file_template.as_ref())),
+        });
         let files = self.files.iter().map(|block| {
             let spelled = block.spelled_path();
             let name = spelled.rsplit('/').next().unwrap_or_default();
             let is_chosen = name.is_empty() || name.rsplit('.').next().is_some_and(|end| end.contains('\0'));
             let path = spelled.replace('\0', "x");
-            Output {
+            KnownOutput {
                 kind: (!is_chosen).then(|| kind(Some(&path), Some(&block.body))),
                 path: Some(path),
                 block: Some(block),

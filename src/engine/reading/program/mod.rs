@@ -16,7 +16,7 @@ pub(crate) use crate::engine::ground::regex::Regex;
 pub(crate) use crate::engine::reading::syntax::ast::Role;
 use body::{Body, Expr, Loop};
 pub(crate) use dispatch::{Candidates, Dispatch};
-pub(crate) use escaping::{Escaping, Output};
+pub(crate) use escaping::{Escaping, KnownOutput};
 pub(crate) use pattern::{Builtin, Capture, Element, Preset, Repeat, Shape, Take};
 
 use crate::engine::ground::diagnostic::Problem;

@@ -13,7 +13,7 @@ const LONG_CHOICE: usize = 5;
 
 /// The first line of a use of the function, as errors show it.
 pub(crate) fn signature(program: &Program, id: FunctionId) -> String {
-    Notation { program, is_terse: false, inlined: &|id| short_choice(program, id) }.header(&program.functions[id])
+    Signatures { program, is_terse: false, inlined: &|id| short_choice(program, id) }.header(&program.functions[id])
 }
 
 pub(crate) fn short_choice(program: &Program, id: TypeId) -> Option<String> {
@@ -28,7 +28,7 @@ pub(crate) fn short_choice(program: &Program, id: TypeId) -> Option<String> {
     (1..=INLINE_CHOICE_BYTES).contains(&choice.len()).then_some(choice)
 }
 
-pub(crate) struct Notation<'n> {
+pub(crate) struct Signatures<'n> {
     pub program: &'n Program,
     /// Leaves out the blanks and brackets that only help a person's eye.
     pub is_terse: bool,
@@ -36,7 +36,7 @@ pub(crate) struct Notation<'n> {
     pub inlined: &'n dyn Fn(TypeId) -> Option<String>,
 }
 
-impl Notation<'_> {
+impl Signatures<'_> {
     pub fn header(&self, function: &Function) -> String {
         let pattern = function.pattern.iter().map(|element| match element {
             Element::Literal(literal) => self::literal(literal.text()),

@@ -154,7 +154,7 @@ pub(crate) fn meaning(take: &Take) -> Option<(&'static str, &'static str)> {
             return None;
         }
         Builtin::Raw => "identifier or \"quoted\"",
-        Builtin::Word => "text without blanks, or \"quoted\"",
+        Builtin::Word => "text without spaces, or \"quoted\"",
         Builtin::Tail => "rest of the line",
         Builtin::String => "\"quoted\"",
         Builtin::Any => "\"quoted\", number, name, [list] or {key: value}",

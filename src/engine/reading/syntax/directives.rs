@@ -2,10 +2,10 @@
 
 use super::ast::{self, Declares, Refers};
 use super::documents;
-use super::words::{Form, Words};
+use super::words::{LineForm, Words};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 
-pub(crate) const DIRECTIVES: &[Form] = &[
+pub(crate) const DIRECTIVES: &[LineForm] = &[
     ("function", "function NAME"),
     ("type", "type NAME"),
     ("export", "export function NAME"),
@@ -35,7 +35,7 @@ pub(crate) const DIRECTIVES: &[Form] = &[
     ("default_impl", "default_impl WORD"),
 ];
 
-pub(crate) const TYPE_LINES: &[Form] = &[
+pub(crate) const TYPE_LINES: &[LineForm] = &[
     ("base", "base TYPE"),
     ("pattern", "pattern \"REGEX\""),
     ("options", "options WORD..."),

@@ -3,12 +3,12 @@
 use pest::Parser;
 use pest::error::InputLocation;
 
-use super::words::Form;
+use super::words::LineForm;
 use super::{Grammar, MAX_NESTING, Pair, Reader, Rule, syntax_error, too_deep};
 use crate::engine::ground::diagnostic::pasting_mistake;
 use crate::engine::ground::diagnostic::{Problem, quoted};
 
-pub(crate) const STATEMENTS: &[Form] = &[
+pub(crate) const STATEMENTS: &[LineForm] = &[
     ("write", "write VALUE"),
     ("template", "template"),
     ("if", "if CONDITION"),

@@ -1,12 +1,12 @@
 //! The header lines of a function.
 
 use super::ast::{Arg, Block, Capture, Close, Function, Role, Word};
-use super::words::{Form, Words};
+use super::words::{LineForm, Words};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 use crate::engine::ground::lexical::lexer::is_word;
 use crate::engine::ground::source::Span;
 
-pub(crate) const HEADER_LINES: &[Form] = &[
+pub(crate) const HEADER_LINES: &[LineForm] = &[
     ("arg", "arg literal|capture|option|flag|flags ..."),
     ("description", "description WORD..."),
     ("within", "within FUNCTION..."),

@@ -23,7 +23,7 @@ use pest::Parser;
 pub(crate) use grammar::{Grammar, Rule};
 pub(crate) use indent::{Margin, is_blank, margin, template_lines};
 pub(crate) use {
-    directives::DIRECTIVES, directives::TYPE_LINES, explain::STATEMENTS, headers::HEADER_LINES, words::Form,
+    directives::DIRECTIVES, directives::TYPE_LINES, explain::STATEMENTS, headers::HEADER_LINES, words::LineForm,
 };
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems};
@@ -66,7 +66,7 @@ pub(crate) fn parse(
 }
 
 /// The lines that may come after `text`, which is the start of a library.
-pub(crate) fn forms_after(text: &str) -> Vec<Form> {
+pub(crate) fn forms_after(text: &str) -> Vec<LineForm> {
     let problems = &mut Problems::new(1);
     let mut reader = Reader { file: 0, offset: 0, text, unit: Unit::Library, classic: false, owner: None, problems };
     blocks::forms_after(&mut reader, &Budget::new(Limits::COMMAND_LINE, None, None)).unwrap_or_default()

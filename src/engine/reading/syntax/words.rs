@@ -6,7 +6,7 @@ use crate::engine::ground::diagnostic::{Fallible, Problem, quoted};
 use crate::engine::ground::source::Span;
 
 /// A keyword, and the form of the line that it starts.
-pub(crate) type Form = (&'static str, &'static str);
+pub(crate) type LineForm = (&'static str, &'static str);
 
 pub(super) struct Words {
     pub keyword: Word,
@@ -33,14 +33,14 @@ impl Reader<'_> {
 
 impl Words {
     /// The line's keyword, if it is one of `forms`. Later errors show its form.
-    pub fn choose(&mut self, forms: &[Form]) -> Option<&'static str> {
+    pub fn choose(&mut self, forms: &[LineForm]) -> Option<&'static str> {
         let &(keyword, form) = forms.iter().find(|(keyword, _)| self.keyword.is(keyword))?;
         self.form = form;
         Some(keyword)
     }
 
     /// Takes what could stand as a line of its own: one of `forms`, with its words up to the next of their keywords.
-    pub fn clause(&mut self, forms: &[Form]) -> Fallible<Option<(&'static str, Self)>> {
+    pub fn clause(&mut self, forms: &[LineForm]) -> Fallible<Option<(&'static str, Self)>> {
         let Some(first) = self.next() else { return Ok(None) };
         let mut clause = Self { span: first.span, keyword: first, rest: Default::default(), form: "" };
         let Some(keyword) = clause.choose(forms) else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Activation, Expander, Expansion, Frame};
 use crate::engine::ground::data::Format;
 use crate::engine::ground::data::edit::Edit;
-use crate::engine::ground::data::path::{self, Form, Step};
+use crate::engine::ground::data::path::{self, SelectorStyle, Step};
 use crate::engine::ground::data::walk::{find, stamp};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::limits::Lease;
@@ -30,7 +30,7 @@ pub(super) struct Pending<'a> {
 
 /// How much was pending when a statement began.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Start {
+pub(super) struct PendingStart {
     values: usize,
     edits: usize,
 }
@@ -41,8 +41,8 @@ impl<'a> Pending<'a> {
     }
 
     #[inline(always)]
-    pub fn start(&self) -> Start {
-        Start { values: self.values.len(), edits: self.edits.len() }
+    pub fn start(&self) -> PendingStart {
+        PendingStart { values: self.values.len(), edits: self.edits.len() }
     }
 
     /// An edit's path has a few steps, and the size of the script bounds the rest.
@@ -50,7 +50,7 @@ impl<'a> Pending<'a> {
         self.lease.cover(2 * size_of_val(&self.values[..]) + 4 * size_of_val(&self.edits[..]))
     }
 
-    pub fn forget_since(&mut self, start: Start) {
+    pub fn forget_since(&mut self, start: PendingStart) {
         self.values.truncate(start.values);
     }
 }
@@ -66,12 +66,12 @@ impl<'a> Expander<'a> {
         self.pending.pay()
     }
 
-    pub(super) fn emitted_since(&self, start: Start) -> Fallible<Value<'a>> {
+    pub(super) fn emitted_since(&self, start: PendingStart) -> Fallible<Value<'a>> {
         List::collect(self.pending.values[start.values..].iter().cloned().map(Ok), self.budget)
     }
 
     /// A body that reads what its block emitted decides what becomes of it. Any other passes it on.
-    pub(super) fn take_emitted(&mut self, body: &Body, base: usize, start: Start) -> Fallible<()> {
+    pub(super) fn take_emitted(&mut self, body: &Body, base: usize, start: PendingStart) -> Fallible<()> {
         if let Some(slot) = body.emitted {
             self.variables[base + slot as usize] = self.emitted_since(start)?;
         }
@@ -133,7 +133,7 @@ impl<'a> Expander<'a> {
     }
 
     /// `origin` is the statement of the block, or `None` at the top level.
-    fn apply(&mut self, edits: &[Edit<'a>], start: Start, origin: Option<Origin>) -> Fallible<()> {
+    fn apply(&mut self, edits: &[Edit<'a>], start: PendingStart, origin: Option<Origin>) -> Fallible<()> {
         let budget = self.budget;
         let mut made = List::collect(self.pending.values.drain(start.values..).map(Ok), budget)?;
         // Most paths name no part, and a search for each would make a block of many lines slow.
@@ -149,7 +149,7 @@ impl<'a> Expander<'a> {
             let Some(first) = edit.path.first() else { continue };
             let search = |test: &dyn Fn(&Map<'a>) -> bool| find(&made, budget, |value| is_map(value, test));
             let is_named = |map: &Map<'a>| map.part.as_deref() == Some(&first.text);
-            let is_part = first.form == Form::Bare && parts.contains(first.text.as_str());
+            let is_part = first.form == SelectorStyle::Bare && parts.contains(first.text.as_str());
             let steps = match () {
                 () if is_part => match search(&|map| is_named(map) && map.origin.get() == origin)? {
                     None => search(&is_named)?,
@@ -174,7 +174,7 @@ impl<'a> Expander<'a> {
             return Ok(());
         }
         self.refuse_unspent_edits()?;
-        self.write_documents(Start::default(), "", out)
+        self.write_documents(PendingStart::default(), "", out)
     }
 
     pub(super) fn refuse_unspent_edits(&self) -> Fallible<()> {
@@ -186,7 +186,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Writes what a file block has emitted since `start`, with the `set` lines of the top level.
-    pub(super) fn release_file(&mut self, start: Start, path: &str, out: &mut Buffer<'a>) -> Fallible<()> {
+    pub(super) fn release_file(&mut self, start: PendingStart, path: &str, out: &mut Buffer<'a>) -> Fallible<()> {
         if self.pending.values.len() == start.values {
             return Ok(());
         }
@@ -203,7 +203,7 @@ impl<'a> Expander<'a> {
         self.write_documents(start, path, out)
     }
 
-    fn write_documents(&mut self, start: Start, path: &str, out: &mut Buffer<'a>) -> Fallible<()> {
+    fn write_documents(&mut self, start: PendingStart, path: &str, out: &mut Buffer<'a>) -> Fallible<()> {
         let program = self.script.program;
         for document in self.pending.values.split_off(start.values) {
             let format = Format::of_extension(extension_of(path)).or(program.documents.format);

@@ -2,7 +2,7 @@
 
 use super::{Expander, Expansion, Frame, Inside};
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::escaping::{Judge, Kind, PATH};
+use crate::engine::ground::escaping::{Judge, OutputKind, PATH};
 use crate::engine::ground::limits::Lease;
 use crate::engine::ground::output::{Output, OutputFile, Paths};
 use crate::engine::ground::value::{Buffer, List, Offset, Value};
@@ -119,7 +119,7 @@ impl<'a> Expander<'a> {
         if escaping.judges(kind) { self.escape(kind, out) } else { Ok(out.into_string()) }
     }
 
-    fn escape(&self, kind: &'static Kind, out: Buffer<'a>) -> Fallible<String> {
+    fn escape(&self, kind: &'static OutputKind, out: Buffer<'a>) -> Fallible<String> {
         let locate = |origin: Offset| {
             let start = origin as usize;
             let line = self.script.text.get(start..).and_then(|rest| rest.lines().next());

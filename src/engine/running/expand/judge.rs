@@ -6,7 +6,7 @@ use crate::engine::ground::data::walk::{Flow, visit};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::value::{Buffer, Key, Origin, Text, Value};
 use crate::engine::reading::check::ALL_RISKS;
-use crate::engine::reading::program::documents::{Pattern, Risk, Watch};
+use crate::engine::reading::program::documents::{PathPattern, Risk, Watch};
 use crate::engine::running::script::mention::mention;
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl<'a> Expander<'a> {
     #[inline(never)]
     fn search(
         &mut self,
-        pattern: &Pattern,
+        pattern: &PathPattern,
         watch: &'a Watch,
         document: &Value<'a>,
         start: &[Step<'a>],

@@ -78,7 +78,7 @@ struct Activation<'f, 'a> {
     node: &'f Node,
     args: &'f [Arg],
     function: &'a Function,
-    start: documents::Start,
+    start: documents::PendingStart,
     parent: Option<&'f Parent<'f, 'a>>,
 }
 

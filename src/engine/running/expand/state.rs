@@ -8,10 +8,10 @@ use crate::engine::ground::limits::Budget;
 use crate::engine::ground::value::{Key, List, Map, Operator, Text, Value, run_error};
 use crate::engine::reading::program::body::{Expr, Part, Verb};
 
-type Values<'a> = SmallVec<[Value<'a>; 2]>;
+type FewValues<'a> = SmallVec<[Value<'a>; 2]>;
 
 /// The way from the context to what a state statement changes.
-struct Target<'t, 'a> {
+struct ContextPath<'t, 'a> {
     verb: Verb,
     steps: &'t [Value<'a>],
     budget: &'a Budget<'a>,
@@ -32,10 +32,10 @@ impl<'a> Expander<'a> {
             one = [self.value(step, frame)?];
             &one
         } else {
-            several = steps.iter().map(|step| self.value(step, frame)).collect::<Fallible<Values<'a>>>()?;
+            several = steps.iter().map(|step| self.value(step, frame)).collect::<Fallible<FewValues<'a>>>()?;
             &several
         };
-        let target = Target { verb, steps, budget: self.budget };
+        let target = ContextPath { verb, steps, budget: self.budget };
         let value = match verb {
             Verb::Delete => return target.delete(&mut self.context),
             Verb::Set if matches!(value, Expr::Chain(..) | Expr::Template(_)) => {
@@ -78,8 +78,13 @@ impl<'a> Expander<'a> {
     /// The new value of a `set`. If it extends a string, the old one is let go of first, so that a string that grows by
     /// `set context.s (context.s + x)` is not copied each time.
     #[inline(never)]
-    fn extension(&mut self, target: &Target<'_, 'a>, value: &'a Expr, frame: &Frame<'_, 'a>) -> Fallible<Value<'a>> {
-        let values: Fallible<Values<'a>> = match value {
+    fn extension(
+        &mut self,
+        target: &ContextPath<'_, 'a>,
+        value: &'a Expr,
+        frame: &Frame<'_, 'a>,
+    ) -> Fallible<Value<'a>> {
+        let values: Fallible<FewValues<'a>> = match value {
             Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
                 let operands = std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand));
                 operands.map(|operand| self.value(operand, frame)).collect()
@@ -119,7 +124,7 @@ fn extends(parts: &[Part]) -> bool {
         && !parts.iter().any(|part| matches!(part, Part::Hole(hole) if hole.continuation.is_some()))
 }
 
-impl<'a> Target<'_, 'a> {
+impl<'a> ContextPath<'_, 'a> {
     /// The place itself, made if it is missing. It is about to hold `incoming`, `below` levels further down.
     #[inline(always)]
     fn reach<'v>(&self, context: &'v mut Value<'a>, incoming: &Value<'a>, below: usize) -> Fallible<&'v mut Value<'a>> {

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 256;
 
 /// A block that is being read.
 #[derive(Clone, Copy)]
-struct Open<'a> {
+struct OpenBlock<'a> {
     node: NodeId,
     function: &'a Function,
     /// The place of the statements in it.
@@ -55,7 +55,7 @@ impl<'a> Matcher<'a> {
             is_in_sequence: place.is_in_sequence || matches!(block, Block::Sequence(_)),
             ..place
         };
-        let open = Open { node, function: &self.script.program.functions[id], inside };
+        let open = OpenBlock { node, function: &self.script.program.functions[id], inside };
         descend(place.depth, || match block {
             Block::Indented { closer, .. } => self.indented(open, *closer, self.header_line(header.start), at),
             Block::Verbatim { closer } => {
@@ -78,7 +78,7 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    fn set_part(&mut self, open: Open<'a>, part: BlockPart, arg: Arg) {
+    fn set_part(&mut self, open: OpenBlock<'a>, part: BlockPart, arg: Arg) {
         self.tree.set(open.node, part.index(open.function), arg);
     }
 
@@ -104,7 +104,7 @@ impl<'a> Matcher<'a> {
 
     fn indented(
         &mut self,
-        open: Open<'a>,
+        open: OpenBlock<'a>,
         closer: Option<FunctionId>,
         header: HeaderLine,
         mut at: usize,
@@ -142,7 +142,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The section that `name` starts. One that is misspelt is reported, and read, only where the place recovers.
-    fn section(&mut self, open: Open<'a>, name: Token) -> Option<usize> {
+    fn section(&mut self, open: OpenBlock<'a>, name: Token) -> Option<usize> {
         let (sections, typed) = (open.function.sections(), self.lexer.slice(name));
         sections.iter().position(|section| section.text == typed).or_else(|| {
             let meant = self.section_meant_by(name, open.function)?;
@@ -163,7 +163,13 @@ impl<'a> Matcher<'a> {
             .then_some(next.token)
     }
 
-    fn closer(&mut self, open: Open<'a>, closer: FunctionId, header: HeaderLine, at: usize) -> Fallible<Option<usize>> {
+    fn closer(
+        &mut self,
+        open: OpenBlock<'a>,
+        closer: FunctionId,
+        header: HeaderLine,
+        at: usize,
+    ) -> Fallible<Option<usize>> {
         let (mark, first) = (self.tree.mark(), self.line_at_indent(at, header));
         let found = first.map(|first| self.pattern(closer, first.start, Stops::default(), 0)).transpose()?.flatten();
         let Some((node, end)) = found.filter(|&(_, end)| first.is_some_and(|first| end > first.start)) else {
@@ -185,7 +191,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Gives the end of a line on which nothing may follow `at`.
-    fn rest_of_line(&mut self, open: Open<'a>, at: usize, what: &str) -> Fallible<Option<usize>> {
+    fn rest_of_line(&mut self, open: OpenBlock<'a>, at: usize, what: &str) -> Fallible<Option<usize>> {
         match self.token(at) {
             token if token.kind == TokenKind::LineEnd => Ok(Some(at)),
             token
@@ -200,7 +206,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Gives the end of the body's last line.
-    fn verbatim_body(&mut self, open: Open<'a>, header: HeaderLine, header_end: usize) -> usize {
+    fn verbatim_body(&mut self, open: OpenBlock<'a>, header: HeaderLine, header_end: usize) -> usize {
         let (lexer, first_break) = (self.lexer, self.lexer.line_end(header_end));
         let mut end = first_break;
         while end + 1 < lexer.text.len()
@@ -218,7 +224,7 @@ impl<'a> Matcher<'a> {
         end
     }
 
-    fn captured_segment(&self, open: Open<'a>, segment: &Segment) -> Fallible<Option<Literal>> {
+    fn captured_segment(&self, open: OpenBlock<'a>, segment: &Segment) -> Fallible<Option<Literal>> {
         let &Segment::Capture(index) = segment else { return Ok(None) };
         let (capture, arg) = (&open.function.captures[index], self.tree.arg(self.tree.node(open.node), index));
         let text = Captured::new(&self.script, &self.tree).text(capture, &arg)?;
@@ -228,7 +234,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Reads statements up to a closing delimiter or sequence.
-    fn enclosed(&mut self, open: Open<'a>, closing: &[&Literal], at: usize) -> Fallible<Option<usize>> {
+    fn enclosed(&mut self, open: OpenBlock<'a>, closing: &[&Literal], at: usize) -> Fallible<Option<usize>> {
         let mut closed_at = None;
         let stops = Stops::of_first_sign(closing.first().map_or("", |literal| literal.first_token()));
         let outer_stops = std::mem::replace(&mut self.closing_stops, stops);
@@ -246,7 +252,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Deals with a part that a block does not have, and says whether to read on.
-    fn lacks(&mut self, open: Open<'a>, part: impl FnOnce() -> String) -> bool {
+    fn lacks(&mut self, open: OpenBlock<'a>, part: impl FnOnce() -> String) -> bool {
         let node = self.tree.node(open.node);
         if open.inside.recovers && !node.is_broken {
             let problem = || Problem::new(Code::Block, format!("this `{}` block lacks {}", open.function.name, part()));
@@ -256,7 +262,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Deals with a token that a block cannot have there, and says whether to read on.
-    fn misplaced(&mut self, open: Open<'a>, token: Token, message: impl FnOnce(String) -> String) -> bool {
+    fn misplaced(&mut self, open: OpenBlock<'a>, token: Token, message: impl FnOnce(String) -> String) -> bool {
         if open.inside.recovers {
             let problem = || Problem::new(Code::Block, message(quoted(self.lexer.slice(token))));
             self.problems.report(self.script.span(token.bytes()), problem);

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::explain::place_name;
-use super::names::{Names, Reference, ScopeId};
+use super::names::{NameUse, Names, ScopeId};
 use super::tree::{Arg, BlockPart, Form, Node, NodeId, Tree};
 use super::{Captured, Matcher, Script};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, Problems, listed, quoted};
@@ -51,7 +51,7 @@ impl<'a> Checks<'a> {
 
     #[inline]
     pub fn top_level(&mut self, matcher: &mut Matcher<'a>, node: NodeId) -> Fallible<()> {
-        let mut visit = Visit {
+        let mut visit = Inspection {
             script: &self.script,
             tree: &matcher.tree,
             names: &mut self.names,
@@ -63,7 +63,7 @@ impl<'a> Checks<'a> {
 
     /// Makes the checks that need the whole script.
     pub fn finish(&mut self, matcher: &mut Matcher<'a>) -> Fallible<()> {
-        let mut visit = Visit {
+        let mut visit = Inspection {
             script: &self.script,
             tree: &matcher.tree,
             names: &mut self.names,
@@ -74,14 +74,14 @@ impl<'a> Checks<'a> {
     }
 }
 
-struct Visit<'v, 'a> {
+struct Inspection<'v, 'a> {
     script: &'v Script<'a>,
     tree: &'v Tree,
     names: &'v mut Names<'a>,
     problems: &'v mut Problems,
 }
 
-impl<'a> Visit<'_, 'a> {
+impl<'a> Inspection<'_, 'a> {
     #[inline(always)]
     fn statement(&mut self, id: NodeId, siblings: &mut Siblings) -> Fallible<()> {
         let node = self.tree.node(id);
@@ -247,7 +247,7 @@ impl<'a> Visit<'_, 'a> {
         data.each_literal_or_name(&mut |token| {
             let span = self.script.span(token.bytes());
             if meaning.is_variable(token) {
-                return self.names.refer(Reference { name: meaning.slice(token).into(), span, refers, scope });
+                return self.names.refer(NameUse { name: meaning.slice(token).into(), span, refers, scope });
             }
             match meaning.check_literal(token) {
                 Err(problem) if !problem.is_fatal() => self.problems.report(span, || problem),

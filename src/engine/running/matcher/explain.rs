@@ -15,7 +15,7 @@ use crate::engine::reading::program::{Builtin, Capture, FunctionId, Program, Rol
 /// How many of the functions that a statement came closest to are shown with their form.
 const FORMS_SHOWN: usize = 4;
 
-pub(super) struct Failure<'a> {
+pub(super) struct Mismatch<'a> {
     script: Script<'a>,
     lexer: Lexer<'a>,
     first: Token,
@@ -25,7 +25,7 @@ pub(super) struct Failure<'a> {
     expected: Vec<(FunctionId, Expected<'a>)>,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> Mismatch<'a> {
     pub fn new(
         script: Script<'a>,
         lexer: Lexer<'a>,

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Matcher;
 use super::expected::Expected;
-use super::tree::{Arg, Form, Run};
+use super::tree::{Arg, Form, Indices};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::lexical::literal::Literal;
@@ -54,7 +54,7 @@ impl<'a> Matcher<'a> {
         let known = self.inner_groups.endings.get(&(delimiters, inside)).cloned();
         Ok(match known.map_or_else(|| self.find_ending(delimiters, inside), Ok)? {
             Ending::Closed(closing) => {
-                Some(Arg::new(Form::Group(Run::new(inside..closing.start)), first.start..closing.end))
+                Some(Arg::new(Form::Group(Indices::new(inside..closing.start)), first.start..closing.end))
             }
             Ending::Broken(at) => self.fail(at, Expected::Literal(close.text())),
             Ending::Unclosed => self.fail(self.lexer.line_end(inside), Expected::Literal(close.text())),

@@ -19,20 +19,20 @@ pub(crate) struct Names<'a> {
     script: Script<'a>,
     /// Each block's function, and the block around it.
     scopes: Vec<Option<(FunctionId, ScopeId)>>,
-    pub declarations: HashMap<(ScopeId, KindId, CompactString), Declaration>,
-    pub references: Vec<Reference<'a>>,
+    pub declarations: HashMap<(ScopeId, KindId, CompactString), DeclaredName>,
+    pub references: Vec<NameUse<'a>>,
     /// Names that failed another check, and so were not declared.
     excused: HashSet<CompactString>,
     lease: Lease<'a>,
 }
 
-pub(crate) struct Declaration {
+pub(crate) struct DeclaredName {
     pub span: Span,
     /// The block of the statement that declares it, in which a dotted reference goes on.
     pub inside: Option<ScopeId>,
 }
 
-pub(crate) struct Reference<'a> {
+pub(crate) struct NameUse<'a> {
     pub name: CompactString,
     pub span: Span,
     pub refers: &'a Refers,
@@ -79,8 +79,8 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    pub fn refer(&mut self, reference: Reference<'a>) -> Fallible<()> {
-        self.lease.grow(2 * size_of::<Reference<'_>>() + reference.name.len())?;
+    pub fn refer(&mut self, reference: NameUse<'a>) -> Fallible<()> {
+        self.lease.grow(2 * size_of::<NameUse<'_>>() + reference.name.len())?;
         self.references.push(reference);
         Ok(())
     }
@@ -101,9 +101,9 @@ impl<'a> Names<'a> {
         {
             let value = value().map_err(|problem| problem.at(span))?.into_text(self.script.budget)?;
             let name = CompactString::from(value.as_str());
-            self.lease.grow(2 * size_of::<Reference<'_>>() + name.len())?;
+            self.lease.grow(2 * size_of::<NameUse<'_>>() + name.len())?;
             if let Some(refers) = declared.refers.as_ref().filter(|refers| !refers.built_in.contains(&name)) {
-                self.references.push(Reference { name: name.clone(), span, refers, scope: own });
+                self.references.push(NameUse { name: name.clone(), span, refers, scope: own });
             }
             let Some(declares) = &declared.declares else { continue };
             let scope = match &declares.reach {
@@ -117,7 +117,7 @@ impl<'a> Names<'a> {
                 }
             };
             match self.declarations.entry((scope, declares.kind, name)) {
-                Entry::Vacant(entry) => _ = entry.insert(Declaration { span, inside: (own != around).then_some(own) }),
+                Entry::Vacant(entry) => _ = entry.insert(DeclaredName { span, inside: (own != around).then_some(own) }),
                 Entry::Occupied(first) => problems.report(span, || {
                     let message = format!(
                         "the {} {} is declared twice",
@@ -132,9 +132,9 @@ impl<'a> Names<'a> {
     }
 
     /// The declaration that a reference names.
-    pub fn follow<'r>(&self, reference: &'r Reference<'a>) -> Result<Option<&Declaration>, Dangling<'r>> {
+    pub fn follow<'r>(&self, reference: &'r NameUse<'a>) -> Result<Option<&DeclaredName>, Dangling<'r>> {
         let mut parts = reference.name.splitn(reference.refers.path.len(), '.');
-        let mut found: Option<&Declaration> = None;
+        let mut found: Option<&DeclaredName> = None;
         for &kind in &reference.refers.path {
             let part = parts.next().unwrap_or_default();
             // Only the first part is looked for in the blocks around.
@@ -160,7 +160,7 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    fn explain(&self, reference: &Reference<'a>, Dangling { part, kind, scopes }: &Dangling<'_>) -> Problem {
+    fn explain(&self, reference: &NameUse<'a>, Dangling { part, kind, scopes }: &Dangling<'_>) -> Problem {
         let kinds = &self.script.program.name_kinds;
         let path: Vec<_> = reference.refers.path.iter().map(|&kind| kinds[kind].as_str()).collect();
         if part.is_empty() && path.len() > 1 {

@@ -43,7 +43,7 @@ pub(super) fn check_cut_word(script: &Script<'_>, node: &Node, function: &Functi
     {
         let problem = Problem::new(Code::Token, format!("`{marker}` starts a comment in the middle of this word"));
         let problem = problem.at(script.span(before.len()..before.len() + marker.len()));
-        let problem = problem.help("put the value in quotes, or a blank before the comment");
+        let problem = problem.help("put the value in quotes, or a space before the comment");
         problems.push(if function.has_options() || script.program.settings.sealed.is_some() {
             problem
         } else {

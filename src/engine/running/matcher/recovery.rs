@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::expected::Expectations;
-use super::explain::Failure;
+use super::explain::Mismatch;
 use super::tree::NodeId;
 use super::{Matcher, Place};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, nearest, quoted};
@@ -48,7 +48,7 @@ impl Failures<'_> {
 }
 
 /// What one candidate makes of a line.
-pub(super) enum Verdict {
+pub(super) enum CandidateFit {
     Fails,
     /// Its header matches, and its body starts here.
     Opens(NodeId, usize),
@@ -67,7 +67,7 @@ impl<'a> Matcher<'a> {
         let expectations = self.expectations.take().unwrap_or_default();
         self.failures.caret.iter_mut().for_each(|caret| caret.note(first, place, &expectations));
         let (misplaced, problem) = match verdict {
-            Ok(Some((_, Verdict::Opens(node, at)))) => return self.read_faulty_block(node, at, place),
+            Ok(Some((_, CandidateFit::Opens(node, at)))) => return self.read_faulty_block(node, at, place),
             Ok(Some((closer, _))) => (Some(closer), Some(self.stray_closer(first, closer, place))),
             Ok(None) => self
                 .first_verdict(first, place, false)?
@@ -112,7 +112,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn report_unmatched(&mut self, first: Token, end: usize, place: Place<'a>, expectations: Expectations<'a>) {
-        let failure = Failure::new(self.script, self.lexer, first, end, place.parent, expectations);
+        let failure = Mismatch::new(self.script, self.lexer, first, end, place.parent, expectations);
         self.problems.report(failure.span(), || failure.explain(&mut self.failures.listed));
     }
 
@@ -157,7 +157,7 @@ impl<'a> Matcher<'a> {
         first: Token,
         place: Place<'a>,
         is_allowed: bool,
-    ) -> Fallible<Option<(FunctionId, Verdict)>> {
+    ) -> Fallible<Option<(FunctionId, CandidateFit)>> {
         let (program, mark) = (self.script.program, self.tree.mark());
         // An error lists what every candidate expected, the unlikely ones too.
         let candidates = match self.expectations.is_some() && !self.is_past_shown_errors() {
@@ -174,15 +174,15 @@ impl<'a> Matcher<'a> {
             let verdict = match (self.header(id, function, first.start)?, function.block.as_deref()) {
                 (Some((node, end)), Some(block)) if !(function.is_closer && self.is_stray(id, place)) => {
                     match self.opening(block, end) {
-                        Some(at) => Verdict::Opens(node, at),
-                        None if self.ends_without_block(id, end, place) => Verdict::Matches,
-                        None => Verdict::Fails,
+                        Some(at) => CandidateFit::Opens(node, at),
+                        None if self.ends_without_block(id, end, place) => CandidateFit::Matches,
+                        None => CandidateFit::Fails,
                     }
                 }
-                (Some((_, end)), _) if self.ends_statement(function, end, place) => Verdict::Matches,
-                _ => Verdict::Fails,
+                (Some((_, end)), _) if self.ends_statement(function, end, place) => CandidateFit::Matches,
+                _ => CandidateFit::Fails,
             };
-            if !matches!(verdict, Verdict::Fails) {
+            if !matches!(verdict, CandidateFit::Fails) {
                 return Ok(Some((id, verdict)));
             }
             self.tree.rewind(mark);

@@ -19,14 +19,14 @@ pub(crate) struct Tree {
     pending: Vec<NodeId>,
     expressions: Vec<Expression>,
     /// Nothing before this is taken back, because remembered matches point at it.
-    kept: Mark,
+    kept: Checkpoint,
 }
 
 /// One call: a statement, a closer or a match of a function-typed capture.
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     function: u32,
-    args: Run,
+    args: Indices,
     start: u32,
     end: u32,
     /// Whether it stands for a line that could not be matched, and has only its block.
@@ -88,16 +88,16 @@ pub(crate) enum Form {
     Keyword,
     Compound(u32),
     /// With the offsets of what stands between the delimiters.
-    Group(Run),
-    Items(Run),
-    Calls(Run),
+    Group(Indices),
+    Items(Indices),
+    Calls(Indices),
     Verbatim,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Run(u32, u32);
+pub(crate) struct Indices(u32, u32);
 
-impl Run {
+impl Indices {
     pub fn new(range: Range<usize>) -> Self {
         Self(range.start as u32, range.end as u32)
     }
@@ -134,7 +134,7 @@ fn arg_count(function: &Function) -> usize {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Mark {
+pub(super) struct Checkpoint {
     nodes: usize,
     args: usize,
     links: usize,
@@ -199,7 +199,7 @@ impl Tree {
         self.args.extend((0..arg_count(function)).map(|_| Arg::default()));
         self.nodes.push(Node {
             function: id as u32,
-            args: Run::new(args..self.args.len()),
+            args: Indices::new(args..self.args.len()),
             start,
             end: start,
             is_broken: false,
@@ -231,8 +231,8 @@ impl Tree {
         self.args.push(item);
     }
 
-    pub(super) fn items_since(&self, mark: Mark) -> Form {
-        Form::Items(Run::new(mark.args..self.args.len()))
+    pub(super) fn items_since(&self, mark: Checkpoint) -> Form {
+        Form::Items(Indices::new(mark.args..self.args.len()))
     }
 
     #[inline]
@@ -240,16 +240,16 @@ impl Tree {
         self.pending.push(node);
     }
 
-    pub(super) fn calls_since(&mut self, mark: Mark) -> Form {
+    pub(super) fn calls_since(&mut self, mark: Checkpoint) -> Form {
         let first = self.links.len();
         self.links.extend(self.pending.drain(mark.pending..));
-        Form::Calls(Run::new(first..self.links.len()))
+        Form::Calls(Indices::new(first..self.links.len()))
     }
 
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
+    pub(super) fn mark(&self) -> Checkpoint {
         let Self { nodes, args, links, pending, expressions, .. } = self;
-        Mark {
+        Checkpoint {
             nodes: nodes.len(),
             args: args.len(),
             links: links.len(),
@@ -259,7 +259,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub(super) fn rewind(&mut self, mark: Mark) {
+    pub(super) fn rewind(&mut self, mark: Checkpoint) {
         self.nodes.truncate(mark.nodes.max(self.kept.nodes));
         self.args.truncate(mark.args.max(self.kept.args));
         self.links.truncate(mark.links.max(self.kept.links));
@@ -273,8 +273,8 @@ impl Tree {
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.kept = Mark::default();
-        self.rewind(Mark::default());
+        self.kept = Checkpoint::default();
+        self.rewind(Checkpoint::default());
     }
 
     /// The bytes that it may hold, with room to grow.

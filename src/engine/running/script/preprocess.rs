@@ -35,7 +35,7 @@ struct IncludeLine {
     path: Range<usize>,
 }
 
-struct Expansion {
+struct Included {
     text: Source<'static>,
     /// The bytes of every file as often as it is included, and of what the expansion adds.
     size: usize,
@@ -52,12 +52,12 @@ impl Includer<'_, '_> {
         }
         let by_path = self.sources.get(script).path().map(|path| (path.to_owned(), script)).into_iter().collect();
         let (text, by_request) = (Source::exact("", ""), HashMap::default());
-        let mut expansion = Expansion { text, size: 0, open: Vec::new(), by_request, by_path };
+        let mut expansion = Included { text, size: 0, open: Vec::new(), by_request, by_path };
         self.expand_file(script, "", &mut expansion)?;
         Ok(self.sources.add(expansion.text))
     }
 
-    fn expand_file(&mut self, file: FileId, indent: &str, expansion: &mut Expansion) -> Fallible<()> {
+    fn expand_file(&mut self, file: FileId, indent: &str, expansion: &mut Included) -> Fallible<()> {
         let text = self.sources.get(file).text();
         let (mut at, length) = (shebang_length(text), text.len());
         expansion.open.push(file);
@@ -82,7 +82,7 @@ impl Includer<'_, '_> {
         self.copy(Span::new(file, at..length), indent, expansion)
     }
 
-    fn open(&mut self, path: Span, expansion: &mut Expansion) -> Fallible<FileId> {
+    fn open(&mut self, path: Span, expansion: &mut Included) -> Fallible<FileId> {
         let request = (path.file, self.sources.text(path).to_owned());
         let file = match expansion.by_request.get(&request) {
             Some(&file) => file,
@@ -109,7 +109,7 @@ impl Includer<'_, '_> {
         Ok(file)
     }
 
-    fn copy(&self, span: Span, indent: &str, expansion: &mut Expansion) -> Fallible<()> {
+    fn copy(&self, span: Span, indent: &str, expansion: &mut Included) -> Fallible<()> {
         let mut offset = span.bytes().start;
         for stretch in self.sources.text(span).split_inclusive(|c| c == '\n' && !indent.is_empty()) {
             let is_all_blanks = matches!(&stretch[leading_blanks(stretch)..], "" | "\n");
@@ -121,7 +121,7 @@ impl Includer<'_, '_> {
         Ok(())
     }
 
-    fn charge(&self, bytes: usize, expansion: &mut Expansion) -> Fallible<()> {
+    fn charge(&self, bytes: usize, expansion: &mut Included) -> Fallible<()> {
         expansion.size += bytes.max(ORIGIN_BYTES);
         self.budget.spend_on_bytes(bytes);
         self.budget.step().and_then(|()| self.budget.limits().check_script(expansion.size))

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Answer;
+use super::PageReply;
 use super::shelf::{SCRIPT, Work};
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
@@ -22,7 +22,7 @@ pub(super) struct Cursor {
     offset: usize,
 }
 
-pub(super) fn suggest(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
+pub(super) fn suggest(server: &Server, place: Cursor, pulse: &Pulse) -> PageReply {
     let (text, library) = (place.text(server), place.library(server, pulse));
     let offset = text.byte(place.offset);
     let Suggestions { bytes, items, .. } = match (&place.source, library) {
@@ -35,7 +35,7 @@ pub(super) fn suggest(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
     Ok(json!({"start": text.unit(bytes.start), "end": text.unit(bytes.end), "items": items}))
 }
 
-pub(super) fn explain(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
+pub(super) fn explain(server: &Server, place: Cursor, pulse: &Pulse) -> PageReply {
     let (text, library) = (place.text(server), place.library(server, pulse));
     let (source, offset) = (&text.source, text.byte(place.offset));
     let symbol = match (&place.source, library) {
@@ -50,10 +50,10 @@ pub(super) fn explain(server: &Server, place: Cursor, pulse: &Pulse) -> Answer {
 }
 
 impl Cursor {
-    fn text(&self, server: &Server) -> Typed {
+    fn text(&self, server: &Server) -> PageCursor {
         match &self.source {
-            Some(name) => Typed::new(name, self.work.source_text(server, name).unwrap_or_default()),
-            None => Typed::new(SCRIPT, self.work.script.clone()),
+            Some(name) => PageCursor::new(name, self.work.source_text(server, name).unwrap_or_default()),
+            None => PageCursor::new(SCRIPT, self.work.script.clone()),
         }
     }
 
@@ -64,12 +64,12 @@ impl Cursor {
 }
 
 /// The page counts UTF-16 units. Its text has no carriage return, but may have a byte-order mark that the engine's lacks.
-struct Typed {
+struct PageCursor {
     source: Source<'static>,
     mark: usize,
 }
 
-impl Typed {
+impl PageCursor {
     fn new(name: &str, typed: String) -> Self {
         Self { mark: typed.starts_with('\u{feff}').into(), source: Source::new(name, typed) }
     }

@@ -15,7 +15,7 @@ use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::intake::{Intake, Refusal, Turn};
+use super::intake::{Intake, Rejection, Turn};
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
 
@@ -75,15 +75,15 @@ struct Api {
     intake: Intake,
 }
 
-type Answer = Result<Value, Refusal>;
+type PageReply = Result<Value, Rejection>;
 
 impl Api {
     /// Answers on a worker. The page drops a request once the next keystroke has outdated it, which stops the work.
     async fn answer<Question: DeserializeOwned + Send + 'static>(
         self,
         body: Body,
-        work: fn(&Server, Question, &Pulse) -> Answer,
-    ) -> Result<Json<Value>, Refusal> {
+        work: fn(&Server, Question, &Pulse) -> PageReply,
+    ) -> Result<Json<Value>, Rejection> {
         let (question, _turn) = self.read(body).await?;
         let (server, pulse) = (self.server.clone(), Pulse::default());
         let stop = pulse.stop.clone();
@@ -92,18 +92,18 @@ impl Api {
     }
 
     /// The page learns from this answer that the server is alive, so it does not wait behind the calls.
-    async fn open(self, body: Body) -> Result<Json<Value>, Refusal> {
+    async fn open(self, body: Body) -> Result<Json<Value>, Rejection> {
         let (visit, _turn) = self.read(body).await?;
         tokio::task::spawn_blocking(move || shelf::open(&self.server, visit)).await.map_err(internal)?.map(Json)
     }
 
-    async fn read<Question: DeserializeOwned>(&self, body: Body) -> Result<(Question, Turn), Refusal> {
+    async fn read<Question: DeserializeOwned>(&self, body: Body) -> Result<(Question, Turn), Rejection> {
         let (bytes, turn) = self.intake.read(body).await?;
-        let invalid = |error| Refusal::new(StatusCode::BAD_REQUEST, format!("invalid request: {error}"));
+        let invalid = |error| Rejection::new(StatusCode::BAD_REQUEST, format!("invalid request: {error}"));
         Ok((serde_json::from_slice(&bytes).map_err(invalid)?, turn))
     }
 }
 
-fn internal(error: impl ToString) -> Refusal {
-    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string())
+fn internal(error: impl ToString) -> Rejection {
+    Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string())
 }

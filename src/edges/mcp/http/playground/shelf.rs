@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Answer;
+use super::PageReply;
 use crate::catalog::{self, Entry, Example, MAIN_FILE};
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
@@ -21,14 +21,14 @@ const STARTER: &str = include_str!("starter.capy");
 const STARTER_SCRIPT: &str = "title \"Hello\"\nsay \"Add statements in the Library tab.\"\n";
 
 #[derive(Deserialize)]
-pub(super) struct Visit {
+pub(super) struct PageQuery {
     library: Option<String>,
     /// The stamp of the library as the page has it.
     known: Option<String>,
 }
 
 /// Tells which libraries there are, and all about one of them unless the page knows that already.
-pub(super) fn open(server: &Server, Visit { library, known }: Visit) -> Answer {
+pub(super) fn open(server: &Server, PageQuery { library, known }: PageQuery) -> PageReply {
     let names = server.library_names();
     let mut answer = json!({"locked": is_locked(server), "names": names});
     let Some(name) = library else { return Ok(answer) };

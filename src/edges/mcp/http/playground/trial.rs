@@ -3,21 +3,21 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Answer;
+use super::PageReply;
 use super::shelf::Work;
 use crate::edges::mcp::Server;
 use crate::edges::mcp::progress::Pulse;
 use crate::{Code, Diagnostic, Error, Library, Output, Source};
 
 #[derive(Deserialize)]
-pub(super) struct Trial {
+pub(super) struct TrialRequest {
     #[serde(flatten)]
     work: Work,
     /// The id of the library whose reference the page has.
     known: Option<String>,
 }
 
-pub(super) fn run(server: &Server, Trial { work, known }: Trial, pulse: &Pulse) -> Answer {
+pub(super) fn run(server: &Server, TrialRequest { work, known }: TrialRequest, pulse: &Pulse) -> PageReply {
     let library = match work.library(server, pulse) {
         Ok(library) => library,
         Err(error) => return Ok(failure(&error, "library")),
@@ -40,7 +40,7 @@ pub(super) struct Pasted {
     data: String,
 }
 
-pub(super) fn import(server: &Server, Pasted { work, name, data }: Pasted, pulse: &Pulse) -> Answer {
+pub(super) fn import(server: &Server, Pasted { work, name, data }: Pasted, pulse: &Pulse) -> PageReply {
     let import = |library| pulse.attach(server.job(&library)).import([Source::new(name, data)]);
     Ok(match work.library(server, pulse).and_then(import) {
         Ok(import) => json!({"script": import.script, "diagnostics": import.warnings}),

@@ -11,7 +11,7 @@ use crate::engine::reading::program::{Block, Function, Program, Role};
 pub(super) fn all(program: &Program) -> Vec<Problem> {
     let mut lints = unused_bodies(program);
     for function in &program.functions {
-        let mut options = Options { function, tested: vec![false; function.captures.len()], lints: &mut lints };
+        let mut options = UntestedOptions { function, tested: vec![false; function.captures.len()], lints: &mut lints };
         function.body.statements.iter().for_each(|statement| statement.walk(&mut |inner| options.statement(inner)));
     }
     lints.extend(misspelt_functions(program));
@@ -100,13 +100,13 @@ fn unused_bodies(program: &Program) -> Vec<Problem> {
 }
 
 /// Looks for options that are printed before anything has asked whether they were given.
-struct Options<'o> {
+struct UntestedOptions<'o> {
     function: &'o Function,
     tested: Vec<bool>,
     lints: &'o mut Vec<Problem>,
 }
 
-impl Options<'_> {
+impl UntestedOptions<'_> {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::If(arms) => arms.iter().for_each(|arm| self.test(&arm.condition)),

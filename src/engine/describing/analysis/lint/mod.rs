@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use super::Owner;
 use super::probe::{self, Inlet};
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
-use crate::engine::ground::escaping::Kind;
+use crate::engine::ground::escaping::OutputKind;
 use crate::engine::ground::helpers::Param;
 use crate::engine::ground::value::{Mark, Marking};
 use crate::engine::reading::program::body::{Expr, Given, StatementKind, Verb};
@@ -118,7 +118,7 @@ fn unused_captures(program: &Program, owner: Owner<'_>, function: &Function, rea
     unused.map(warn).collect()
 }
 
-fn bare_any_captures(owner: Owner<'_>, function: &Function, kinds: &[&'static Kind]) -> Vec<Problem> {
+fn bare_any_captures(owner: Owner<'_>, function: &Function, kinds: &[&'static OutputKind]) -> Vec<Problem> {
     let is_any = |capture: &Capture| {
         capture.builtin() == Some(Builtin::Any) && capture.marking == Marking::Bare && !capture.is_json
     };

@@ -13,13 +13,13 @@ pub(super) const RIVALS: usize = 32;
 
 /// One token of a literal, or a capture.
 #[derive(Clone, Copy)]
-pub(super) enum Slot<'p> {
+pub(super) enum PatternToken<'p> {
     Fixed(&'p str),
     Capture(&'p Capture),
 }
 
 pub(super) fn functions(program: &Program) -> Vec<Problem> {
-    let patterns: Vec<Vec<Slot<'_>>> = program.functions.iter().map(tokens).collect();
+    let patterns: Vec<Vec<PatternToken<'_>>> = program.functions.iter().map(tokens).collect();
     let captures = program.functions.iter().flat_map(|function| &function.captures);
     let used_as_type: HashSet<FunctionId> = captures.flat_map(Capture::alternatives).copied().collect();
     let parents = program.functions.iter().flat_map(|function| &function.within);
@@ -32,7 +32,7 @@ pub(super) fn functions(program: &Program) -> Vec<Problem> {
     for &id in &program.dispatch.order {
         let mut path = vec![0];
         for token in &patterns[id] {
-            let Slot::Fixed(text) = *token else { break };
+            let PatternToken::Fixed(text) = *token else { break };
             path.push(*trie.entry((path[path.len() - 1], text)).or_insert_with(|| {
                 groups.push(Vec::new());
                 groups.len() - 1
@@ -64,15 +64,20 @@ fn warning(loser: &Function, winner: &Function) -> Problem {
         ))
 }
 
-pub(super) fn tokens(function: &Function) -> Vec<Slot<'_>> {
+pub(super) fn tokens(function: &Function) -> Vec<PatternToken<'_>> {
     let each = function.pattern.iter().flat_map(|element| match element {
-        Element::Literal(literal) => literal.tokens().iter().map(|token| Slot::Fixed(token)).collect(),
-        Element::Capture(index) => vec![Slot::Capture(&function.captures[*index])],
+        Element::Literal(literal) => literal.tokens().iter().map(|token| PatternToken::Fixed(token)).collect(),
+        Element::Capture(index) => vec![PatternToken::Capture(&function.captures[*index])],
     });
     each.collect()
 }
 
-fn always_wins(first: &Function, first_tokens: &[Slot<'_>], second: &Function, second_tokens: &[Slot<'_>]) -> bool {
+fn always_wins(
+    first: &Function,
+    first_tokens: &[PatternToken<'_>],
+    second: &Function,
+    second_tokens: &[PatternToken<'_>],
+) -> bool {
     let stands_there = first.within.is_empty()
         || (!second.within.is_empty() && second.within.iter().all(|&place| first.is_allowed_in(place)));
     if !stands_there
@@ -85,15 +90,15 @@ fn always_wins(first: &Function, first_tokens: &[Slot<'_>], second: &Function, s
     for (at, &token) in first_tokens.iter().enumerate() {
         let is_last = at + 1 == first_tokens.len();
         match (token, second_tokens.get(at).copied()) {
-            (Slot::Fixed(text), Some(Slot::Fixed(other))) if text == other => {}
-            (Slot::Capture(tail), Some(other))
+            (PatternToken::Fixed(text), Some(PatternToken::Fixed(other))) if text == other => {}
+            (PatternToken::Capture(tail), Some(other))
                 if is_last && is_single(tail, Builtin::Tail) && first.block.is_none() =>
             {
-                return tail.is_optional() || !matches!(other, Slot::Capture(other) if other.is_optional());
+                return tail.is_optional() || !matches!(other, PatternToken::Capture(other) if other.is_optional());
             }
-            (Slot::Capture(capture), Some(Slot::Capture(other)))
+            (PatternToken::Capture(capture), Some(PatternToken::Capture(other)))
                 if covers(capture, other, is_last && options.is_empty()) => {}
-            (Slot::Capture(capture), None) if capture.is_optional() && options.is_empty() => {}
+            (PatternToken::Capture(capture), None) if capture.is_optional() && options.is_empty() => {}
             _ => return false,
         }
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::shadowed::{RIVALS, Slot, tokens};
+use super::shadowed::{PatternToken, RIVALS, tokens};
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
 use crate::engine::ground::lexical::lexer::is_word;
 use crate::engine::reading::program::{Builtin, Capture, Function, FunctionId, Program, Shape};
@@ -14,7 +14,7 @@ pub(super) fn statements(program: &Program) -> Vec<Problem> {
     for &id in program.dispatch.order.iter().rev() {
         let function = &program.functions[id];
         let keyword = function.keyword().map(|literal| literal.first_token());
-        if let [before @ .., Slot::Capture(tail)] = tokens(function).as_slice()
+        if let [before @ .., PatternToken::Capture(tail)] = tokens(function).as_slice()
             && tail.builtin() == Some(Builtin::Tail)
             && function.block.is_none()
         {
@@ -28,7 +28,7 @@ pub(super) fn statements(program: &Program) -> Vec<Problem> {
 }
 
 /// A statement of `rival` that `function` takes, where `before` is its pattern up to the tail.
-fn swallowed(function: &Function, before: &[Slot<'_>], rival: &Function) -> Option<String> {
+fn swallowed(function: &Function, before: &[PatternToken<'_>], rival: &Function) -> Option<String> {
     let shares_a_place = function.within.is_empty() || function.within.iter().any(|&place| rival.is_allowed_in(place));
     // Different priorities are the author's own answer.
     if !shares_a_place || function.priority != rival.priority {
@@ -36,20 +36,21 @@ fn swallowed(function: &Function, before: &[Slot<'_>], rival: &Function) -> Opti
     }
     let own = tokens(rival);
     let (start, rest) = own.split_at_checked(before.len())?;
-    rest.iter().find(|token| matches!(token, Slot::Fixed(_)))?;
+    rest.iter().find(|token| matches!(token, PatternToken::Fixed(_)))?;
     let shared = before.iter().zip(start).map(|pair| match pair {
-        (Slot::Fixed(text), Slot::Fixed(other)) => (text == other).then_some(*pair.0),
-        (Slot::Fixed(text), Slot::Capture(capture)) | (Slot::Capture(capture), Slot::Fixed(text)) => {
-            (takes_a_word(capture) && is_word(text)).then_some(Slot::Fixed(text))
+        (PatternToken::Fixed(text), PatternToken::Fixed(other)) => (text == other).then_some(*pair.0),
+        (PatternToken::Fixed(text), PatternToken::Capture(capture))
+        | (PatternToken::Capture(capture), PatternToken::Fixed(text)) => {
+            (takes_a_word(capture) && is_word(text)).then_some(PatternToken::Fixed(text))
         }
-        (Slot::Capture(capture), Slot::Capture(other)) => {
+        (PatternToken::Capture(capture), PatternToken::Capture(other)) => {
             let is_alike = capture.builtin().is_some() && capture.builtin() == other.builtin();
             (is_alike || (takes_a_word(capture) && takes_a_word(other))).then_some(*pair.1)
         }
     });
     let spelled = shared.chain(rest.iter().copied().map(Some)).map(|token| match token? {
-        Slot::Fixed(text) => Some(text.to_owned()),
-        Slot::Capture(capture) => Some(format!("<{}>", capture.name)),
+        PatternToken::Fixed(text) => Some(text.to_owned()),
+        PatternToken::Capture(capture) => Some(format!("<{}>", capture.name)),
     });
     Some(spelled.collect::<Option<Vec<_>>>()?.join(" "))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::engine::describing::outline::{Token, TokenKind};
+use crate::engine::describing::outline::{Highlight, HighlightKind};
 use crate::engine::ground::diagnostic::clip;
 use crate::{Position, Source};
 
@@ -12,7 +12,7 @@ const SHOWN_CHARACTERS: usize = 200;
 
 /// What a token is, more exactly than its [`TokenKind`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum TokenRole {
     Keyword,
     Operator,
     Number,
@@ -40,35 +40,35 @@ pub(super) enum Part {
     Key,
 }
 
-impl Part {
-    pub fn kind(self) -> TokenKind {
+impl TokenRole {
+    pub fn kind(self) -> HighlightKind {
         match self {
-            Self::Keyword => TokenKind::Keyword,
-            Self::Operator => TokenKind::Operator,
-            Self::Number => TokenKind::Number,
-            Self::Comment => TokenKind::Comment,
-            Self::Word | Self::Text => TokenKind::String,
-            Self::Choice => TokenKind::Choice,
-            Self::Function | Self::Parent | Self::Macro => TokenKind::Function,
-            Self::Type | Self::TypeOrFunction => TokenKind::Type,
-            Self::Capture | Self::ShortCapture | Self::Variable => TokenKind::Variable,
-            Self::Field | Self::Key => TokenKind::Property,
+            Self::Keyword => HighlightKind::Keyword,
+            Self::Operator => HighlightKind::Operator,
+            Self::Number => HighlightKind::Number,
+            Self::Comment => HighlightKind::Comment,
+            Self::Word | Self::Text => HighlightKind::String,
+            Self::Choice => HighlightKind::Choice,
+            Self::Function | Self::Parent | Self::Macro => HighlightKind::Function,
+            Self::Type | Self::TypeOrFunction => HighlightKind::Type,
+            Self::Capture | Self::ShortCapture | Self::Variable => HighlightKind::Variable,
+            Self::Field | Self::Key => HighlightKind::Property,
         }
     }
 }
 
-pub(super) struct File {
+pub(super) struct ScannedFile {
     pub source: Source<'static>,
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<Highlight>,
     /// One for each token.
-    pub parts: Vec<Part>,
-    pub blocks: Vec<Block>,
+    pub parts: Vec<TokenRole>,
+    pub blocks: Vec<ScannedBlock>,
     /// The expression that gives a variable its value or its items, by the index of the token that declares it.
     pub origins: HashMap<usize, Range<usize>>,
 }
 
 /// A function, a type, a macro, a file or the like.
-pub(super) struct Block {
+pub(super) struct ScannedBlock {
     /// Its tokens run from this one up to those of the next block.
     pub first: usize,
     /// The token that names it, or else its keyword.
@@ -79,45 +79,45 @@ pub(super) struct Block {
 
 /// One token of a file.
 #[derive(Clone, Copy)]
-pub(super) struct Word<'f> {
-    pub file: &'f File,
+pub(super) struct FileToken<'f> {
+    pub file: &'f ScannedFile,
     pub index: usize,
 }
 
-impl File {
-    pub fn words(&self) -> impl DoubleEndedIterator<Item = Word<'_>> + Clone {
+impl ScannedFile {
+    pub fn words(&self) -> impl DoubleEndedIterator<Item = FileToken<'_>> + Clone {
         self.words_in(0..self.tokens.len())
     }
 
-    pub fn words_in(&self, indices: Range<usize>) -> impl DoubleEndedIterator<Item = Word<'_>> + Clone {
-        indices.map(|index| Word { file: self, index })
+    pub fn words_in(&self, indices: Range<usize>) -> impl DoubleEndedIterator<Item = FileToken<'_>> + Clone {
+        indices.map(|index| FileToken { file: self, index })
     }
 
     /// The names of its blocks.
-    pub fn heads(&self) -> impl Iterator<Item = Word<'_>> {
-        self.blocks.iter().map(|block| Word { file: self, index: block.name })
+    pub fn heads(&self) -> impl Iterator<Item = FileToken<'_>> {
+        self.blocks.iter().map(|block| FileToken { file: self, index: block.name })
     }
 
     /// The last token that starts at or before `offset`.
-    pub fn word_before(&self, offset: usize) -> Option<Word<'_>> {
+    pub fn word_before(&self, offset: usize) -> Option<FileToken<'_>> {
         let index = self.tokens.partition_point(|token| token.bytes.start <= offset).checked_sub(1)?;
-        Some(Word { file: self, index })
+        Some(FileToken { file: self, index })
     }
 
     /// The token under the cursor, or else the one that ends there. A name wins over a bracket that touches it.
-    pub fn word_at(&self, offset: usize) -> Option<Word<'_>> {
+    pub fn word_at(&self, offset: usize) -> Option<FileToken<'_>> {
         let word = self.word_before(offset).filter(|word| offset <= word.bytes().end)?;
         let touched = || self.word_before(offset.checked_sub(1)?).filter(|before| before.bytes().end == offset);
-        Some(touched().filter(|_| word.part() == Part::Operator).unwrap_or(word))
+        Some(touched().filter(|_| word.part() == TokenRole::Operator).unwrap_or(word))
     }
 }
 
-impl<'f> Word<'f> {
+impl<'f> FileToken<'f> {
     pub fn bytes(self) -> Range<usize> {
         self.file.tokens[self.index].bytes.clone()
     }
 
-    pub fn part(self) -> Part {
+    pub fn part(self) -> TokenRole {
         self.file.parts[self.index]
     }
 
@@ -140,7 +140,7 @@ impl<'f> Word<'f> {
         self.file.source.position(&self.name_bytes())
     }
 
-    pub fn is(self, other: Word<'_>) -> bool {
+    pub fn is(self, other: FileToken<'_>) -> bool {
         std::ptr::eq(self.file, other.file) && self.index == other.index
     }
 
@@ -166,7 +166,7 @@ impl<'f> Word<'f> {
     /// The captures and variables of its block: those before it, the nearest first, and then the others.
     /// A loop at the end of a template's line declares its names after their uses.
     pub fn variables(self) -> impl Iterator<Item = Self> {
-        let declared = self.neighbours().filter(|it| it.declares() && it.part().kind() == TokenKind::Variable);
+        let declared = self.neighbours().filter(|it| it.declares() && it.part().kind() == HighlightKind::Variable);
         let line_end = self.file.source.line_at(self.bytes().start).1.end;
         let near = declared.clone().rev().filter(move |it| it.bytes().start < line_end);
         near.chain(declared.filter(move |it| it.bytes().start >= line_end))
@@ -174,7 +174,7 @@ impl<'f> Word<'f> {
 
     /// The captures of the function that it stands in.
     pub fn captures(self) -> impl Iterator<Item = Self> {
-        self.neighbours().filter(|it| it.part() == Part::Capture)
+        self.neighbours().filter(|it| it.part() == TokenRole::Capture)
     }
 
     fn blocks_begun(self) -> usize {

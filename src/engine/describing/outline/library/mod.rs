@@ -10,12 +10,12 @@ mod uses;
 
 use std::cell::OnceCell;
 
-use super::{Card, Heading, Symbol, Token};
+use super::{Card, Heading, Highlight, Symbol};
 use crate::engine::ground::helpers::{Helper, Param};
 use crate::engine::reading::program::{Builtin, Take, rules};
-use crate::engine::reading::syntax::{self, DIRECTIVES, Form, HEADER_LINES, STATEMENTS, TYPE_LINES};
+use crate::engine::reading::syntax::{self, DIRECTIVES, HEADER_LINES, LineForm, STATEMENTS, TYPE_LINES};
 use crate::{Description, Library, Source};
-use file::{File, Part, Word};
+use file::{FileToken, ScannedFile, TokenRole};
 
 /// What tools can learn of one file of a library. Offsets are bytes of its [`Source::text`].
 ///
@@ -26,10 +26,10 @@ use file::{File, Part, Word};
 /// assert_eq!(outline.headings()[1].name, "shout");
 /// ```
 pub struct LibraryOutline {
-    own: File,
+    own: ScannedFile,
     library: Option<Library>,
     /// The library's other files.
-    others: OnceCell<Vec<File>>,
+    others: OnceCell<Vec<ScannedFile>>,
     vocabulary: OnceCell<Option<Description>>,
 }
 
@@ -40,7 +40,7 @@ impl LibraryOutline {
     }
 
     /// Its tokens, in order.
-    pub fn tokens(&self) -> &[Token] {
+    pub fn tokens(&self) -> &[Highlight] {
         &self.own.tokens
     }
 
@@ -49,12 +49,12 @@ impl LibraryOutline {
         let word = self.own.word_at(offset)?;
         let declared = self.declaration(word);
         let card = declared.map(|declared| self.card(declared)).or_else(|| self.built_in(word))?;
-        Some(Symbol { bytes: word.bytes(), card, definition: declared.map(Word::position) })
+        Some(Symbol { bytes: word.bytes(), card, definition: declared.map(FileToken::position) })
     }
 
     /// Its functions with their captures, and its other blocks.
     pub fn headings(&self) -> Vec<Heading> {
-        let heading = |word: Word<'_>, bytes, children| {
+        let heading = |word: FileToken<'_>, bytes, children| {
             let name = if word.declares() && !word.name().trim().is_empty() { word.name().into() } else { word.line() };
             Heading { name, kind: word.part().kind(), name_bytes: word.bytes(), bytes, children }
         };
@@ -67,7 +67,7 @@ impl LibraryOutline {
     }
 
     /// This file, and then the others.
-    fn files(&self) -> impl Iterator<Item = &File> {
+    fn files(&self) -> impl Iterator<Item = &ScannedFile> {
         let others = self.others.get_or_init(|| {
             let own = &self.own.source;
             let is_own = |it: &Source<'_>| it.name() == own.name() || (it.path().is_some() && it.path() == own.path());
@@ -78,49 +78,53 @@ impl LibraryOutline {
     }
 
     /// The names of all the library's functions, types or macros.
-    fn declared(&self, part: Part) -> impl Iterator<Item = Word<'_>> {
-        self.files().flat_map(File::heads).filter(move |head| head.part() == part)
+    fn declared(&self, part: TokenRole) -> impl Iterator<Item = FileToken<'_>> {
+        self.files().flat_map(ScannedFile::heads).filter(move |head| head.part() == part)
     }
 
     /// The token that declares what `word` names.
-    fn declaration<'o>(&'o self, word: Word<'o>) -> Option<Word<'o>> {
+    fn declaration<'o>(&'o self, word: FileToken<'o>) -> Option<FileToken<'o>> {
         let find = |part| self.declared(part).find(|head| head.name() == word.name());
         match word.part() {
             _ if word.declares() => Some(word),
-            Part::Function | Part::Parent => find(Part::Function),
-            Part::TypeOrFunction => find(Part::Function).or_else(|| find(Part::Type)),
-            part @ (Part::Type | Part::Macro) => find(part),
-            Part::Variable => word.variables().find(|it| it.name() == word.name()).or_else(|| find(Part::Macro)),
-            Part::Field => self.captures_behind(word)?.into_iter().next(),
+            TokenRole::Function | TokenRole::Parent => find(TokenRole::Function),
+            TokenRole::TypeOrFunction => find(TokenRole::Function).or_else(|| find(TokenRole::Type)),
+            part @ (TokenRole::Type | TokenRole::Macro) => find(part),
+            TokenRole::Variable => {
+                word.variables().find(|it| it.name() == word.name()).or_else(|| find(TokenRole::Macro))
+            }
+            TokenRole::Field => self.captures_behind(word)?.into_iter().next(),
             _ => None,
         }
     }
 
-    fn card(&self, declared: Word<'_>) -> Card {
+    fn card(&self, declared: FileToken<'_>) -> Card {
         let (vocabulary, name) =
             (self.vocabulary.get_or_init(|| self.library.as_ref().map(Library::describe)), declared.name());
         let described = vocabulary.as_ref().and_then(|it| match declared.part() {
-            Part::Function => it.functions.iter().find(|function| function.name == name).map(Card::of_function),
-            Part::Type => it.types.iter().find(|declared| declared.name == name).map(Card::of_type),
+            TokenRole::Function => it.functions.iter().find(|function| function.name == name).map(Card::of_function),
+            TokenRole::Type => it.types.iter().find(|declared| declared.name == name).map(Card::of_type),
             _ => None,
         });
         described.unwrap_or_else(|| Card::new(&declared.line(), ""))
     }
 
-    fn built_in(&self, word: Word<'_>) -> Option<Card> {
+    fn built_in(&self, word: FileToken<'_>) -> Option<Card> {
         let name = word.name();
         match word.part() {
-            Part::Macro | Part::Variable => Some(Card::new(&helper_signature(Helper::find(name, false)?), "")),
-            Part::Type | Part::TypeOrFunction => {
+            TokenRole::Macro | TokenRole::Variable => {
+                Some(Card::new(&helper_signature(Helper::find(name, false)?), ""))
+            }
+            TokenRole::Type | TokenRole::TypeOrFunction => {
                 let meaning = rules::meaning(&Take::Builtin(Builtin::from_name(name)?));
                 let line = meaning.map_or(name.to_owned(), |(_, takes)| format!("{name}: {takes}"));
                 Some(Card::new(&line, "A built-in type."))
             }
-            Part::Keyword => {
+            TokenRole::Keyword => {
                 let here = syntax::forms_after(&self.own.source.text()[..word.bytes().start]);
                 let mut forms = [&here, STATEMENTS, HEADER_LINES, TYPE_LINES, DIRECTIVES].into_iter().flatten();
                 let is_first = word.line().starts_with(name);
-                let is_named = |(keyword, _): &&Form| *keyword == name;
+                let is_named = |(keyword, _): &&LineForm| *keyword == name;
                 forms
                     .find(is_named)
                     .filter(|_| is_first || !word.line().starts_with("arg "))

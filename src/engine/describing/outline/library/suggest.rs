@@ -1,14 +1,14 @@
 //! What could be typed at one place of a library.
 
 use super::fields::path_before;
-use super::file::{File, Part, Word};
-use super::line::{Line, MODIFIERS};
+use super::file::{FileToken, ScannedFile, TokenRole};
+use super::line::{LineSoFar, MODIFIERS};
 use super::{LibraryOutline, helper_signature, is_name_part};
-use crate::engine::describing::outline::{Suggestion, Suggestions, TokenKind};
+use crate::engine::describing::outline::{HighlightKind, Suggestion, Suggestions};
 use crate::engine::ground::helpers::Helper;
 use crate::engine::reading::program::Builtin;
 use crate::engine::reading::program::body::Given;
-use crate::engine::reading::syntax::{self, Form, STATEMENTS};
+use crate::engine::reading::syntax::{self, LineForm, STATEMENTS};
 
 /// What a call holds besides its captures.
 const CALL_FIELDS: [&str; 6] = ["function", "output", "body", "children", "parent", "emitted"];
@@ -32,24 +32,24 @@ impl LibraryOutline {
         let line_start = self.own.source.line_at(start).1.start;
         let (above, before, near) = (&text[..line_start], &text[line_start..start], self.own.word_before(start));
         let is_in = |kind| {
-            near.filter(|word| word.part().kind() == kind).map(Word::bytes).is_some_and(|bytes| {
+            near.filter(|word| word.part().kind() == kind).map(FileToken::bytes).is_some_and(|bytes| {
                 let is_begun_word = bytes.start == start && !text[bytes.clone()].ends_with('\n');
-                !is_begun_word && (offset < bytes.end || (kind == TokenKind::Comment && offset == bytes.end))
+                !is_begun_word && (offset < bytes.end || (kind == HighlightKind::Comment && offset == bytes.end))
             })
         };
         let opened = ["${", "@{"].iter().filter_map(|opener| before.rfind(opener)).max();
         let is_in_hole = opened.is_some_and(|at| !before[at..].contains('}'));
-        let mut line = Line::default();
+        let mut line = LineSoFar::default();
         before.split_whitespace().for_each(|word| line.push(word));
         let is_statement =
             line.words.first().is_some_and(|first| STATEMENTS.iter().any(|(keyword, _)| keyword == first));
-        let is_read = near.is_some_and(|word| word.bytes().start == start && word.part() == Part::Field);
+        let is_read = near.is_some_and(|word| word.bytes().start == start && word.part() == TokenRole::Field);
 
-        if is_in(TokenKind::Comment) || (is_in(TokenKind::String) && !is_in_hole) {
+        if is_in(HighlightKind::Comment) || (is_in(HighlightKind::String) && !is_in_hole) {
             Vec::new()
         } else if is_in_hole || is_statement || is_read || (line.words.contains(&"=") && line.words[0] == "macro") {
             match before {
-                _ if before.ends_with("::") => self.names(Part::Function, "function").collect(),
+                _ if before.ends_with("::") => self.names(TokenRole::Function, "function").collect(),
                 _ if before.ends_with('.') => self.fields(near.filter(|_| is_read), start),
                 _ => self.values(near),
             }
@@ -63,65 +63,65 @@ impl LibraryOutline {
     }
 
     /// What may come next on a directive or a header line.
-    fn words(&self, line: &Line<'_>, before: &str, above: &str) -> Vec<Suggestion> {
+    fn words(&self, line: &LineSoFar<'_>, before: &str, above: &str) -> Vec<Suggestion> {
         let types = || {
             let built_in =
-                Builtin::NAMED.iter().map(|(name, _)| Suggestion::new(*name, TokenKind::Type, "built-in type"));
-            self.names(Part::Type, "type").chain(built_in)
+                Builtin::NAMED.iter().map(|(name, _)| Suggestion::new(*name, HighlightKind::Type, "built-in type"));
+            self.names(TokenRole::Type, "type").chain(built_in)
         };
-        let functions = || self.names(Part::Function, "function");
+        let functions = || self.names(TokenRole::Function, "function");
         match line.part_of("") {
-            (Part::ShortCapture, _) if before.ends_with([':', '|']) => types().chain(functions()).collect(),
+            (TokenRole::ShortCapture, _) if before.ends_with([':', '|']) => types().chain(functions()).collect(),
             (_, true) => Vec::new(),
-            (Part::TypeOrFunction, _) if line.words[1] == "capture" => types().chain(functions()).collect(),
-            (Part::Type | Part::TypeOrFunction, _) => types().collect(),
-            (Part::Function, _) => functions().collect(),
-            (Part::Parent, _) => {
-                functions().chain([Suggestion::new("top", TokenKind::Keyword, "the top level")]).collect()
+            (TokenRole::TypeOrFunction, _) if line.words[1] == "capture" => types().chain(functions()).collect(),
+            (TokenRole::Type | TokenRole::TypeOrFunction, _) => types().collect(),
+            (TokenRole::Function, _) => functions().collect(),
+            (TokenRole::Parent, _) => {
+                functions().chain([Suggestion::new("top", HighlightKind::Keyword, "the top level")]).collect()
             }
             (part, _) => fixed_words(above, &line.words, part),
         }
     }
 
-    fn names(&self, part: Part, detail: &str) -> impl Iterator<Item = Suggestion> {
+    fn names(&self, part: TokenRole, detail: &str) -> impl Iterator<Item = Suggestion> {
         self.declared(part).map(move |head| Suggestion::new(head.name(), part.kind(), detail))
     }
 
     /// All that may start an operand.
-    fn values(&self, near: Option<Word<'_>>) -> Vec<Suggestion> {
+    fn values(&self, near: Option<FileToken<'_>>) -> Vec<Suggestion> {
         let line_end = near.map_or(0, |near| near.file.source.line_at(near.bytes().start).1.end);
-        let declared = near.into_iter().flat_map(Word::variables).take_while(|it| it.bytes().start < line_end);
-        let variables = declared.map(|it| Suggestion::new(it.name(), TokenKind::Variable, it.line()));
+        let declared = near.into_iter().flat_map(FileToken::variables).take_while(|it| it.bytes().start < line_end);
+        let variables = declared.map(|it| Suggestion::new(it.name(), HighlightKind::Variable, it.line()));
         let given = Given::NAMED.iter().map(|(name, _)| *name).chain(["this", "collected", "emitted"]);
-        let given = given.map(|name| Suggestion::new(name, TokenKind::Variable, ""));
-        let helpers = Helper::all().map(|it| Suggestion::new(it.name, TokenKind::Function, helper_signature(it)));
-        variables.chain(given).chain(self.names(Part::Macro, "macro")).chain(helpers).collect()
+        let given = given.map(|name| Suggestion::new(name, HighlightKind::Variable, ""));
+        let helpers = Helper::all().map(|it| Suggestion::new(it.name, HighlightKind::Function, helper_signature(it)));
+        variables.chain(given).chain(self.names(TokenRole::Macro, "macro")).chain(helpers).collect()
     }
 
     /// The captures of the calls before the dot or, if those cannot be told, every capture and key of the library.
-    fn fields(&self, field: Option<Word<'_>>, start: usize) -> Vec<Suggestion> {
-        let of_calls = |functions: Vec<Word<'_>>| {
+    fn fields(&self, field: Option<FileToken<'_>>, start: usize) -> Vec<Suggestion> {
+        let of_calls = |functions: Vec<FileToken<'_>>| {
             let captures = functions.into_iter().flat_map(|function| {
                 let detail = format!("capture of {}", function.name());
-                function.captures().map(move |it| Suggestion::new(it.name(), TokenKind::Property, &detail))
+                function.captures().map(move |it| Suggestion::new(it.name(), HighlightKind::Property, &detail))
             });
             let mut seen = foldhash::HashSet::default();
-            let all = captures.chain(CALL_FIELDS.map(|name| Suggestion::new(name, TokenKind::Property, "")));
+            let all = captures.chain(CALL_FIELDS.map(|name| Suggestion::new(name, HighlightKind::Property, "")));
             all.filter(|offer| seen.insert(offer.text.clone())).collect::<Vec<_>>()
         };
-        let keys = |is_wanted: &dyn Fn(Word<'_>) -> bool| {
+        let keys = |is_wanted: &dyn Fn(FileToken<'_>) -> bool| {
             let others = self
                 .files()
-                .flat_map(File::words)
+                .flat_map(ScannedFile::words)
                 .filter(|it| !(std::ptr::eq(it.file, &self.own) && it.bytes().start == start));
-            let keys = others.filter(|it| it.part().kind() == TokenKind::Property && is_wanted(*it));
-            keys.map(|it| Suggestion::new(it.name(), TokenKind::Property, "")).collect::<Vec<_>>()
+            let keys = others.filter(|it| it.part().kind() == HighlightKind::Property && is_wanted(*it));
+            keys.map(|it| Suggestion::new(it.name(), HighlightKind::Property, "")).collect::<Vec<_>>()
         };
         match field.and_then(|field| Some((path_before(field)?, self.owners(field)?))) {
             Some((root @ ("context" | "collected"), _)) => keys(&|key| belongs_to(key, root)),
             Some((_, owners)) if !owners.is_empty() => of_calls(owners),
             _ => {
-                let mut offers = of_calls(self.declared(Part::Function).collect());
+                let mut offers = of_calls(self.declared(TokenRole::Function).collect());
                 let known: foldhash::HashSet<_> = offers.iter().map(|offer| offer.text.clone()).collect();
                 offers.extend(keys(&|key| !known.contains(key.name())));
                 offers
@@ -131,21 +131,21 @@ impl LibraryOutline {
 }
 
 /// Whether a key is one of `context` or of `collected`.
-fn belongs_to(key: Word<'_>, root: &str) -> bool {
+fn belongs_to(key: FileToken<'_>, root: &str) -> bool {
     let is_entry = || key.head().is_some_and(|head| head.name() == root && !head.declares());
     let is_collected = || key.file.words_in(0..key.index).next_back().is_some_and(|it| it.name() == "collect");
     path_before(key) == Some(root)
-        || (key.part() == Part::Key && (is_entry() || (root == "collected" && is_collected())))
+        || (key.part() == TokenRole::Key && (is_entry() || (root == "collected" && is_collected())))
 }
 
-fn form(&(keyword, form): &Form) -> Suggestion {
-    Suggestion::new(keyword, TokenKind::Keyword, form)
+fn form(&(keyword, form): &LineForm) -> Suggestion {
+    Suggestion::new(keyword, HighlightKind::Keyword, form)
 }
 
 /// The words that the line's form spells out at this place, as in `escape html|none`.
-fn fixed_words(above: &str, words: &[&str], part: Part) -> Vec<Suggestion> {
-    let keyword = |word: &str| Suggestion::new(word, TokenKind::Keyword, "");
-    if words[0] == "arg" && words.len() > 2 && part == Part::Keyword {
+fn fixed_words(above: &str, words: &[&str], part: TokenRole) -> Vec<Suggestion> {
+    let keyword = |word: &str| Suggestion::new(word, HighlightKind::Keyword, "");
+    if words[0] == "arg" && words.len() > 2 && part == TokenRole::Keyword {
         let allowed = match words[1] {
             "capture" => &MODIFIERS[..3],
             "flag" => &MODIFIERS[3..4],

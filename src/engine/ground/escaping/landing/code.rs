@@ -1,12 +1,12 @@
 //! Script text outside all quotes: in a program, a command, a style sheet, or output of an unknown kind.
 
 use super::super::literal::{self, Leaf, is_number};
-use super::super::piece::{Literal, Piece};
+use super::super::piece::{Piece, QuotedString};
 use super::super::quoting::reorders;
-use super::super::scanner::{Form, head, is_in_word, last_line, last_word, tail};
+use super::super::scanner::{FenceKind, head, is_in_word, last_line, last_word, tail};
 use super::strings::follows_dollar;
-use super::values::{Format, Values};
-use super::{Edit, Refusal, Spot, Verdict};
+use super::values::{ValueFormat, ValueWriter};
+use super::{Decision, Objection, Replacement, Spot};
 use crate::engine::ground::data::scalar::needs_escape;
 use crate::engine::ground::value::{Mark, is_plain_name};
 
@@ -14,7 +14,7 @@ const ASK_FOR_CODE: &str = "a library that means it as code captures it as `expr
 
 /// What a programming language takes outside its strings.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Code {
+pub(in super::super) struct BareValues {
     /// The quotes of its strings, the usual one first.
     pub quotes: &'static str,
     /// What a name may hold besides letters and digits.
@@ -26,14 +26,14 @@ pub(in super::super) struct Code {
     pub helper: &'static str,
 }
 
-impl Code {
+impl BareValues {
     pub const C: Self = Self { quotes: "\"", in_names: "_.", has_octal: true, has_lists: true, helper: "toJSON" };
 
-    fn check(&self, text: &str, is_whole: bool) -> Verdict<()> {
+    fn check(&self, text: &str, is_whole: bool) -> Decision<()> {
         let digits = text.strip_prefix('-').unwrap_or(text);
         let is_padded = digits.len() > 1 && digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
         if is_padded && is_whole && self.has_octal {
-            return Err(Refusal::new(
+            return Err(Objection::new(
                 "with a leading zero it is octal in some languages and an error in others. Write it in decimal, or have the library capture it as `expr` or put it in quotes",
             ));
         }
@@ -41,7 +41,7 @@ impl Code {
             return Ok(());
         }
         let helper = self.helper;
-        Err(Refusal::new(format!(
+        Err(Objection::new(format!(
             "only a name or a number goes in bare. For text, the library puts the hole in quotes or uses `{helper}`; {ASK_FOR_CODE}"
         )))
     }
@@ -55,8 +55,8 @@ fn is_name(text: &str, allowed: &str) -> bool {
 }
 
 impl Spot<'_, '_, '_> {
-    pub(super) fn in_code(&self, code: &Code, piece: &Piece<'_>) -> Verdict<Edit<'static>> {
-        let whole = |text: String| Ok(Edit::Text { text: text.into(), replaced: piece.bytes.clone() });
+    pub(super) fn in_code(&self, code: &BareValues, piece: &Piece<'_>) -> Decision<Replacement<'static>> {
+        let whole = |text: String| Ok(Replacement::Text { text: text.into(), replaced: piece.bytes.clone() });
         if let Some(literal) = piece.literal() {
             return whole(self.quote(&literal, code.quotes, self.before, false)?);
         }
@@ -80,27 +80,27 @@ impl Spot<'_, '_, '_> {
         let window = [before, blank, &text, head(self.after, 1)].concat();
         if self.scanner.comment_in(&window, before.len()).is_some_and(|at| at < before.len() + blank.len() + text.len())
         {
-            return Err(Refusal::new("it would open a comment: have the library put it in quotes"));
+            return Err(Objection::new("it would open a comment: have the library put it in quotes"));
         }
-        Ok(Edit::Code(format!("{blank}{text}").into()))
+        Ok(Replacement::Code(format!("{blank}{text}").into()))
     }
 
-    pub(super) fn in_name(&self, allowed: &str, piece: &Piece<'_>) -> Verdict<Edit<'static>> {
+    pub(super) fn in_name(&self, allowed: &str, piece: &Piece<'_>) -> Decision<Replacement<'static>> {
         let text = piece.literal().map_or_else(|| piece.value(), |literal| literal.value);
         let is_vetted = piece.mark == Mark::Checked && !text.contains(|it| "<>&$`#;".contains(it));
         let is_fine = |it: char| is_vetted || is_name(it.encode_utf8(&mut [0; 4]), allowed);
         match text.chars().find(|&it| !is_fine(it)) {
-            Some(character) => Err(Refusal {
+            Some(character) => Err(Objection {
                 character: Some(character),
-                ..Refusal::new(format!("only a name or a number can stand there; {ASK_FOR_CODE}"))
+                ..Objection::new(format!("only a name or a number can stand there; {ASK_FOR_CODE}"))
             }),
             None if text.is_empty() && self.is_whole_word() && !self.scanner.kind.is_markup => {
-                Err(Refusal::new("a name or a number must stand there"))
+                Err(Objection::new("a name or a number must stand there"))
             }
             None if self.scanner.fences().len() > 0 => {
-                Ok(Edit::Text { text: text.into_owned().into(), replaced: piece.bytes.clone() })
+                Ok(Replacement::Text { text: text.into_owned().into(), replaced: piece.bytes.clone() })
             }
-            None => Ok(Edit::Code(text.into_owned().into())),
+            None => Ok(Replacement::Code(text.into_owned().into())),
         }
     }
 
@@ -113,15 +113,15 @@ impl Spot<'_, '_, '_> {
     }
 
     /// A list that is all that follows `CMD` or its like in a Dockerfile.
-    pub(super) fn exec_form(&self, piece: &Piece<'_>) -> Verdict<Option<String>> {
-        let is_instruction = self.scanner.fences().any(|fence| fence.form == Form::Instruction);
+    pub(super) fn exec_form(&self, piece: &Piece<'_>) -> Decision<Option<String>> {
+        let is_instruction = self.scanner.fences().any(|fence| fence.form == FenceKind::Instruction);
         let is_first = || self.content().trim().is_empty() || last_word(self.before.trim_end()) == "CMD";
         if !(is_instruction && piece.is_data() && piece.text.starts_with('[') && is_first()) {
             return Ok(None);
         }
         let string = |leaf: Leaf<'_>, _| match leaf {
-            Leaf::String(literal) => Values::new(Format::Json, None).string(&literal),
-            Leaf::Atom(atom) => Values::new(Format::Json, None).string(&Literal {
+            Leaf::String(literal) => ValueWriter::new(ValueFormat::Json, None).string(&literal),
+            Leaf::Atom(atom) => ValueWriter::new(ValueFormat::Json, None).string(&QuotedString {
                 quote: '"',
                 value: atom.into(),
                 spelled: None,
@@ -132,10 +132,10 @@ impl Spot<'_, '_, '_> {
     }
 
     /// One word, or a part of one.
-    pub(super) fn in_command(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_command(&self, piece: &Piece<'_>) -> Decision<String> {
         let text = piece.value();
         if follows_dollar(self.before) && !is_plain_name(&text) {
-            return Err(Refusal::new("the library writes a `$` right before it: escape that, or pass a name"));
+            return Err(Objection::new("the library writes a `$` right before it: escape that, or pass a name"));
         }
         if let Some(literal) = piece.literal().filter(|_| piece.mark != Mark::Enclosed) {
             return self.quote(&literal, "'\"", self.before, false);
@@ -151,11 +151,11 @@ impl Spot<'_, '_, '_> {
             return Ok(text.into_owned());
         }
         if text.contains(' ') && self.is_whole_word() && self.starts_command() {
-            return Err(Refusal::new(format!(
+            return Err(Objection::new(format!(
                 "it stands where a command starts, and would be taken for one program's name. For that the library uses `shellQuote`; {ASK_FOR_CODE}"
             )));
         }
-        self.quote(&Literal { quote: '\'', value: text, spelled: None, is_typed: false }, "'", self.before, false)
+        self.quote(&QuotedString { quote: '\'', value: text, spelled: None, is_typed: false }, "'", self.before, false)
     }
 
     fn starts_command(&self) -> bool {
@@ -168,7 +168,7 @@ impl Spot<'_, '_, '_> {
     }
 
     /// A part of one declaration's value.
-    pub(super) fn in_css(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_css(&self, piece: &Piece<'_>) -> Decision<String> {
         if let Some(literal) = piece.literal() {
             return self.quote(&literal, "\"'", self.before, false);
         }
@@ -186,14 +186,14 @@ impl Spot<'_, '_, '_> {
             let help = format!(
                 "only a part of one value goes in bare. For text, the library puts the hole in quotes; {ASK_FOR_CODE}"
             );
-            return Err(Refusal { character: fault, ..Refusal::new(help) });
+            return Err(Objection { character: fault, ..Objection::new(help) });
         }
         Ok(text.into_owned())
     }
 
     /// In a `sealed` library, text of an unknown kind of output stays one word, words in the library's quotes, or one
     /// line that a helper has quoted.
-    pub(super) fn in_unknown(&self, piece: &Piece<'_>, takes_quoted: bool) -> Verdict<String> {
+    pub(super) fn in_unknown(&self, piece: &Piece<'_>, takes_quoted: bool) -> Decision<String> {
         let is_quoted =
             piece.is_data() || piece.mark == Mark::Markdown || piece.literal().is_some_and(|it| !it.is_typed);
         let is_one_line = piece.mark == Mark::Json || !piece.text.contains(['\n', '\r']);
@@ -201,7 +201,7 @@ impl Spot<'_, '_, '_> {
         if piece.mark == Mark::Checked || is_plain || (takes_quoted && is_quoted && is_one_line) {
             return Ok(piece.laid_out.to_string());
         }
-        Err(Refusal::new(
+        Err(Objection::new(
             "the library is `sealed`, and nothing is escaped there. It can name its kind of output with the directive `escape KIND`, or give the capture a type with a pattern",
         ))
     }
@@ -216,9 +216,9 @@ impl Spot<'_, '_, '_> {
     }
 }
 
-pub(super) fn in_path(piece: &Piece<'_>) -> Verdict<String> {
+pub(super) fn in_path(piece: &Piece<'_>) -> Decision<String> {
     if piece.mark != Mark::Checked && piece.text.contains('/') {
-        return Err(Refusal::of(
+        return Err(Objection::of(
             '/',
             "the library is `sealed`, so only a type with a pattern lets a script choose the folder",
         ));

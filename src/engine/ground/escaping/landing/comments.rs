@@ -3,7 +3,7 @@
 use super::super::piece::Piece;
 use super::super::quoting::{Around, occurrences, reorders};
 use super::super::scanner::{head, indentation, last_line};
-use super::{IsDirective, Refusal, Spot, Verdict};
+use super::{Decision, IsDirective, Objection, Spot};
 use crate::engine::ground::data::scalar::needs_escape;
 
 /// How much of a comment is looked at again for each piece in it.
@@ -46,7 +46,7 @@ impl Spot<'_, '_, '_> {
         piece: &Piece<'_>,
         sequences: &[&'static str],
         is_directive: IsDirective,
-    ) -> Verdict<String> {
+    ) -> Decision<String> {
         let (text, content) = (self.in_comment(piece, sequences, false), self.content());
         let (opening, content) = (&self.before[..self.before.len() - content.len()], head(content, LONGEST_DIRECTIVE));
         let makes_one = |text: &str| is_directive(opening, &[content, text, head(self.after, 16)].concat());
@@ -54,7 +54,9 @@ impl Spot<'_, '_, '_> {
             return Ok(text);
         }
         Some(format!(" {text}")).filter(|spaced| !makes_one(spaced)).ok_or_else(|| {
-            Refusal::new("at the top of this file it would be a directive, and change how the file is read: reword it")
+            Objection::new(
+                "at the top of this file it would be a directive, and change how the file is read: reword it",
+            )
         })
     }
 }

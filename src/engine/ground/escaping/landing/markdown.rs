@@ -6,7 +6,7 @@ use super::super::piece::Piece;
 use super::super::scanner::{first_line, head, last_line};
 use super::super::syntax::markdown::starts_block;
 use super::markup::would_be_entity;
-use super::{Refusal, Spot, Verdict};
+use super::{Decision, Objection, Spot};
 use crate::engine::ground::helpers::markdown_text;
 use crate::engine::ground::value::Mark;
 
@@ -29,7 +29,7 @@ fn value_of(piece: &Piece<'_>) -> String {
 
 impl Spot<'_, '_, '_> {
     /// Escapes only what could be read as Markdown where it stands, so that the source stays readable.
-    pub(super) fn in_markdown(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_markdown(&self, piece: &Piece<'_>) -> Decision<String> {
         if piece.mark == Mark::Markdown && markdown_text(&unescaped(&piece.text)).eq(piece.text.chars()) {
             return Ok(piece.text.to_string());
         }
@@ -66,7 +66,7 @@ impl Spot<'_, '_, '_> {
             let is_edge = |it: char| it == '\n' || "*_~|#".contains(it);
             let needs_entity = match character {
                 '\0' => {
-                    return Err(Refusal::of(character, "Markdown has no way to write that character: leave it out"));
+                    return Err(Objection::of(character, "Markdown has no way to write that character: leave it out"));
                 }
                 '\n' => !(is_alone || (is_prose && at > 0 && next != '\n' && previous != '\n' && !rest.is_empty())),
                 ' ' | '\t' => {
@@ -93,10 +93,10 @@ impl Spot<'_, '_, '_> {
         Ok(out)
     }
 
-    pub(super) fn in_code_span(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_code_span(&self, piece: &Piece<'_>) -> Decision<String> {
         let text = if piece.mark == Mark::Delimiter { piece.text.to_string() } else { value_of(piece) };
         if let Some(line_break) = text.chars().find(|it| "\n\r".contains(*it)) {
-            return Err(Refusal::of(line_break, "a code span is one line: have the library use a code block"));
+            return Err(Objection::of(line_break, "a code span is one line: have the library use a code block"));
         }
         let is_in_table = last_line(self.before).trim_start().starts_with('|');
         Ok(match text {

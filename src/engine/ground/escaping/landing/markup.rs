@@ -4,7 +4,7 @@ use super::super::piece::Piece;
 use super::super::quoting::{Around, Numeric, Quoting};
 use super::super::scanner::{Scanner, first_word, head};
 use super::super::syntax::markup::{attribute_name, language_of};
-use super::{Refusal, Spot, Verdict};
+use super::{Decision, Objection, Spot};
 use crate::engine::ground::value::{Mark, is_plain_name};
 
 const ENTITIES: &[(char, &str)] = &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
@@ -24,7 +24,7 @@ impl Spot<'_, '_, '_> {
         }
     }
 
-    pub(super) fn in_markup(&self, piece: &Piece<'_>, keeps_indent: bool) -> Verdict<String> {
+    pub(super) fn in_markup(&self, piece: &Piece<'_>, keeps_indent: bool) -> Decision<String> {
         let kind = self.scanner.kind;
         let is_layout = keeps_indent && kind.is_markup && (kind.runs_in_browser || piece.is_code() || piece.is_data());
         let text = match piece.mark {
@@ -39,7 +39,7 @@ impl Spot<'_, '_, '_> {
         quoting.write(text, Around::default()).map(Into::into).map_err(no_character)
     }
 
-    pub(super) fn in_attribute(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_attribute(&self, piece: &Piece<'_>) -> Decision<String> {
         let around = self.around();
         self.attribute_value(piece, &value_of(piece), around, "")
     }
@@ -50,7 +50,7 @@ impl Spot<'_, '_, '_> {
         value: &str,
         around: Around<'_>,
         banned: &'static str,
-    ) -> Verdict<String> {
+    ) -> Decision<String> {
         let kind = self.scanner.kind;
         if kind.runs_in_browser && holds_address(&self.before[..self.before.len() - around.before.len()]) {
             check_address(around, value)?;
@@ -61,7 +61,7 @@ impl Spot<'_, '_, '_> {
         Quoting { controls, ..quoting }.write(value, Around::default()).map(Into::into).map_err(no_character)
     }
 
-    pub(super) fn in_unquoted_attribute(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_unquoted_attribute(&self, piece: &Piece<'_>) -> Decision<String> {
         const BANNED: &str = " =`";
         let plain = if piece.has_entities { piece.without_entities() } else { piece.clone() };
         let literal = plain.literal().filter(|literal| literal.is_typed || plain.mark == Mark::Json);
@@ -70,7 +70,7 @@ impl Spot<'_, '_, '_> {
         let around = self.around();
         let language = language_of(attribute_name(&self.before[..self.before.len() - around.before.len()]));
         if language.is_some() && self.scanner.kind.runs_in_browser && !is_plain_name(&value) {
-            return Err(Refusal::new("this attribute holds code: the library must put its value in quotes"));
+            return Err(Objection::new("this attribute holds code: the library must put its value in quotes"));
         }
         let ends =
             self.after.is_empty() || self.after.starts_with([' ', '\t', '\n', '>']) || self.after.starts_with("/>");
@@ -85,11 +85,11 @@ impl Spot<'_, '_, '_> {
     }
 
     /// A section is ended inside its closer, and opened again.
-    pub(super) fn in_cdata(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_cdata(&self, piece: &Piece<'_>) -> Decision<String> {
         let text = piece.value();
         self.entities(piece, &[]).write(&text, Around::default()).map_err(no_character)?;
         if !self.scanner.kind.is_xml && text.contains('>') {
-            return Err(Refusal::of('>', "HTML has no CDATA sections: have the library leave it out"));
+            return Err(Objection::of('>', "HTML has no CDATA sections: have the library leave it out"));
         }
         let reopen = |is_needed| if is_needed { "]]><![CDATA[" } else { "" };
         let start = reopen(self.content().ends_with(']') && (text.starts_with([']', '>']) || text.is_empty()));
@@ -102,8 +102,8 @@ fn value_of(piece: &Piece<'_>) -> String {
     if piece.has_entities { piece.without_entities().value().into_owned() } else { piece.value().into_owned() }
 }
 
-fn no_character(character: char) -> Refusal {
-    Refusal::of(character, "markup has no way to write that character: leave it out")
+fn no_character(character: char) -> Objection {
+    Objection::of(character, "markup has no way to write that character: leave it out")
 }
 
 /// Code for a place in which a reader resolves entities first.
@@ -126,7 +126,7 @@ pub(super) fn holds_address(opening: &str) -> bool {
 }
 
 /// Refuses an address that runs code or is a page of its own, unless the library wrote that scheme for it.
-pub(super) fn check_address(around: Around<'_>, value: &str) -> Verdict<()> {
+pub(super) fn check_address(around: Around<'_>, value: &str) -> Decision<()> {
     let start = |parts: &[&str]| -> String {
         let characters = parts.iter().flat_map(|part| part.chars()).filter(|it| *it > ' ');
         characters.take(24).map(|it| it.to_ascii_lowercase()).collect()
@@ -138,7 +138,7 @@ pub(super) fn check_address(around: Around<'_>, value: &str) -> Verdict<()> {
     let runs_code = (whole.starts_with("javascript:") || whole.starts_with("vbscript:"))
         && !(fixed.contains(':') && is_plain_name(value));
     if is_page || runs_code {
-        return Err(Refusal::new(
+        return Err(Objection::new(
             "a `javascript:`, `vbscript:` or `data:` address can run code. A library that means it writes it with `safe`",
         ));
     }

@@ -10,19 +10,19 @@ pub(super) mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::draft::Draft;
+use super::draft::Rewrite;
 use super::piece::Piece;
 use super::quoting::{Around, Quoting, is_inert};
-use super::scanner::{Form, Scanner, head, last_line, tail};
+use super::scanner::{FenceKind, Scanner, head, last_line, tail};
 use crate::engine::ground::bytes::{all, between};
 use crate::engine::ground::value::{Mark, Offset};
-pub(super) use code::Code;
+pub(super) use code::BareValues;
 pub(super) use strings::content_of;
-use values::Format;
+use values::ValueFormat;
 
 pub(super) enum Landing {
     /// A program, outside its strings and comments.
-    Code(Code),
+    Code(BareValues),
     /// A place that holds only letters, digits and these characters.
     Name(&'static str),
     /// A word of a shell command.
@@ -98,14 +98,14 @@ impl Landing {
     }
 }
 
-pub(super) enum Edit<'e> {
+pub(super) enum Replacement<'e> {
     /// Is written for a stretch of the original: the piece, or the whole token that it is in.
     Text { text: Cow<'e, str>, replaced: Range<usize> },
     /// Is written for the piece, and then read like the library's own text.
     Code(Cow<'e, str>),
 }
 
-pub(super) struct Refusal {
+pub(super) struct Objection {
     pub help: Cow<'static, str>,
     /// What the place cannot hold.
     pub character: Option<char>,
@@ -113,7 +113,7 @@ pub(super) struct Refusal {
     pub culprit: Option<(String, Offset)>,
 }
 
-impl Refusal {
+impl Objection {
     pub fn new(help: impl Into<Cow<'static, str>>) -> Self {
         Self { help: help.into(), character: None, culprit: None }
     }
@@ -123,7 +123,7 @@ impl Refusal {
     }
 }
 
-impl From<char> for Refusal {
+impl From<char> for Objection {
     fn from(character: char) -> Self {
         Self::of(
             character,
@@ -132,33 +132,33 @@ impl From<char> for Refusal {
     }
 }
 
-pub(super) type Verdict<T> = Result<T, Refusal>;
+pub(super) type Decision<T> = Result<T, Objection>;
 
 /// Where a piece stands.
 pub(super) struct Spot<'s, 't, 'a> {
     scanner: &'s Scanner,
-    draft: &'s Draft<'t, 'a>,
+    draft: &'s Rewrite<'t, 'a>,
     /// All that has been written.
     before: &'s str,
     after: &'t str,
 }
 
 impl<'s, 't, 'a> Spot<'s, 't, 'a> {
-    pub fn new(scanner: &'s Scanner, draft: &'s Draft<'t, 'a>) -> Self {
+    pub fn new(scanner: &'s Scanner, draft: &'s Rewrite<'t, 'a>) -> Self {
         Self { scanner, draft, before: draft.written(), after: "" }
     }
 
-    pub fn land(mut self, piece: &Piece<'t>) -> Verdict<Edit<'static>> {
+    pub fn land(mut self, piece: &Piece<'t>) -> Decision<Replacement<'static>> {
         self.after = &self.draft.source()[piece.bytes.end..];
         if self.scanner.is_lost {
-            return Err(Refusal::new(
+            return Err(Objection::new(
                 "Capy cannot tell where this is: the library's text before it nests too deeply, or a value names a delimiter",
             ));
         }
         if self.scanner.is_escaping && !piece.is_code() {
             return match piece.is_plain_name() {
-                true => Ok(Edit::Code(piece.text.to_string().into())),
-                false => Err(Refusal::new(
+                true => Ok(Replacement::Code(piece.text.to_string().into())),
+                false => Err(Objection::new(
                     "the library writes a backslash right before it, which would undo its escapes: write two",
                 )),
             };
@@ -167,22 +167,22 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
         let mut edit = self.decide(resolved.as_ref().unwrap_or(piece))?;
         let has_entities = self.scanner.fences().any(|fence| fence.has_entities);
         match &mut edit {
-            Edit::Text { text, .. } => {
+            Replacement::Text { text, .. } => {
                 if has_entities {
                     *text = markup::with_entities(text, self.scanner).into();
                 }
                 self.check_fences(text)?;
             }
-            Edit::Code(text) if has_entities => {
+            Replacement::Code(text) if has_entities => {
                 // Its quotes are entities now, so it is not read any further.
                 let text = markup::with_entities(text, self.scanner).into();
                 return Ok(if text == piece.laid_out {
-                    Edit::Code(text)
+                    Replacement::Code(text)
                 } else {
-                    Edit::Text { text, replaced: piece.bytes.clone() }
+                    Replacement::Text { text, replaced: piece.bytes.clone() }
                 });
             }
-            Edit::Code(_) => {}
+            Replacement::Code(_) => {}
         }
         Ok(edit)
     }
@@ -198,7 +198,7 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
         piece.has_entities && self.scanner.kind.is_markup && !is_markup && !is_wanted
     }
 
-    fn decide(&self, piece: &Piece<'t>) -> Verdict<Edit<'static>> {
+    fn decide(&self, piece: &Piece<'t>) -> Decision<Replacement<'static>> {
         let region = self.scanner.frame.region;
         let is_bare = matches!(
             region.landing,
@@ -214,7 +214,7 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
         let is_markup = matches!(region.landing, Landing::Markup { .. } | Landing::UnquotedAttribute);
         let is_block = is_markup && !self.scanner.kind.is_markup && piece.laid_out.ends_with('\n');
         if (piece.is_code() && (is_bare || is_block)) || (piece.mark == Mark::Expr && is_markup) {
-            return Ok(Edit::Code(piece.laid_out.to_string().into()));
+            return Ok(Replacement::Code(piece.laid_out.to_string().into()));
         }
         let text = match &region.landing {
             Landing::Name(_) | Landing::Argument if let Some(list) = self.exec_form(piece)? => list,
@@ -229,11 +229,11 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
                 self.in_tricky_comment(piece, sequences, is_directive)?
             }
             Landing::SplicedComment => self.in_comment(piece, &[], true),
-            Landing::Json => return self.in_token(Format::Json, piece),
-            Landing::TomlKey => return self.in_token(Format::TomlKey, piece),
-            Landing::TomlValue => return self.in_token(Format::TomlValue, piece),
-            &Landing::Field(separator) => return self.in_token(Format::Csv(separator), piece),
-            Landing::Nginx => return self.in_token(Format::Nginx, piece),
+            Landing::Json => return self.in_token(ValueFormat::Json, piece),
+            Landing::TomlKey => return self.in_token(ValueFormat::TomlKey, piece),
+            Landing::TomlValue => return self.in_token(ValueFormat::TomlValue, piece),
+            &Landing::Field(separator) => return self.in_token(ValueFormat::Csv(separator), piece),
+            Landing::Nginx => return self.in_token(ValueFormat::Nginx, piece),
             &Landing::Markup { keeps_indent } => self.in_markup(piece, keeps_indent)?,
             Landing::Attribute => self.in_attribute(piece)?,
             Landing::UnquotedAttribute => self.in_unquoted_attribute(piece)?,
@@ -243,7 +243,7 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
             Landing::CodeBlock => self.in_code_block(piece),
             _ => self.in_string(piece)?,
         };
-        Ok(Edit::Text { text: text.into(), replaced: piece.bytes.clone() })
+        Ok(Replacement::Text { text: text.into(), replaced: piece.bytes.clone() })
     }
 
     /// What the innermost region holds so far.
@@ -252,13 +252,13 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
     }
 
     fn around(&self) -> Around<'_> {
-        let is_in_element = self.scanner.fences().any(|fence| fence.form == Form::Tag && !fence.has_entities);
+        let is_in_element = self.scanner.fences().any(|fence| fence.form == FenceKind::Tag && !fence.has_entities);
         let outer: &[&str] = if is_in_element { &["</", "<!--"] } else { &[] };
         Around { before: self.content(), after: self.after, close: self.scanner.frame.close, outer }
     }
 
     /// Refuses text that would end a region further out.
-    fn check_fences(&self, text: &str) -> Verdict<()> {
+    fn check_fences(&self, text: &str) -> Decision<()> {
         if self.scanner.fences().len() == 0 {
             return Ok(());
         }
@@ -266,26 +266,26 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
         let window = [before, text, head(self.after, 256), "\n"].concat();
         for fence in self.scanner.fences() {
             let ends_it = match fence.form {
-                Form::Instruction => match text.chars().find(|it| "\n\r".contains(*it)) {
+                FenceKind::Instruction => match text.chars().find(|it| "\n\r".contains(*it)) {
                     Some(line_break) => {
-                        return Err(Refusal::of(line_break, "an instruction of a Dockerfile is one line"));
+                        return Err(Objection::of(line_break, "an instruction of a Dockerfile is one line"));
                     }
                     None => text.trim_end().ends_with('\\') && self.after.trim_start_matches(' ').starts_with('\n'),
                 },
-                Form::Line(..) => fence
+                FenceKind::Line(..) => fence
                     .find(&window, before.len() - last_line(before).len())
                     .is_some_and(|found| found.start <= before.len() + text.len()),
                 // The quote of `r#"` does not start a closer, but a fourth one after `"""` changes the opener.
-                Form::Exact if self.content().is_empty() && !fence.closer.ends_with(&fence.closer[..1]) => {
+                FenceKind::Exact if self.content().is_empty() && !fence.closer.ends_with(&fence.closer[..1]) => {
                     fence.find(&window, before.len()).is_some_and(|found| found.start < before.len() + text.len())
                 }
-                Form::Exact | Form::Tag => fence
+                FenceKind::Exact | FenceKind::Tag => fence
                     .find(&window, before.len().saturating_sub(fence.closer.len() - 1))
                     .is_some_and(|found| found.start < before.len() + text.len()),
             };
             if ends_it {
                 let closer = fence.closer.escape_debug();
-                return Err(Refusal::new(format!(
+                return Err(Objection::new(format!(
                     "`{closer}` would end that place: leave it out, or have the library use another delimiter"
                 )));
             }

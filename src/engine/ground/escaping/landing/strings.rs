@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::super::piece::{Literal, Piece};
+use super::super::piece::{Piece, QuotedString};
 use super::super::quoting::Around;
 use super::super::quoting::Quoting;
 use super::super::scanner::{Region, first_word, last_line};
-use super::{Landing, Refusal, Spot, Verdict, markup};
+use super::{Decision, Landing, Objection, Spot, markup};
 use crate::engine::ground::value::{Mark, is_plain_name};
 
 /// The text of a piece that stands in quotes, and its spelling if that has escapes. A helper's quotes right inside the
@@ -22,7 +22,7 @@ pub(in super::super) fn content_of<'p>(piece: &'p Piece<'_>, around: Around<'_>)
 }
 
 impl Spot<'_, '_, '_> {
-    pub(super) fn in_string(&self, piece: &Piece<'_>) -> Verdict<String> {
+    pub(super) fn in_string(&self, piece: &Piece<'_>) -> Decision<String> {
         let (region, around) = (self.scanner.frame.region, self.around());
         let is_quoted = !around.close.is_empty();
         let (value, spelled) = match &region.landing {
@@ -49,21 +49,21 @@ impl Spot<'_, '_, '_> {
         around: Around<'_>,
         opening: &str,
         is_vetted: bool,
-    ) -> Verdict<String> {
+    ) -> Decision<String> {
         let quoting = match &region.landing {
             Landing::Quoted(quoting) if self.is_meant_as_format(quoting, value, around, opening) => {
-                return Err(Refusal::new(
+                return Err(Objection::new(
                     "it is the whole format of a call with further arguments. If a script is to write the format, capture it as `expr` and write it without quotes",
                 ));
             }
             Landing::Quoted(quoting) if self.scanner.kind.is_any_sql && ends_early_in_mysql(quoting, value, around) => {
-                return Err(Refusal::new(
+                return Err(Objection::new(
                     "MySQL reads a backslash before a quote as an escape, and other databases do not. The library can name its database with the directive `escape postgres`, `escape sqlite` or `escape mysql`",
                 ));
             }
             Landing::Pattern => return pattern(value, around),
             Landing::Expanded(_) if follows_dollar(around.before) && !is_plain_name(value) => {
-                return Err(Refusal::new("the library writes a `$` right before it: escape that, or pass a name"));
+                return Err(Objection::new("the library writes a `$` right before it: escape that, or pass a name"));
             }
             Landing::QuotedField(quoting) if around.before.is_empty() && is_formula(value) => {
                 return Ok(format!("'{}", quoting.write(value, around)?));
@@ -82,7 +82,7 @@ impl Spot<'_, '_, '_> {
                 return Ok(quoting.write(&value.flatten().collect::<String>(), around)?.into_owned());
             }
             Landing::Quoted(quoting) | Landing::Expanded(quoting) | Landing::QuotedField(quoting) => quoting,
-            _ => return Err(Refusal::new("the library must put it in quotes")),
+            _ => return Err(Objection::new("the library must put it in quotes")),
         };
         match spelled {
             Some(spelled) if quoting.reads(spelled, around) => Ok(spelled.to_owned()),
@@ -101,11 +101,11 @@ impl Spot<'_, '_, '_> {
     /// A string of this region's language. It keeps its quote if that is one of `quotes`, and else gets the first.
     pub(super) fn quote(
         &self,
-        literal: &Literal<'_>,
+        literal: &QuotedString<'_>,
         quotes: &'static str,
         before: &str,
         is_vetted: bool,
-    ) -> Verdict<String> {
+    ) -> Decision<String> {
         let own = match literal.quote {
             '"' if quotes.contains('"') || !literal.is_typed => "\"",
             '\'' if quotes.contains('\'') => "'",
@@ -118,7 +118,7 @@ impl Spot<'_, '_, '_> {
             let content = self.fill(region, (&literal.value, literal.spelled), around, before, is_vetted)?;
             Ok(format!("{quote}{content}{quote}"))
         };
-        write(own).or_else(|_: Refusal| write(&quotes[..1]))
+        write(own).or_else(|_: Objection| write(&quotes[..1]))
     }
 }
 
@@ -142,21 +142,21 @@ pub(super) fn is_formula(value: &str) -> bool {
 }
 
 /// nginx has no escape for `$`. In a regular expression it is no variable.
-pub(super) fn refuse_variables(value: &str, before: &str, is_vetted: bool) -> Verdict<()> {
+pub(super) fn refuse_variables(value: &str, before: &str, is_vetted: bool) -> Decision<()> {
     let line = last_line(before).trim_end_matches(['"', '\'']).trim();
     let is_pattern = line.rsplit(' ').take(2).any(|word| word.starts_with(['~', '!'])) || line == "rewrite";
     let is_anchor = |(at, _): (usize, &str)| is_pattern && first_word(&value[at + 1..]).is_empty();
     if is_vetted || value.match_indices('$').all(is_anchor) {
         return Ok(());
     }
-    Err(Refusal::of(
+    Err(Objection::of(
         '$',
         "nginx would read a variable, and has no escape for it. A library admits variables with a type that has a pattern, or with `safe`",
     ))
 }
 
 /// A regular expression stays one, but cannot reach past its slashes.
-fn pattern(value: &str, around: Around<'_>) -> Verdict<String> {
+fn pattern(value: &str, around: Around<'_>) -> Decision<String> {
     let (mut out, mut is_escaped, mut is_in_class) = (String::new(), false, false);
     for character in value.chars() {
         match character {
@@ -175,7 +175,7 @@ fn pattern(value: &str, around: Around<'_>) -> Verdict<String> {
             .find_map(|it| it.chars().next())
             .is_some_and(|it| it == '*' || value.is_empty() && it == '/');
     if is_escaped || is_in_class || opens_comment {
-        return Err(Refusal::new("it is no whole regular expression"));
+        return Err(Objection::new("it is no whole regular expression"));
     }
     Ok(out)
 }

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use super::super::draft::Stretch;
 use super::super::literal::{self, Leaf, is_number};
-use super::super::piece::{Literal, Piece, string_length};
+use super::super::piece::{Piece, QuotedString, string_length};
 use super::super::quoting::{Around, Quoting};
 use super::super::scanner::{first_line, last_line};
 use super::super::syntax::data::JSON_TEXT;
 use super::strings::{is_formula, refuse_variables};
-use super::{Edit, Refusal, Spot, Verdict};
+use super::{Decision, Objection, Replacement, Spot};
 use crate::engine::ground::data::scalar::{is_plain_yaml, needs_escape};
 use crate::engine::ground::value::Mark;
 
 pub(in super::super) const YAML_SINGLE: Quoting = Quoting { doubled: "'", controls: "\t", ..Quoting::RAW };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in super::super) enum Format {
+pub(in super::super) enum ValueFormat {
     Json,
     Yaml { is_in_flow: bool },
     TomlKey,
@@ -25,7 +25,7 @@ pub(in super::super) enum Format {
     Nginx,
 }
 
-impl Format {
+impl ValueFormat {
     /// Whether the library's character ends a bare token.
     fn is_separator(self, character: char) -> bool {
         match self {
@@ -45,31 +45,32 @@ pub(in super::super) fn is_fragment(piece: &Piece<'_>, before: &str, after: &str
 }
 
 impl<'t> Spot<'_, 't, '_> {
-    pub(super) fn in_token(&self, format: Format, piece: &Piece<'t>) -> Verdict<Edit<'static>> {
+    pub(super) fn in_token(&self, format: ValueFormat, piece: &Piece<'t>) -> Decision<Replacement<'static>> {
         if is_fragment(piece, self.before, self.after) {
-            return Ok(Edit::Code(piece.laid_out.to_string().into()));
+            return Ok(Replacement::Code(piece.laid_out.to_string().into()));
         }
         let own = self.draft.since_last_piece();
         // In nginx the brace of `${name}` opens no block.
         let is_separator = |text: &str, (at, it): (usize, char)| {
-            format.is_separator(it) && !(format == Format::Nginx && it == '{' && text[..at].ends_with('$'))
+            format.is_separator(it) && !(format == ValueFormat::Nginx && it == '{' && text[..at].ends_with('$'))
         };
         let separator = own.char_indices().rfind(|&it| is_separator(own, it));
         let start = own.len() - separator.map_or(0, |(at, it)| at + it.len_utf8());
         let token =
             self.draft.token(piece, start, |text, _| Some(text.char_indices().find(|&it| is_separator(text, it))?.0));
         let (before, after) = (&self.before[..self.before.len() - start], &self.draft.source()[token.bytes.end..]);
-        let mut values = Values::new(format, Some(self)).between(before, after);
-        values.is_key = format == Format::TomlKey || (format == Format::Json && after.trim_start().starts_with(':'));
+        let mut values = ValueWriter::new(format, Some(self)).between(before, after);
+        values.is_key =
+            format == ValueFormat::TomlKey || (format == ValueFormat::Json && after.trim_start().starts_with(':'));
         values.is_alone = last_line(before).is_empty() && first_line(after).trim_end_matches('\r').is_empty();
-        Ok(Edit::Text { text: values.token(&token)?.into(), replaced: token.bytes })
+        Ok(Replacement::Text { text: values.token(&token)?.into(), replaced: token.bytes })
     }
 }
 
 /// Writes the values of one place.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Values<'v, 's, 't, 'a> {
-    format: Format,
+pub(in super::super) struct ValueWriter<'v, 's, 't, 'a> {
+    format: ValueFormat,
     /// Without it, strings are written as in JSON or YAML.
     spot: Option<&'v Spot<'s, 't, 'a>>,
     is_key: bool,
@@ -78,18 +79,18 @@ pub(in super::super) struct Values<'v, 's, 't, 'a> {
     is_vetted: bool,
 }
 
-impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
-    pub fn new(format: Format, spot: Option<&'v Spot<'s, 't, 'a>>) -> Self {
+impl<'v, 's, 't, 'a> ValueWriter<'v, 's, 't, 'a> {
+    pub fn new(format: ValueFormat, spot: Option<&'v Spot<'s, 't, 'a>>) -> Self {
         Self { format, spot, is_key: false, is_alone: false, is_in_list: false, is_vetted: false }
     }
 
     /// Tells what the library wrote around the token.
     pub fn between(self, before: &str, after: &str) -> Self {
         let is_in_list = before.trim_end().ends_with('[') || after.trim_start().starts_with(']');
-        Self { is_in_list: is_in_list && self.format != Format::Yaml { is_in_flow: false }, ..self }
+        Self { is_in_list: is_in_list && self.format != ValueFormat::Yaml { is_in_flow: false }, ..self }
     }
 
-    pub fn token(mut self, token: &Stretch<'_>) -> Verdict<String> {
+    pub fn token(mut self, token: &Stretch<'_>) -> Decision<String> {
         let is_vetted = |piece: &Piece<'_>| piece.mark == Mark::Checked || piece.is_code();
         if let ([("", piece)], "") = (&token.parts[..], token.end) {
             self.is_vetted = is_vetted(piece);
@@ -99,14 +100,14 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
         for (before, piece) in &token.parts {
             text.push_str(before);
             // Further on in a plain scalar, quotes are characters: `run: echo ${name}`.
-            let shows_quotes = matches!(self.format, Format::Yaml { .. }) && !text.is_empty();
+            let shows_quotes = matches!(self.format, ValueFormat::Yaml { .. }) && !text.is_empty();
             let value = match piece.literal() {
                 Some(_) if shows_quotes => Cow::Borrowed(&*piece.text),
                 Some(literal) if piece.is_data() => literal.value,
                 _ => piece.value(),
             };
-            if let (Format::Nginx, Some(spot)) = (self.format, self.spot) {
-                let blame = |refusal| Refusal { culprit: Some((piece.shown(), piece.origin)), ..refusal };
+            if let (ValueFormat::Nginx, Some(spot)) = (self.format, self.spot) {
+                let blame = |refusal| Objection { culprit: Some((piece.shown(), piece.origin)), ..refusal };
                 refuse_variables(&value, spot.before, is_vetted(piece)).map_err(blame)?;
             }
             is_string |= is_text(piece);
@@ -114,14 +115,14 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
         }
         text.push_str(token.end);
         // Its `$` may be the library's own.
-        self.is_vetted = self.format == Format::Nginx;
+        self.is_vetted = self.format == ValueFormat::Nginx;
         self.scalar(&text, is_string)
     }
 
-    fn piece(self, piece: &Piece<'_>) -> Verdict<String> {
-        let has_lists = !self.is_key && !matches!(self.format, Format::Csv(_) | Format::Nginx);
+    fn piece(self, piece: &Piece<'_>) -> Decision<String> {
+        let has_lists = !self.is_key && !matches!(self.format, ValueFormat::Csv(_) | ValueFormat::Nginx);
         if piece.mark == Mark::Object && has_lists {
-            return Err(Refusal::new(
+            return Err(Objection::new(
                 "the library is `sealed`, so a script cannot add keys of its own. It can waive that with `sealed except FUNCTION.CAPTURE`",
             ));
         }
@@ -142,15 +143,22 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
             }
         }
         if piece.is_code() && has_lists && string_length(text) == Some(text.len()) {
-            return self.string(&Literal::spelled(char::from(text.as_bytes()[0]), &text[1..text.len() - 1], true));
+            return self.string(&QuotedString::spelled(char::from(text.as_bytes()[0]), &text[1..text.len() - 1], true));
         }
         if has_lists && (piece.is_data() || piece.is_code()) {
-            let format =
-                if let Format::Yaml { .. } = self.format { Format::Yaml { is_in_flow: true } } else { self.format };
+            let format = if let ValueFormat::Yaml { .. } = self.format {
+                ValueFormat::Yaml { is_in_flow: true }
+            } else {
+                self.format
+            };
             let write_leaf = |leaf: Leaf<'_>, is_key: bool| {
-                let format = if is_key && format == Format::TomlValue { Format::TomlKey } else { format };
-                let inner =
-                    Self { format, is_key: is_key && !matches!(format, Format::Yaml { .. }), is_vetted: false, ..self };
+                let format = if is_key && format == ValueFormat::TomlValue { ValueFormat::TomlKey } else { format };
+                let inner = Self {
+                    format,
+                    is_key: is_key && !matches!(format, ValueFormat::Yaml { .. }),
+                    is_vetted: false,
+                    ..self
+                };
                 match leaf {
                     Leaf::String(literal) => inner.string(&literal),
                     Leaf::Atom(atom) if piece.mark == Mark::Json => inner.encoded(atom),
@@ -158,7 +166,7 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
                 }
             };
             let (text, colon) = match format {
-                Format::TomlValue => (text.replace('\n', "").into(), " ="),
+                ValueFormat::TomlValue => (text.replace('\n', "").into(), " ="),
                 _ => (piece.laid_out.clone(), ":"),
             };
             if let Some(list) = literal::rewrite(&text, colon, true, write_leaf)? {
@@ -173,31 +181,31 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
     }
 
     /// A number or a keyword that a helper wrote.
-    fn encoded(self, text: &str) -> Verdict<String> {
+    fn encoded(self, text: &str) -> Decision<String> {
         match text {
-            "null" if self.format == Format::TomlValue => Err(Refusal::new("TOML has no null")),
+            "null" if self.format == ValueFormat::TomlValue => Err(Objection::new("TOML has no null")),
             _ if is_number(text) => Ok(text.to_owned()),
             _ => self.scalar(text, false),
         }
     }
 
-    fn scalar(self, text: &str, is_string: bool) -> Verdict<String> {
+    fn scalar(self, text: &str, is_string: bool) -> Decision<String> {
         let is_typed = !is_string && !self.is_key;
         let is_keyword = |keywords: &[&str]| is_typed && keywords.contains(&text);
         let is_bare = match self.format {
-            Format::Json => is_keyword(&["true", "false", "null"]) || (is_typed && is_number(text)),
-            Format::Yaml { is_in_flow } => {
+            ValueFormat::Json => is_keyword(&["true", "false", "null"]) || (is_typed && is_number(text)),
+            ValueFormat::Yaml { is_in_flow } => {
                 // Versions 1.1 and 1.2 disagree on most exponents.
                 let is_decimal = is_number(text) && !text.contains(['e', 'E']);
                 is_keyword(&["true", "false", "null"]) || (is_typed && is_decimal) || is_plain_yaml(text, is_in_flow)
             }
-            Format::TomlKey => {
+            ValueFormat::TomlKey => {
                 let is_key = |key: &str| {
                     !key.is_empty() && key.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
                 };
                 if self.is_vetted { text.split('.').all(is_key) } else { is_key(text) }
             }
-            Format::TomlValue => {
+            ValueFormat::TomlValue => {
                 let fits = || {
                     if text.contains(['.', 'e', 'E']) {
                         text.parse::<f64>().is_ok_and(f64::is_finite)
@@ -208,13 +216,13 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
                 is_keyword(&["true", "false"])
                     || (is_typed && ((is_number(text) && fits()) || (self.is_vetted && is_date(text))))
             }
-            Format::Csv(separator)
+            ValueFormat::Csv(separator)
                 if !(text.contains([separator, '"', '\r', '\n', '\0']) || text.is_empty() && self.is_alone) =>
             {
                 return Ok(if is_formula(text) { format!("'{text}") } else { text.to_owned() });
             }
-            Format::Csv(_) => false,
-            Format::Nginx => {
+            ValueFormat::Csv(_) => false,
+            ValueFormat::Nginx => {
                 refuse_variables(text, self.spot.map_or("", |spot| spot.before), self.is_vetted)?;
                 !(text.is_empty()
                     || text.starts_with(['#', '"', '\'', '}'])
@@ -226,18 +234,18 @@ impl<'v, 's, 't, 'a> Values<'v, 's, 't, 'a> {
         if is_bare {
             return Ok(text.to_owned());
         }
-        self.string(&Literal { quote: '"', value: text.into(), spelled: None, is_typed: true })
+        self.string(&QuotedString { quote: '"', value: text.into(), spelled: None, is_typed: true })
     }
 
-    pub fn string(self, literal: &Literal<'_>) -> Verdict<String> {
+    pub fn string(self, literal: &QuotedString<'_>) -> Decision<String> {
         let around = |close| Around { after: close, close, ..Around::default() };
         match (self.spot, self.format) {
-            (Some(spot), Format::Json | Format::Csv(_)) => spot.quote(literal, "\"", "\n", false),
-            (Some(spot), Format::Nginx) => {
+            (Some(spot), ValueFormat::Json | ValueFormat::Csv(_)) => spot.quote(literal, "\"", "\n", false),
+            (Some(spot), ValueFormat::Nginx) => {
                 spot.quote(literal, "\"'", &format!("{} ", last_line(spot.before)), self.is_vetted)
             }
             (Some(spot), _) => spot.quote(literal, "\"'", "\n", false),
-            (None, Format::Yaml { .. })
+            (None, ValueFormat::Yaml { .. })
                 if literal.quote == '\''
                     && let Ok(content) = YAML_SINGLE.write(&literal.value, around("'")) =>
             {

@@ -2,7 +2,7 @@
 
 use super::super::landing::Landing;
 use super::super::quoting::{Numeric, Quoting};
-use super::super::scanner::{Region, Rule, Then, on, open, region};
+use super::super::scanner::{Region, Then, Transition, on, open, region};
 use super::{BACKSLASH, ENDS_WITH_LINE, HASH, LINE_COMMENT, SLASH_STAR, SLASHES, short_string, string};
 
 pub const JSON_TEXT: Quoting = Quoting { controls: "", ..Quoting::BACKSLASH };
@@ -34,8 +34,8 @@ macro_rules! toml_rules {
     };
 }
 
-static ARRAY: Rule = open("[", &TOML_VALUE, "]");
-static INLINE_TABLE: Rule = open("{", &TOML_INLINE, "}");
+static ARRAY: Transition = open("[", &TOML_VALUE, "]");
+static INLINE_TABLE: Transition = open("{", &TOML_INLINE, "}");
 
 pub static TOML: Region = region("a TOML key", Landing::TomlKey, toml_rules![open("=", &TOML_VALUE, "\n")]);
 static TOML_VALUE: Region = region("a TOML value", Landing::TomlValue, toml_rules![ARRAY, INLINE_TABLE]);
@@ -47,7 +47,7 @@ const CSV_TEXT: Quoting = Quoting { doubled: "\"", numeric: Numeric::Needless, .
 
 static CSV_STRING: Region = region("a CSV field", Landing::QuotedField(CSV_TEXT), &[on("\"\"", Then::Skip)]);
 
-const CSV_QUOTE: &[Rule] = &[open("\"", &CSV_STRING, "\"")
+const CSV_QUOTE: &[Transition] = &[open("\"", &CSV_STRING, "\"")
     .when(|before, _| before.is_empty() || before.ends_with([',', ';', '\t', '\n', '\u{feff}']))];
 
 pub static CSV: Region = region("a CSV field", Landing::Field(','), CSV_QUOTE);

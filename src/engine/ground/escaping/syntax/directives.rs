@@ -1,9 +1,13 @@
 //! Comments that a compiler or a database obeys.
 
 use super::super::landing::{IsDirective, Landing};
-use super::super::scanner::{Region, Rule, Then, head, on, region};
+use super::super::scanner::{Region, Then, Transition, head, on, region};
 
-const fn comment(sequences: &'static [&'static str], is_directive: IsDirective, rules: &'static [Rule]) -> Region {
+const fn comment(
+    sequences: &'static [&'static str],
+    is_directive: IsDirective,
+    rules: &'static [Transition],
+) -> Region {
     region("a comment", Landing::TrickyComment(sequences, is_directive), rules)
 }
 

@@ -1,6 +1,6 @@
 //! JavaScript and TypeScript, with JSX.
 
-use super::super::landing::{Code, Landing};
+use super::super::landing::{BareValues, Landing};
 use super::super::quoting::{Numeric, Quoting};
 use super::super::scanner::{Region, Scanner, Then, first_word, is_in_word, last_word, on, open, region};
 use super::{BACKSLASH, ENDS_WITH_LINE, SLASH_STAR, SLASHES, short_string, string};
@@ -16,7 +16,7 @@ static CLASS: Region = region("a regular expression", Landing::Name("-"), &[BACK
 
 pub static JAVASCRIPT: Region = region(
     "JavaScript code",
-    Landing::Code(Code { quotes: "\"'`", in_names: "_.$", ..Code::C }),
+    Landing::Code(BareValues { quotes: "\"'`", in_names: "_.$", ..BareValues::C }),
     &[
         open("\"", &STRING, "\""),
         open("'", &STRING, "'"),
@@ -68,7 +68,7 @@ const JSX_SWAPS: &[(char, &str)] = &[('<', "&lt;"), ('>', "&gt;")];
 
 static TAG: Region = region(
     "a JSX tag",
-    Landing::Code(Code { quotes: "\"'", in_names: "_.-:$", has_lists: false, ..Code::C }),
+    Landing::Code(BareValues { quotes: "\"'", in_names: "_.-:$", has_lists: false, ..BareValues::C }),
     &[
         open("\"", &ATTRIBUTE, "\""),
         open("'", &ATTRIBUTE, "'"),

@@ -3,7 +3,7 @@
 use super::super::landing::Landing;
 use super::super::quoting::{Numeric, Quoting};
 use super::super::scanner::{
-    Fence, Form, Region, Scanner, Then, first_line, first_word, last_line, on, open, region, tail,
+    Fence, FenceKind, Region, Scanner, Then, first_line, first_word, last_line, on, open, region, tail,
 };
 use super::markup::{COMMENT, MARKUP, TAG};
 use super::{BACKSLASH, ENDS_WITH_LINE};
@@ -75,13 +75,13 @@ fn code(scanner: &mut Scanner, text: &str) {
     let run = &text[before.len()..text.len() - after.len()];
     scanner.at = text.len() - after.len();
     if run.len() >= 3 && starts_block(before) && !first_line(after).contains('`') {
-        scanner.fence(&CODE_BLOCK, Fence::new(run, Form::Line(" \t>", if mark == '`' { "` \t" } else { "~ \t" })));
+        scanner.fence(&CODE_BLOCK, Fence::new(run, FenceKind::Line(" \t>", if mark == '`' { "` \t" } else { "~ \t" })));
         return;
     }
     // A backtick with no partner in its paragraph is text.
     let paragraph = super::super::scanner::head(after, 2048).split_once("\n\n");
     if paragraph.is_none_or(|(paragraph, _)| paragraph.contains(run)) {
-        scanner.fence(&CODE_SPAN, Fence::new(run, Form::Exact));
+        scanner.fence(&CODE_SPAN, Fence::new(run, FenceKind::Exact));
     }
 }
 
@@ -98,7 +98,8 @@ fn html(scanner: &mut Scanner, text: &str) {
     let is_alone = line.find('>').is_some_and(|at| at + 1 == line.len() && after.len() > line.len());
     if starts_block(before) && (is_alone || BLOCK_ELEMENTS.split_whitespace().any(|block| block == name)) {
         let is_raw = ["pre", "script", "style", "textarea"].contains(&name.as_str()) && !after.starts_with('/');
-        let fence = if is_raw { Fence::new(format!("</{name}"), Form::Tag) } else { Fence::new("\n\n", Form::Exact) };
+        let fence =
+            if is_raw { Fence::new(format!("</{name}"), FenceKind::Tag) } else { Fence::new("\n\n", FenceKind::Exact) };
         scanner.fence(&MARKUP, fence);
     }
     scanner.open(&TAG, "");

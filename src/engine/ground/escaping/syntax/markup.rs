@@ -2,17 +2,17 @@
 
 use super::super::landing::Landing;
 use super::super::quoting::{Numeric, Quoting};
-use super::super::scanner::{Fence, Form, Region, Rule, Scanner, Then, head, on, open, region};
+use super::super::scanner::{Fence, FenceKind, Region, Scanner, Then, Transition, head, on, open, region};
 use super::javascript::JAVASCRIPT;
 use super::{BACKSLASH, SLASH_STAR, comment, short_string};
 use crate::engine::ground::bytes::{among, offsets};
 
-pub const COMMENT: Rule = open("<!--", &MARKUP_COMMENT, "-->");
-const START_TAG: Rule = open("<", &TAG, "").when(|_, after| {
+pub const COMMENT: Transition = open("<!--", &MARKUP_COMMENT, "-->");
+const START_TAG: Transition = open("<", &TAG, "").when(|_, after| {
     after.bytes().next().is_none_or(|next| next.is_ascii_alphabetic() || b"/!?_".contains(&next) || next > 127)
 });
 
-const IN_TEXT: &[Rule] = &[
+const IN_TEXT: &[Transition] = &[
     on("<", Then::Call(pass_tags)).when(|_, after| starts_name(after.as_bytes())),
     COMMENT,
     open("<![CDATA[", &CDATA, "]]>"),
@@ -82,7 +82,7 @@ fn attribute(scanner: &mut Scanner, text: &str) {
     };
     scanner.at += 1;
     match language {
-        Some(region) => scanner.fence(region, Fence { has_entities: true, ..Fence::new(quote, Form::Exact) }),
+        Some(region) => scanner.fence(region, Fence { has_entities: true, ..Fence::new(quote, FenceKind::Exact) }),
         None => scanner.open(&ATTRIBUTE, quote),
     }
 }
@@ -143,7 +143,7 @@ fn content(scanner: &mut Scanner, text: &str) {
     };
     let is_data = text[scanner.at..].trim_start().trim_start_matches(['/', '*', ' ']).starts_with("<![CDATA[");
     let has_entities = scanner.kind.is_xml && !is_data && matches!(name, "script" | "style");
-    scanner.fence(region, Fence { has_entities, ..Fence::new(format!("</{name}"), Form::Tag) });
+    scanner.fence(region, Fence { has_entities, ..Fence::new(format!("</{name}"), FenceKind::Tag) });
 }
 
 fn type_of(tag: &str) -> &str {

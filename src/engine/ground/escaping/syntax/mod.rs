@@ -11,26 +11,26 @@ pub(super) mod sql;
 
 use super::landing::Landing;
 use super::quoting::Quoting;
-use super::scanner::{Fence, Form, Region, Rule, Scanner, Then, first_word, last_word, on, open, region};
+use super::scanner::{Fence, FenceKind, Region, Scanner, Then, Transition, first_word, last_word, on, open, region};
 
-const BACKSLASH: Rule = on("\\", Then::Escape);
-const ENDS_WITH_LINE: Rule = on("\n", Then::Leave);
+const BACKSLASH: Transition = on("\\", Then::Escape);
+const ENDS_WITH_LINE: Transition = on("\n", Then::Leave);
 
-const SLASHES: Rule = open("//", &LINE_COMMENT, "\n");
-const HASH: Rule = open("#", &LINE_COMMENT, "\n");
-const SLASH_STAR: Rule = open("/*", &BLOCK_COMMENT, "*/");
-const NESTED_SLASH_STAR: Rule = open("/*", &NESTED_COMMENT, "*/");
+const SLASHES: Transition = open("//", &LINE_COMMENT, "\n");
+const HASH: Transition = open("#", &LINE_COMMENT, "\n");
+const SLASH_STAR: Transition = open("/*", &BLOCK_COMMENT, "*/");
+const NESTED_SLASH_STAR: Transition = open("/*", &NESTED_COMMENT, "*/");
 
 static LINE_COMMENT: Region = comment(&[], &[]);
 static BLOCK_COMMENT: Region = comment(&[], &[]);
 static NESTED_COMMENT: Region = comment(&["/*"], &[on("/*", Then::Nest("*/"))]);
 static RAW_STRING: Region = region("a raw string", Landing::Quoted(Quoting::RAW), &[]);
 
-const fn comment(sequences: &'static [&'static str], rules: &'static [Rule]) -> Region {
+const fn comment(sequences: &'static [&'static str], rules: &'static [Transition]) -> Region {
     region("a comment", Landing::Comment(sequences), rules)
 }
 
-const fn string(quoting: Quoting, rules: &'static [Rule]) -> Region {
+const fn string(quoting: Quoting, rules: &'static [Transition]) -> Region {
     region("this kind of string", Landing::Quoted(quoting), rules)
 }
 
@@ -44,7 +44,7 @@ fn has_prefix(before: &str, prefixes: &[&str]) -> bool {
 }
 
 /// A line break, after which a here-document may start.
-const NEXT_LINE: Rule = on("\n", Then::Call(next_line));
+const NEXT_LINE: Transition = on("\n", Then::Call(next_line));
 
 fn next_line(scanner: &mut Scanner, _: &str) {
     if let Some((region, fence)) = scanner.awaited.pop_front() {
@@ -62,7 +62,7 @@ fn await_document(scanner: &mut Scanner, text: &str, regions: [&'static Region; 
     scanner.is_lost |= word.is_empty();
     if !first_word(&closer).is_empty() || closer.len() < spelled.len() || closer.len() == 1 {
         let region = regions[usize::from(closer.len() < spelled.len())];
-        let form = Form::Line(margin[usize::from(rest.starts_with('-'))], "");
+        let form = FenceKind::Line(margin[usize::from(rest.starts_with('-'))], "");
         scanner.at = text.len() - word.len() + spelled.len();
         scanner.awaited.push_back((region, Fence::new(closer, form)));
     }

@@ -1,10 +1,10 @@
 //! Python, HCL, and the languages that descend from C.
 
-use super::super::landing::{Code, Landing};
+use super::super::landing::{BareValues, Landing};
 use super::super::quoting::{Numeric, Quoting};
 use super::super::scanner::{
-    Fence, Form, Region, Rule, Scanner, Then, first_word, head, is_in_word, last_line, last_word, on, open, region,
-    tail,
+    Fence, FenceKind, Region, Scanner, Then, Transition, first_word, head, is_in_word, last_line, last_word, on, open,
+    region, tail,
 };
 use super::directives::{GO_COMMENT, PYTHON_COMMENT};
 use super::{
@@ -14,9 +14,9 @@ use super::{
 
 const BRACES: &[(char, &str)] = &[('{', "{{"), ('}', "}}")];
 const PERCENT: &[(char, &str)] = &[('%', "%%")];
-const NESTED_BRACE: Rule = on("{", Then::Nest("}"));
+const NESTED_BRACE: Transition = on("{", Then::Nest("}"));
 
-const fn code(name: &'static str, code: Code, rules: &'static [Rule]) -> Region {
+const fn code(name: &'static str, code: BareValues, rules: &'static [Transition]) -> Region {
     region(name, Landing::Code(code), rules)
 }
 
@@ -44,7 +44,7 @@ const PYTHON_TEXT: Quoting = Quoting { escapes: "ntrbfu\\\"'", ..Quoting::BACKSL
 const PYTHON_LINES: Quoting = Quoting { controls: "\t\n", ..PYTHON_TEXT };
 /// A backslash keeps the quote after it from closing, but stays.
 const PYTHON_RAW: Quoting = Quoting { sequences: &["\\\"", "\\'"], controls: "\t", ..Quoting::RAW };
-static FIELDS: &[Rule] =
+static FIELDS: &[Transition] =
     &[on("\\{", Then::Open(&PYTHON, "}")), BACKSLASH, on("{{", Then::Skip), open("{", &PYTHON, "}")];
 
 static PYTHON_STRING: Region = short_string(PYTHON_TEXT);
@@ -74,7 +74,7 @@ macro_rules! python_rules {
 
 pub static PYTHON: Region = code(
     "Python code",
-    Code { quotes: "\"'", ..Code::C },
+    BareValues { quotes: "\"'", ..BareValues::C },
     python_rules!(
         "\"\"\"": PYTHON_LONG DOCSTRING PYTHON_RAW_LONG LONG_F_STRING,
         "'''": PYTHON_LONG DOCSTRING PYTHON_RAW_LONG LONG_F_STRING,
@@ -106,14 +106,14 @@ fn is_include(before: &str, _: &str) -> bool {
 
 fn cpp_raw_string(scanner: &mut Scanner, text: &str) {
     match head(&text[scanner.at..], 17).split_once('(') {
-        Some((name, _)) => scanner.fence(&RAW_STRING, Fence::new(format!("){name}\""), Form::Exact)),
+        Some((name, _)) => scanner.fence(&RAW_STRING, Fence::new(format!("){name}\""), FenceKind::Exact)),
         None => scanner.is_lost = true,
     }
 }
 
 pub static C: Region = code(
     "C or C++ code",
-    Code::C,
+    BareValues::C,
     &[
         open("//", &C_LINE_COMMENT, "\n"),
         open("/*", &C_COMMENT, "*/"),
@@ -148,12 +148,12 @@ fn csharp_raw_string(scanner: &mut Scanner, text: &str) {
     let more = text[scanner.at..].bytes().take_while(|byte| *byte == b'"').count();
     let region = if text[..scanner.at].ends_with("$\"\"\"") { &INTERPOLATED_RAW } else { &CSHARP_RAW };
     scanner.at += more;
-    scanner.fence(region, Fence::new("\"".repeat(3 + more), Form::Exact));
+    scanner.fence(region, Fence::new("\"".repeat(3 + more), FenceKind::Exact));
 }
 
 pub static CSHARP: Region = code(
     "C# code",
-    Code { has_octal: false, ..Code::C },
+    BareValues { has_octal: false, ..BareValues::C },
     &[
         SLASHES,
         SLASH_STAR,
@@ -188,7 +188,7 @@ static JAVA_COMMENT: Region = comment(&["\\u"], &[]);
 
 pub static JAVA: Region = code(
     "Java code",
-    Code::C,
+    BareValues::C,
     &[
         open("//", &JAVA_COMMENT, "\n"),
         open("/*", &JAVA_COMMENT, "*/"),
@@ -207,7 +207,7 @@ static RUNE: Region = short_string(Quoting { escapes: "ntrbfu\\'", ..Quoting::BA
 
 pub static GO: Region = code(
     "Go code",
-    Code { quotes: "\"`", ..Code::C },
+    BareValues { quotes: "\"`", ..BareValues::C },
     &[
         open("//", &GO_COMMENT, "\n"),
         open("/*", &GO_COMMENT, "*/"),
@@ -247,13 +247,13 @@ fn rust_raw_string(scanner: &mut Scanner, text: &str) {
     if rest[hashes.len()..].starts_with('"') && ["", "b", "c"].contains(&last_word(before)) {
         scanner.at += hashes.len() + 1;
         let region = if is_rust_format(before, "") { &RUST_RAW_FORMAT } else { &RUST_RAW_STRING };
-        scanner.fence(region, Fence::new(format!("\"{hashes}"), Form::Exact));
+        scanner.fence(region, Fence::new(format!("\"{hashes}"), FenceKind::Exact));
     }
 }
 
 pub static RUST: Region = code(
     "Rust code",
-    Code { has_octal: false, ..Code::C },
+    BareValues { has_octal: false, ..BareValues::C },
     &[
         SLASHES,
         NESTED_SLASH_STAR,
@@ -278,12 +278,12 @@ fn swift_raw_string(scanner: &mut Scanner, text: &str) {
     let hashes = &text[text[..scanner.at - 1].trim_end_matches('#').len()..scanner.at - 1];
     let quotes = if text[scanner.at..].starts_with("\"\"\n") { "\"\"\"" } else { "\"" };
     scanner.at += quotes.len() - 1;
-    scanner.fence(&SWIFT_RAW, Fence::new(format!("{quotes}{hashes}"), Form::Exact));
+    scanner.fence(&SWIFT_RAW, Fence::new(format!("{quotes}{hashes}"), FenceKind::Exact));
 }
 
 pub static SWIFT: Region = code(
     "Swift code",
-    Code { has_octal: false, ..Code::C },
+    BareValues { has_octal: false, ..BareValues::C },
     &[
         SLASHES,
         NESTED_SLASH_STAR,
@@ -297,7 +297,7 @@ pub static SWIFT: Region = code(
 // HCL
 
 const HCL_TEXT: Quoting = Quoting { sequences: &["${", "%{", "$${", "%%{"], doubled: "$%", ..Quoting::RAW };
-static HCL_RULES: [Rule; 4] =
+static HCL_RULES: [Transition; 4] =
     [on("$${", Then::Skip), on("%%{", Then::Skip), open("${", &HCL, "}"), open("%{", &HCL, "}")];
 
 static HCL_STRING: Region = string(
@@ -309,7 +309,7 @@ static HCL_DOCUMENT: Region =
 
 pub static HCL: Region = code(
     "HCL code",
-    Code { in_names: "_.-", has_octal: false, ..Code::C },
+    BareValues { in_names: "_.-", has_octal: false, ..BareValues::C },
     &[
         HASH,
         SLASHES,

@@ -3,7 +3,7 @@
 use super::super::landing::Landing;
 use super::super::quoting::{Numeric, Quoting};
 use super::super::scanner::{
-    Fence, Form, Region, Rule, Scanner, Then, first_line, first_word, last_line, on, open, region,
+    Fence, FenceKind, Region, Scanner, Then, Transition, first_line, first_word, last_line, on, open, region,
 };
 use super::data::JSON_TEXT;
 use super::directives::DOCKERFILE_COMMENT;
@@ -28,10 +28,10 @@ macro_rules! expanding {
     };
 }
 
-const HERE_DOCUMENT: Rule = on(
+const HERE_DOCUMENT: Transition = on(
     "<<",
     Then::Call(|scanner, text| {
-        let regions = if scanner.fences().any(|fence| fence.form == Form::Instruction) {
+        let regions = if scanner.fences().any(|fence| fence.form == FenceKind::Instruction) {
             [&DOCKER_DOCUMENT; 2]
         } else {
             [&DOCUMENT, &LITERAL_DOCUMENT]
@@ -39,8 +39,8 @@ const HERE_DOCUMENT: Rule = on(
         await_document(scanner, text, regions, ["", "\t"]);
     }),
 );
-const SINGLE_QUOTE: Rule = open("'", &SINGLE_QUOTED, "'");
-static DOUBLE_QUOTE: Rule = open("\"", &DOUBLE_QUOTED, "\"");
+const SINGLE_QUOTE: Transition = open("'", &SINGLE_QUOTED, "'");
+static DOUBLE_QUOTE: Transition = open("\"", &DOUBLE_QUOTED, "\"");
 
 static SINGLE_QUOTED: Region = string(SINGLE, &[]);
 static DOUBLE_QUOTED: Region = region("this kind of string", Landing::Expanded(EXPANDED), expanding![]);
@@ -62,7 +62,7 @@ fn starts_word(before: &str, _: &str) -> bool {
     last.next().is_none_or(|last| " \t\n;&|(".contains(last)) && last.next() != Some('\\')
 }
 
-static COMMAND: &[Rule] = expanding![
+static COMMAND: &[Transition] = expanding![
     SINGLE_QUOTE,
     DOUBLE_QUOTE,
     open("$'", &ANSI_QUOTED, "'"),
@@ -91,7 +91,7 @@ static DOCKER_DOUBLE: Region = region(
     &[BACKSLASH, open("${", &PARAMETER, "}")],
 );
 
-static DOCKER_WORDS: &[Rule] = &[
+static DOCKER_WORDS: &[Transition] = &[
     BACKSLASH,
     SINGLE_QUOTE,
     open("\"", &DOCKER_DOUBLE, "\""),
@@ -129,7 +129,7 @@ fn instruction(scanner: &mut Scanner, text: &str) {
         "COPY" | "ADD" | "VOLUME" if is_list || rest.contains(" [\"") => &PATH_LIST,
         _ => &PATHS,
     };
-    scanner.fence(region, Fence::new("\n", Form::Instruction));
+    scanner.fence(region, Fence::new("\n", FenceKind::Instruction));
 }
 
 pub static DOCKERFILE: Region = region(

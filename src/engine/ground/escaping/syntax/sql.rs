@@ -1,13 +1,13 @@
 //! Standard SQL, and that of MySQL.
 
-use super::super::landing::{Code, Landing};
+use super::super::landing::{BareValues, Landing};
 use super::super::quoting::{Numeric, Quoting};
-use super::super::scanner::{Fence, Form, Region, Scanner, Then, first_word, last_word, on, open, region, tail};
+use super::super::scanner::{Fence, FenceKind, Region, Scanner, Then, first_word, last_word, on, open, region, tail};
 use super::directives::{MYSQL_COMMENT, SQL_COMMENT, SQL_LINE_COMMENT};
 use super::{BACKSLASH, HASH, has_prefix, string};
 
 const CODE: Landing =
-    Landing::Code(Code { quotes: "'", has_octal: false, has_lists: false, helper: "sqlString", ..Code::C });
+    Landing::Code(BareValues { quotes: "'", has_octal: false, has_lists: false, helper: "sqlString", ..BareValues::C });
 const SQL_TEXT: Quoting = Quoting { doubled: "'\"`", numeric: Numeric::Needless, ..Quoting::RAW };
 const ESCAPED_TEXT: Quoting = Quoting { banned: "\\", escapes: "\\", ..SQL_TEXT };
 
@@ -23,7 +23,7 @@ fn dollar_quote(scanner: &mut Scanner, text: &str) {
     if text[scanner.at + tag.len()..].starts_with('$') && !tag.starts_with(|it: char| it.is_ascii_digit()) {
         let is_code = has_prefix(tail(before, 200).trim_end(), &["as", "do", "plpgsql", "execute"]);
         scanner.at += tag.len() + 1;
-        scanner.fence(if is_code { &SQL } else { &DOLLAR_STRING }, Fence::new(format!("${tag}$"), Form::Exact));
+        scanner.fence(if is_code { &SQL } else { &DOLLAR_STRING }, Fence::new(format!("${tag}$"), FenceKind::Exact));
     }
 }
 

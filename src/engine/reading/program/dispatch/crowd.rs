@@ -40,7 +40,7 @@ impl Crowd {
     }
 
     /// The functions that a statement which starts with `line` could match. `None` if any could.
-    pub fn fitting(&self, line: &Line<'_>) -> Option<impl Iterator<Item = &Ranked>> {
+    pub fn fitting(&self, line: &LineWords<'_>) -> Option<impl Iterator<Item = &Ranked>> {
         let filed = line.words.iter().filter_map(|word| self.by_word.get(*word)).flatten();
         (!(line.leaves_bracket_open && self.has_word_after_value)).then_some(filed.chain(&self.rest))
     }
@@ -72,13 +72,13 @@ fn unsigned(token: &str) -> &str {
     token.trim_start_matches('-')
 }
 
-pub(super) struct Line<'t> {
+pub(super) struct LineWords<'t> {
     /// Its words and numbers, each once.
     words: Vec<&'t str>,
     leaves_bracket_open: bool,
 }
 
-impl<'t> Line<'t> {
+impl<'t> LineWords<'t> {
     /// From `first` on. `None` if it is too long or cannot be read.
     pub fn read(lexer: &Lexer<'t>, first: Token) -> Option<Self> {
         let (mut words, mut token, mut open_brackets) = (Vec::new(), first, 0usize);

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::{Element, Function, FunctionId};
 use crate::engine::ground::lexical::lexer::{Lexer, Token, is_punctuation};
 use crate::engine::ground::lexical::literal::Literal;
-use crowd::{Crowd, FEWEST, Line};
+use crowd::{Crowd, FEWEST, LineWords};
 
 /// A function's place in the order, and its id.
 type Ranked = (u32, u32);
@@ -77,7 +77,7 @@ impl Dispatch {
 
     #[inline(never)]
     fn narrow<'d>(&self, all: Candidates<'d>, lexer: &Lexer<'_>, first: Token) -> Candidates<'d> {
-        let Some(line) = Line::read(lexer, first) else { return all };
+        let Some(line) = LineWords::read(lexer, first) else { return all };
         let mut narrowed = Vec::new();
         for group in [all.keyed, all.open] {
             match group.first().and_then(|first| self.crowds.get(first)?.fitting(&line)) {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Loaded;
-use super::rules::{Node, Rule};
+use super::Indexed;
+use super::rules::{Constraint, Subschema};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Limits};
@@ -16,14 +16,14 @@ pub(crate) struct Choices {
 }
 
 impl Choices {
-    pub(super) fn at<'s>(loaded: Loaded<'s>, root: &'s Node, steps: &[Step<'_>]) -> Fallible<Self> {
+    pub(super) fn at<'s>(loaded: Indexed<'s>, root: &'s Subschema, steps: &[Step<'_>]) -> Fallible<Self> {
         let (budget, mut rules) = (Budget::new(Limits::default(), None, None), flatten(loaded, vec![root])?);
         for step in steps {
             let mut nodes = Vec::new();
             for rule in rules {
                 match (rule, step) {
-                    (Rule::Keys(keys), Step::Key(key)) => nodes.extend(keys.each_for(key.as_str(), &budget)?),
-                    (Rule::Items(leading, rest), Step::Index(index)) => {
+                    (Constraint::Keys(keys), Step::Key(key)) => nodes.extend(keys.each_for(key.as_str(), &budget)?),
+                    (Constraint::Items(leading, rest), Step::Index(index)) => {
                         nodes.extend(leading.get(*index).or(rest.as_ref()))
                     }
                     _ => {}
@@ -34,10 +34,10 @@ impl Choices {
         let mut choices = Self::default();
         for rule in rules {
             match rule {
-                Rule::Keys(keys) => choices
+                Constraint::Keys(keys) => choices
                     .keys
                     .extend(keys.named.iter().filter(|(_, it)| !it.is_never()).map(|(key, _)| key.to_string())),
-                Rule::Values(values) => {
+                Constraint::Values(values) => {
                     let known = choices.values.clone();
                     choices.values.extend(values.iter().filter(|value| !known.contains(value)).cloned())
                 }
@@ -49,16 +49,16 @@ impl Choices {
 }
 
 /// The rules of `nodes`, and of all that these may bring to bear on the same value.
-fn flatten<'s>(loaded: Loaded<'s>, mut nodes: Vec<&'s Node>) -> Fallible<Vec<&'s Rule>> {
+fn flatten<'s>(loaded: Indexed<'s>, mut nodes: Vec<&'s Subschema>) -> Fallible<Vec<&'s Constraint>> {
     let (mut seen, mut rules, mut next) = (foldhash::HashSet::default(), Vec::new(), 0);
     while let Some(&node) = nodes.get(next) {
         next += 1;
         for rule in &node.0 {
             match rule {
-                Rule::Reference(place) if seen.insert(*place) => nodes.push(loaded.node(*place)?),
-                Rule::All(inner) | Rule::Any(inner) | Rule::One(inner) => nodes.extend(inner),
-                Rule::If(parts) => nodes.extend(&parts[1..]),
-                Rule::Dependent(_, inner) => nodes.push(inner),
+                Constraint::Reference(place) if seen.insert(*place) => nodes.push(loaded.node(*place)?),
+                Constraint::All(inner) | Constraint::Any(inner) | Constraint::One(inner) => nodes.extend(inner),
+                Constraint::If(parts) => nodes.extend(&parts[1..]),
+                Constraint::Dependent(_, inner) => nodes.push(inner),
                 _ => rules.push(rule),
             }
         }

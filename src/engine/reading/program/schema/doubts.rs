@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::rules::{Measure, Relation, Rule};
+use super::rules::{Constraint, Measure, Relation};
 use crate::engine::ground::value::Value;
 
 #[derive(Clone, Copy)]
@@ -31,23 +31,26 @@ impl Doubts {
     }
 
     /// Whether a value that breaks `rule` here could still pass on the server.
-    pub(super) fn excuse(&self, rule: &Rule, value: &Value<'_>) -> bool {
+    pub(super) fn excuse(&self, rule: &Constraint, value: &Value<'_>) -> bool {
         match (self.of(value), rule, value) {
-            (Some(Doubt::Anything), ..) | (_, Rule::Not(_) | Rule::Bound(_, Relation::MultipleOf, _), _) => true,
+            (Some(Doubt::Anything), ..)
+            | (_, Constraint::Not(_) | Constraint::Bound(_, Relation::MultipleOf, _), _) => true,
             // Which branch applies may depend on a stand-in.
-            (_, Rule::If(_), _) => self.has_stand_ins,
-            (_, Rule::Reference(_) | Rule::All(_) | Rule::Any(_) | Rule::One(_), _) => false,
-            (Some(Doubt::Text), rule, _) => !matches!(rule, Rule::Types(_) | Rule::Never),
-            (Some(Doubt::Part), Rule::Values(_) | Rule::Unique | Rule::Unevaluated(..), _) => true,
+            (_, Constraint::If(_), _) => self.has_stand_ins,
+            (_, Constraint::Reference(_) | Constraint::All(_) | Constraint::Any(_) | Constraint::One(_), _) => false,
+            (Some(Doubt::Text), rule, _) => !matches!(rule, Constraint::Types(_) | Constraint::Never),
+            (Some(Doubt::Part), Constraint::Values(_) | Constraint::Unique | Constraint::Unevaluated(..), _) => true,
             // A whole number past 64 signed bits is held as its digits.
             (_, _, Value::Text(text)) if text.as_str().parse::<u64>().is_ok_and(|it| i64::try_from(it).is_err()) => {
                 true
             }
             // `\w`, `$` and a length mean other things in Python than in JavaScript.
-            (_, Rule::Pattern(_) | Rule::Bound(Measure::Characters, Relation::AtLeast, _), Value::Text(text)) => {
-                !text.as_str().is_ascii() || text.as_str().contains('\n')
-            }
-            (_, Rule::Keys(keys), Value::Map(map)) => {
+            (
+                _,
+                Constraint::Pattern(_) | Constraint::Bound(Measure::Characters, Relation::AtLeast, _),
+                Value::Text(text),
+            ) => !text.as_str().is_ascii() || text.as_str().contains('\n'),
+            (_, Constraint::Keys(keys), Value::Map(map)) => {
                 let is_disputed = !keys.matched.is_empty() && map.in_order().any(|(key, _)| !key.as_str().is_ascii());
                 is_disputed || keys.matched.iter().any(|(pattern, _)| !pattern.is_understood())
             }

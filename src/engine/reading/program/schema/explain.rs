@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
-use super::rules::{Measure, Node, Relation, Rule, TYPES};
-use super::validate::{Failure, Fault};
-use super::{Choices, Doubt, Doubts, Loaded};
+use super::rules::{Constraint, Measure, Relation, Subschema, TYPES};
+use super::validate::{Breach, BreachKind};
+use super::{Choices, Doubt, Doubts, Indexed};
 use crate::engine::ground::data::path::{Step, spell};
 use crate::engine::ground::diagnostic::{Fallible, listed, nearest, quoted};
 use crate::engine::ground::value::Value;
@@ -22,9 +22,9 @@ pub(crate) struct Violation<'a> {
 }
 
 pub(super) fn explain<'s, 'a>(
-    Failure { mut steps, fault }: Failure<'s, 'a>,
-    loaded: Loaded<'s>,
-    root: &'s Node,
+    Breach { mut steps, fault }: Breach<'s, 'a>,
+    loaded: Indexed<'s>,
+    root: &'s Subschema,
     document: &Value<'a>,
     doubts: Option<&Doubts>,
 ) -> Fallible<Violation<'a>> {
@@ -39,17 +39,17 @@ pub(super) fn explain<'s, 'a>(
     };
     let (subject, mut violation) = (place(&steps), Violation::default());
     violation.message = match (fault, &steps[..]) {
-        (Fault::UnknownKey, [before @ .., Step::Key(key)]) => {
+        (BreachKind::UnknownKey, [before @ .., Step::Key(key)]) => {
             let keys = Choices::at(loaded, root, before)?.keys;
             violation.is_of_key = true;
             violation.help = offer(key.as_str(), keys.iter().map(String::as_str), "its keys are", "and");
             format!("{} cannot have the key {}", place(before), quoted(key.as_str()))
         }
-        (Fault::Lacks(key), _) => {
+        (BreachKind::Lacks(key), _) => {
             violation.missing = Some(key.to_owned());
             format!("{subject} lacks `{key}`")
         }
-        (Fault::Types(bits), _) => {
+        (BreachKind::Types(bits), _) => {
             let wanted = TYPES.iter().enumerate().filter(|(place, _)| bits & (1 << place) != 0);
             let is_scalar = matches!(value, Value::Bool(_)) || value.number().is_some();
             violation.help = (bits & 1 != 0 && is_scalar).then(|| "put it in quotes".to_owned());
@@ -58,7 +58,7 @@ pub(super) fn explain<'s, 'a>(
             }
             format!("{subject} must be {}, but is {found}", listed(wanted.map(|(_, (_, name))| name.to_string()), "or"))
         }
-        (Fault::Breaks(Rule::Values(own)), _) => {
+        (BreachKind::Breaks(Constraint::Values(own)), _) => {
             let all = Choices::at(loaded, root, &steps)?.values;
             let typed = if let Value::Text(text) = value { text.as_str() } else { "" };
             // A value that another alternative allows is no help here.
@@ -68,7 +68,7 @@ pub(super) fn explain<'s, 'a>(
             violation.help = offer(typed, values.iter().map(String::as_str), "it may be", "or");
             format!("{subject} cannot be {found}")
         }
-        (Fault::Breaks(Rule::Bound(measure, relation, limit)), _) => {
+        (BreachKind::Breaks(Constraint::Bound(measure, relation, limit)), _) => {
             let relation = match relation {
                 Relation::AtLeast => "at least",
                 Relation::AtMost => "at most",
@@ -85,19 +85,21 @@ pub(super) fn explain<'s, 'a>(
                 Measure::Keys => counted("key"),
             }
         }
-        (Fault::Breaks(Rule::Pattern(pattern)), _) => {
+        (BreachKind::Breaks(Constraint::Pattern(pattern)), _) => {
             format!("{subject} must match {}, but is {found}", quoted(&pattern.source))
         }
-        (Fault::Breaks(Rule::Unique), _) => format!("{subject} repeats an earlier item"),
-        (Fault::Breaks(Rule::Contains(_, counts)), _) => match (counts.start(), *counts.end()) {
+        (BreachKind::Breaks(Constraint::Unique), _) => format!("{subject} repeats an earlier item"),
+        (BreachKind::Breaks(Constraint::Contains(_, counts)), _) => match (counts.start(), *counts.end()) {
             (1, usize::MAX) => format!("{subject} lacks an item that the schema asks for"),
             (least, usize::MAX) => {
                 format!("{subject} must have at least {least} of the items that the schema asks for")
             }
             (least, most) => format!("{subject} must have {least} to {most} of the items that the schema asks for"),
         },
-        (Fault::Breaks(Rule::One(_)), _) => format!("{subject} mixes forms of which the schema allows only one"),
-        (Fault::Breaks(Rule::Not(Node(rules))), _) if let [Rule::Required(keys)] = &rules[..] => {
+        (BreachKind::Breaks(Constraint::One(_)), _) => {
+            format!("{subject} mixes forms of which the schema allows only one")
+        }
+        (BreachKind::Breaks(Constraint::Not(Subschema(rules))), _) if let [Constraint::Required(keys)] = &rules[..] => {
             format!("{subject} cannot have {}", listed(keys.iter().map(|key| quoted(key)), "together with"))
         }
         _ => format!("{subject} cannot be {found} here"),

@@ -26,7 +26,7 @@ use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::limits::{Budget, Limits};
 use crate::engine::ground::source::Source;
 use crate::engine::ground::value::{Buffer, Key, Mark, Text, Value};
-use rules::Node;
+use rules::Subschema;
 
 pub(crate) struct Schema {
     pub source: Source<'static>,
@@ -44,7 +44,7 @@ struct Index {
     by_name: [HashMap<String, usize>; 2],
     /// The other pointers that `$ref`s have named so far. Their nodes follow those of the definitions.
     pointers: Mutex<Vec<String>>,
-    nodes: Box<[OnceLock<Result<Node, String>>]>,
+    nodes: Box<[OnceLock<Result<Subschema, String>>]>,
     whole: OnceLock<Json>,
 }
 
@@ -52,7 +52,7 @@ const SECTIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// A schema that has been indexed.
 #[derive(Clone, Copy)]
-struct Loaded<'s> {
+struct Indexed<'s> {
     name: &'s str,
     json: &'s str,
     index: &'s Index,
@@ -82,11 +82,11 @@ impl Schema {
         loaded.root_for(document, budget)?.map_or(Ok(Choices::default()), |root| Choices::at(loaded, root, steps))
     }
 
-    fn load(&self) -> Fallible<Loaded<'_>> {
+    fn load(&self) -> Fallible<Indexed<'_>> {
         let name = self.source.name();
         let index = self.index.get_or_init(|| Index::new(self.source.text(), &self.by));
         let index = index.as_ref().map_err(|fault| broken(name, fault))?;
-        Ok(Loaded { name, json: index.converted.as_deref().unwrap_or(self.source.text()), index })
+        Ok(Indexed { name, json: index.converted.as_deref().unwrap_or(self.source.text()), index })
     }
 }
 
@@ -178,18 +178,18 @@ fn read_as_json(text: &str) -> Fallible<Vec<Json>> {
     documents.collect()
 }
 
-impl<'s> Loaded<'s> {
+impl<'s> Indexed<'s> {
     #[inline]
-    fn node(self, place: usize) -> Fallible<&'s Node> {
+    fn node(self, place: usize) -> Fallible<&'s Subschema> {
         let slot = self.index.nodes.get(place).ok_or_else(|| broken(self.name, "a `$ref` is spelled with escapes"))?;
         slot.get_or_init(|| self.compile(place)).as_ref().map_err(|fault| broken(self.name, fault))
     }
 
     #[cold]
-    fn compile(self, place: usize) -> Result<Node, String> {
+    fn compile(self, place: usize) -> Result<Subschema, String> {
         let index = self.index;
         if let Some(bytes) = index.definitions.get(place) {
-            return Node::new(
+            return Subschema::new(
                 &serde_json::from_str(&self.json[bytes.clone()]).map_err(|error| error.to_string())?,
                 index,
             );
@@ -197,7 +197,7 @@ impl<'s> Loaded<'s> {
         let pointer =
             index.pointers.lock().unwrap_or_else(PoisonError::into_inner)[place - index.definitions.len()].clone();
         let whole = index.whole.get_or_init(|| serde_json::from_str(self.json).unwrap_or_default());
-        Node::new(
+        Subschema::new(
             whole
                 .pointer(&pointer)
                 .or_else(|| anchored(whole, &pointer))
@@ -207,7 +207,7 @@ impl<'s> Loaded<'s> {
     }
 
     /// `None` if the schema has no definition for this kind of document.
-    fn root_for<'a>(self, document: &Value<'a>, budget: &'a Budget<'a>) -> Fallible<Option<&'s Node>> {
+    fn root_for<'a>(self, document: &Value<'a>, budget: &'a Budget<'a>) -> Fallible<Option<&'s Subschema>> {
         if self.index.by.is_empty() {
             return self.node(self.index.definitions.len()).map(Some);
         }

@@ -10,14 +10,14 @@ use crate::engine::ground::regex::Regex;
 const MOST_LOOKAHEADS: usize = 16;
 
 /// With whether a text must match it or must not.
-type Part = (Regex, bool);
+type Condition = (Regex, bool);
 
-pub(super) struct Pattern {
+pub(super) struct SchemaPattern {
     pub source: String,
-    parts: OnceLock<Option<Vec<Part>>>,
+    parts: OnceLock<Option<Vec<Condition>>>,
 }
 
-impl Pattern {
+impl SchemaPattern {
     pub fn new(source: &str) -> Self {
         Self { source: source.to_owned(), parts: OnceLock::new() }
     }
@@ -36,7 +36,7 @@ impl Pattern {
         self.parts().is_some()
     }
 
-    fn parts(&self) -> Option<&[Part]> {
+    fn parts(&self) -> Option<&[Condition]> {
         let compile = || {
             let budget = Budget::new(Limits::default(), None, None);
             let part = |(source, is_wanted): (String, bool)| Some((Regex::new(&source, &budget).ok()?, is_wanted));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 
 use super::Schema;
-use super::pattern::Pattern;
+use super::pattern::SchemaPattern;
 use crate::engine::ground::diagnostic::{Code, Problem, listed, quoted};
 
 /// No more patterns than this are compiled only to see whether that works.
@@ -24,7 +24,8 @@ impl Schema {
             patterns
                 .extend(of_keys.map(String::as_str).chain(value["pattern"].as_str()).filter(|it| may_exceed_re2(it)));
         }
-        let unknown = patterns.into_iter().take(MOST_TRIED).filter(|source| !Pattern::new(source).is_understood());
+        let unknown =
+            patterns.into_iter().take(MOST_TRIED).filter(|source| !SchemaPattern::new(source).is_understood());
         let unknown = Some(listed(unknown.map(quoted), "or")).filter(|list| !list.is_empty())?;
         let problem =
             Problem::new(Code::Lint, format!("documents are not held to the pattern {unknown} of this schema"));

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::rules::{Measure, Node, Relation, Rule};
-use super::{Doubts, Loaded, broken};
+use super::rules::{Constraint, Measure, Relation, Subschema};
+use super::{Doubts, Indexed, broken};
 use crate::engine::ground::data::compare::{fingerprint, is_same};
 use crate::engine::ground::data::path::Step;
 use crate::engine::ground::diagnostic::Fallible;
@@ -13,31 +13,31 @@ use crate::engine::ground::value::{Kind, List, Map, Value};
 /// Far more than the deepest document needs. Only a `$ref` that leads to itself gets here.
 const MAX_DEPTH: usize = 4096;
 
-pub(super) struct Failure<'s, 'a> {
+pub(super) struct Breach<'s, 'a> {
     /// From the value at fault outward.
     pub steps: Vec<Step<'a>>,
-    pub fault: Fault<'s>,
+    pub fault: BreachKind<'s>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Fault<'s> {
-    Breaks(&'s Rule),
+pub(super) enum BreachKind<'s> {
+    Breaks(&'s Constraint),
     Types(u8),
     Lacks(&'s str),
     /// The last step is a key that has no place.
     UnknownKey,
 }
 
-type Verdict<'s, 'a> = Fallible<Option<Box<Failure<'s, 'a>>>>;
+type Verdict<'s, 'a> = Fallible<Option<Box<Breach<'s, 'a>>>>;
 
 pub(super) struct Validator<'s, 'a, 'd> {
-    pub loaded: Loaded<'s>,
+    pub loaded: Indexed<'s>,
     pub doubts: Option<&'d Doubts>,
     pub budget: &'a Budget<'a>,
 }
 
-fn fails<'s, 'a>(fault: Fault<'s>) -> Verdict<'s, 'a> {
-    Ok(Some(Box::new(Failure { steps: Vec::new(), fault })))
+fn fails<'s, 'a>(fault: BreachKind<'s>) -> Verdict<'s, 'a> {
+    Ok(Some(Box::new(Breach { steps: Vec::new(), fault })))
 }
 
 /// The first failure, or error, among `verdicts`.
@@ -60,7 +60,7 @@ fn below<'s, 'a>(mut verdict: Verdict<'s, 'a>, step: impl FnOnce() -> Step<'a>) 
 }
 
 impl<'s, 'a> Validator<'s, 'a, '_> {
-    pub fn check(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+    pub fn check(&self, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         self.budget.step()?;
         if depth > MAX_DEPTH {
             return Err(broken(self.loaded.name, "a `$ref` leads back to itself"));
@@ -68,18 +68,18 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         descend(depth / 8, || first(node.0.iter().map(|rule| self.rule(rule, node, value, depth + 1))))
     }
 
-    fn passes(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Fallible<bool> {
+    fn passes(&self, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Fallible<bool> {
         self.check(node, value, depth).map(|failure| failure.is_none())
     }
 
     #[inline(always)]
-    fn rule(&self, rule: &'s Rule, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+    fn rule(&self, rule: &'s Constraint, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         match (rule, value) {
             _ if self.doubts.is_some_and(|doubts| doubts.excuse(rule, value)) => Ok(None),
-            (Rule::Types(bits), _) if bits & types_of(value) == 0 => fails(Fault::Types(*bits)),
-            (Rule::Types(_), _) => Ok(None),
-            (Rule::Reference(place), _) => self.check(self.loaded.node(*place)?, value, depth),
-            (Rule::Keys(keys), Value::Map(map)) => {
+            (Constraint::Types(bits), _) if bits & types_of(value) == 0 => fails(BreachKind::Types(*bits)),
+            (Constraint::Types(_), _) => Ok(None),
+            (Constraint::Reference(place), _) => self.check(self.loaded.node(*place)?, value, depth),
+            (Constraint::Keys(keys), Value::Map(map)) => {
                 for (key, field) in map.in_order() {
                     for node in keys.each_for(key.as_str(), self.budget)? {
                         if let verdict @ Some(_) = self.entry(node, &field.value, depth)? {
@@ -89,93 +89,103 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
                 }
                 Ok(None)
             }
-            (Rule::Required(keys), Value::Map(map)) => {
-                keys.iter().find(|key| map.field(key).is_none()).map_or(Ok(None), |key| fails(Fault::Lacks(key)))
+            (Constraint::Required(keys), Value::Map(map)) => {
+                keys.iter().find(|key| map.field(key).is_none()).map_or(Ok(None), |key| fails(BreachKind::Lacks(key)))
             }
-            (Rule::Items(leading, rest), Value::List(list)) => first(list.iter().enumerate().map(|(index, item)| {
-                let node = leading.get(index).or(rest.as_ref());
-                below(node.map_or(Ok(None), |node| self.check(node, item, depth)), || Step::Index(index))
-            })),
+            (Constraint::Items(leading, rest), Value::List(list)) => {
+                first(list.iter().enumerate().map(|(index, item)| {
+                    let node = leading.get(index).or(rest.as_ref());
+                    below(node.map_or(Ok(None), |node| self.check(node, item, depth)), || Step::Index(index))
+                }))
+            }
             _ => self.rarer_rule(rule, node, value, depth),
         }
     }
 
     #[inline(never)]
-    fn rarer_rule(&self, rule: &'s Rule, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+    fn rarer_rule(
+        &self,
+        rule: &'s Constraint,
+        node: &'s Subschema,
+        value: &Value<'a>,
+        depth: usize,
+    ) -> Verdict<'s, 'a> {
         let holds = match (rule, value) {
-            (Rule::Never, _) => false,
-            (Rule::Values(values), _) => {
+            (Constraint::Never, _) => false,
+            (Constraint::Values(values), _) => {
                 self.budget.spend(values.len());
                 values.iter().any(|allowed| is_json(allowed, value))
             }
-            (Rule::Bound(measure, relation, limit), _) => measure.of(value).is_none_or(|it| relation.holds(it, *limit)),
-            (Rule::Pattern(pattern), Value::Text(text)) => pattern.is_match(text.as_str(), self.budget)?,
-            (Rule::KeyNames(names), Value::Map(map)) => {
+            (Constraint::Bound(measure, relation, limit), _) => {
+                measure.of(value).is_none_or(|it| relation.holds(it, *limit))
+            }
+            (Constraint::Pattern(pattern), Value::Text(text)) => pattern.is_match(text.as_str(), self.budget)?,
+            (Constraint::KeyNames(names), Value::Map(map)) => {
                 return first(map.in_order().map(|(key, _)| {
                     match self.passes(names, &key.to_value(self.budget)?, depth)? {
                         true => Ok(None),
-                        false => below(fails(Fault::UnknownKey), || Step::Key(key.clone())),
+                        false => below(fails(BreachKind::UnknownKey), || Step::Key(key.clone())),
                     }
                 }));
             }
-            (Rule::Dependent(key, wanted), Value::Map(map)) if map.field(key).is_some() => {
+            (Constraint::Dependent(key, wanted), Value::Map(map)) if map.field(key).is_some() => {
                 return self.check(wanted, value, depth);
             }
-            (Rule::Contains(wanted, counts), Value::List(list)) => {
+            (Constraint::Contains(wanted, counts), Value::List(list)) => {
                 let found = list.iter().map(|item| self.passes(wanted, item, depth).map(usize::from));
                 let found = found.sum::<Fallible<usize>>()?;
                 // An item that passes by a doubt may not be one too many.
                 found >= *counts.start() && (found <= *counts.end() || self.doubts.is_some())
             }
-            (Rule::Unique, Value::List(list)) => {
+            (Constraint::Unique, Value::List(list)) => {
                 let mut seen = foldhash::HashMap::default();
                 for (index, item) in list.iter().enumerate() {
                     if let Some(earlier) = seen.insert(fingerprint(item, self.budget)?, item)
                         && is_same(earlier, item, self.budget)?
                     {
-                        return below(fails(Fault::Breaks(rule)), || Step::Index(index));
+                        return below(fails(BreachKind::Breaks(rule)), || Step::Index(index));
                     }
                 }
                 true
             }
-            (Rule::All(nodes), _) => return first(nodes.iter().map(|node| self.check(node, value, depth))),
-            (Rule::Any(nodes) | Rule::One(nodes), _) => return self.choice(rule, nodes, value, depth),
-            (Rule::Not(banned), _) => !self.passes(banned, value, depth)?,
-            (Rule::If(parts), _) => {
+            (Constraint::All(nodes), _) => return first(nodes.iter().map(|node| self.check(node, value, depth))),
+            (Constraint::Any(nodes) | Constraint::One(nodes), _) => return self.choice(rule, nodes, value, depth),
+            (Constraint::Not(banned), _) => !self.passes(banned, value, depth)?,
+            (Constraint::If(parts), _) => {
                 let holds = Self { doubts: None, ..*self }.passes(&parts[0], value, depth)?;
                 return self.check(&parts[if holds { 1 } else { 2 }], value, depth);
             }
-            (Rule::Unevaluated(Some(others), _), Value::Map(map)) => {
+            (Constraint::Unevaluated(Some(others), _), Value::Map(map)) => {
                 return self.other_keys(others, &self.applied(node, value, depth)?, map, depth);
             }
-            (Rule::Unevaluated(_, Some(others)), Value::List(list)) => {
+            (Constraint::Unevaluated(_, Some(others)), Value::List(list)) => {
                 return self.other_items(others, &self.applied(node, value, depth)?, list, depth);
             }
             _ => true,
         };
-        if holds { Ok(None) } else { fails(Fault::Breaks(rule)) }
+        if holds { Ok(None) } else { fails(BreachKind::Breaks(rule)) }
     }
 
     #[inline(always)]
-    fn entry(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+    fn entry(&self, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         match node.0[..] {
-            [Rule::Never] => fails(Fault::UnknownKey),
-            [Rule::Types(bits)] if bits & types_of(value) != 0 => self.budget.step().map(|()| None),
-            [Rule::Reference(place)] => self.check(self.loaded.node(place)?, value, depth),
+            [Constraint::Never] => fails(BreachKind::UnknownKey),
+            [Constraint::Types(bits)] if bits & types_of(value) != 0 => self.budget.step().map(|()| None),
+            [Constraint::Reference(place)] => self.check(self.loaded.node(place)?, value, depth),
             _ => self.check(node, value, depth),
         }
     }
 
     /// If no alternative passes, the failure is that of the one which was most likely meant.
-    fn choice(&self, rule: &'s Rule, nodes: &'s [Node], value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
-        let (mut passed, mut best) = (0, None::<Box<Failure<'s, 'a>>>);
+    fn choice(&self, rule: &'s Constraint, nodes: &'s [Subschema], value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
+        let (mut passed, mut best) = (0, None::<Box<Breach<'s, 'a>>>);
         for node in nodes {
             match (self.check(node, value, depth)?, &mut best) {
-                (None, _) if matches!(rule, Rule::Any(_)) || self.doubts.is_some() => return Ok(None),
+                (None, _) if matches!(rule, Constraint::Any(_)) || self.doubts.is_some() => return Ok(None),
                 (None, _) => passed += 1,
                 (Some(failure), Some(best)) => match (failure.fault, best.fault) {
-                    (Fault::Types(more), Fault::Types(bits)) if failure.steps == best.steps => {
-                        best.fault = Fault::Types(bits | more)
+                    (BreachKind::Types(more), BreachKind::Types(bits)) if failure.steps == best.steps => {
+                        best.fault = BreachKind::Types(bits | more)
                     }
                     _ if failure.likelihood() > best.likelihood() => *best = failure,
                     _ => {}
@@ -186,27 +196,30 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         match passed {
             0 if best.is_some() => Ok(best),
             1 => Ok(None),
-            _ => fails(Fault::Breaks(rule)),
+            _ => fails(BreachKind::Breaks(rule)),
         }
     }
 
     /// The rules before the last of `node` that have applied to a value, which is known to pass them.
-    fn applied(&self, node: &'s Node, value: &Value<'a>, depth: usize) -> Fallible<Vec<&'s Rule>> {
+    fn applied(&self, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Fallible<Vec<&'s Constraint>> {
         let (mut pending, mut applied) = (Vec::from_iter(node.0.split_last().map(|(_, before)| before)), Vec::new());
         let has_key = |key: &str| matches!(value, Value::Map(map) if map.field(key).is_some());
         while let Some(rules) = pending.pop() {
             for rule in rules {
-                let (sure, possible): (&[Node], &[Node]) = match rule {
-                    Rule::Keys(_) | Rule::Items(..) | Rule::Contains(..) | Rule::Unevaluated(..) => {
+                let (sure, possible): (&[Subschema], &[Subschema]) = match rule {
+                    Constraint::Keys(_)
+                    | Constraint::Items(..)
+                    | Constraint::Contains(..)
+                    | Constraint::Unevaluated(..) => {
                         applied.push(rule);
                         continue;
                     }
-                    Rule::Reference(place) => (std::slice::from_ref(self.loaded.node(*place)?), &[]),
-                    Rule::All(nodes) => (nodes, &[]),
-                    Rule::Any(nodes) | Rule::One(nodes) => (&[], nodes),
-                    Rule::Dependent(key, node) if has_key(key) => (std::slice::from_ref(node), &[]),
-                    Rule::If(parts) if self.passes(&parts[0], value, depth)? => (&parts[..2], &[]),
-                    Rule::If(parts) => (&parts[2..], &[]),
+                    Constraint::Reference(place) => (std::slice::from_ref(self.loaded.node(*place)?), &[]),
+                    Constraint::All(nodes) => (nodes, &[]),
+                    Constraint::Any(nodes) | Constraint::One(nodes) => (&[], nodes),
+                    Constraint::Dependent(key, node) if has_key(key) => (std::slice::from_ref(node), &[]),
+                    Constraint::If(parts) if self.passes(&parts[0], value, depth)? => (&parts[..2], &[]),
+                    Constraint::If(parts) => (&parts[2..], &[]),
                     _ => continue,
                 };
                 self.budget.step()?;
@@ -220,12 +233,20 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
     }
 
     /// Holds the entries to `others` that none of the `applied` rules is about.
-    fn other_keys(&self, others: &'s Node, applied: &[&'s Rule], map: &Map<'a>, depth: usize) -> Verdict<'s, 'a> {
+    fn other_keys(
+        &self,
+        others: &'s Subschema,
+        applied: &[&'s Constraint],
+        map: &Map<'a>,
+        depth: usize,
+    ) -> Verdict<'s, 'a> {
         first(map.in_order().map(|(key, field)| {
             for rule in applied {
                 match rule {
-                    Rule::Unevaluated(Some(_), _) => return Ok(None),
-                    Rule::Keys(keys) if keys.each_for(key.as_str(), self.budget)?.next().is_some() => return Ok(None),
+                    Constraint::Unevaluated(Some(_), _) => return Ok(None),
+                    Constraint::Keys(keys) if keys.each_for(key.as_str(), self.budget)?.next().is_some() => {
+                        return Ok(None);
+                    }
                     _ => {}
                 }
             }
@@ -233,14 +254,20 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         }))
     }
 
-    fn other_items(&self, others: &'s Node, applied: &[&'s Rule], list: &List<'a>, depth: usize) -> Verdict<'s, 'a> {
+    fn other_items(
+        &self,
+        others: &'s Subschema,
+        applied: &[&'s Constraint],
+        list: &List<'a>,
+        depth: usize,
+    ) -> Verdict<'s, 'a> {
         first(list.iter().enumerate().map(|(index, item)| {
             self.budget.spend(applied.len());
             for rule in applied {
                 match rule {
-                    Rule::Unevaluated(_, Some(_)) => return Ok(None),
-                    Rule::Items(leading, rest) if index < leading.len() || rest.is_some() => return Ok(None),
-                    Rule::Contains(wanted, _) if self.passes(wanted, item, depth)? => return Ok(None),
+                    Constraint::Unevaluated(_, Some(_)) => return Ok(None),
+                    Constraint::Items(leading, rest) if index < leading.len() || rest.is_some() => return Ok(None),
+                    Constraint::Contains(wanted, _) if self.passes(wanted, item, depth)? => return Ok(None),
                     _ => {}
                 }
             }
@@ -249,13 +276,13 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
     }
 }
 
-impl Failure<'_, '_> {
+impl Breach<'_, '_> {
     /// An alternative for another kind of value, or with another fixed value under some key, was not meant.
     fn likelihood(&self) -> usize {
         match (self.fault, self.steps.len()) {
-            (Fault::Types(_), 0) => 0,
-            (Fault::Breaks(Rule::Values(values)), 1) if values.len() == 1 => 1,
-            (Fault::UnknownKey, depth) => 2 * depth + 1,
+            (BreachKind::Types(_), 0) => 0,
+            (BreachKind::Breaks(Constraint::Values(values)), 1) if values.len() == 1 => 1,
+            (BreachKind::UnknownKey, depth) => 2 * depth + 1,
             (_, depth) => 2 * depth + 2,
         }
     }

@@ -2,7 +2,7 @@
 
 use pest::Parser;
 
-use super::{Assembler, Declaration};
+use super::{Assembler, TopBlock};
 use crate::engine::ground::diagnostic::{Code, Problem, quoted};
 use crate::engine::reading::syntax::ast::{Arg, Statement, StatementKind};
 use crate::engine::reading::syntax::{Grammar, Margin, Pair, Rule, is_blank, template_lines};
@@ -48,11 +48,11 @@ impl Assembler<'_, '_> {
             _ => false,
         };
         let in_header = match &self.declaration {
-            Some((_, Declaration::Function(function))) => {
+            Some((_, TopBlock::Function(function))) => {
                 function.args.iter().any(|arg| matches!(arg, Arg::Capture(capture) if capture.name.text == name))
             }
-            Some((_, Declaration::Macro(declared))) => declared.parameters.iter().any(|it| it.text == name),
-            Some((_, Declaration::File(block))) => block.each.as_ref().is_some_and(|each| each.item.text == name),
+            Some((_, TopBlock::Macro(declared))) => declared.parameters.iter().any(|it| it.text == name),
+            Some((_, TopBlock::File(block))) => block.each.as_ref().is_some_and(|each| each.item.text == name),
             _ => false,
         };
         let around = self.nested.iter().flat_map(|(open, before)| before.iter().chain([open]));

@@ -10,7 +10,7 @@ use super::directives::{self, DIRECTIVES, TYPE_LINES};
 use super::explain;
 use super::headers::{self, HEADER_LINES};
 use super::lines::Lines;
-use super::words::{Form, Words};
+use super::words::{LineForm, Words};
 use super::{Margin, Pair, Reader, Rule, Unit, syntax_error, template_lines};
 use crate::engine::ground::diagnostic::{Fallible, Problem};
 use crate::engine::ground::limits::Budget;
@@ -29,7 +29,7 @@ pub(super) fn assemble(reader: &mut Reader<'_>, budget: &Budget<'_>) -> Fallible
 }
 
 /// The lines that may come after the reader's text.
-pub(super) fn forms_after(reader: &mut Reader<'_>, budget: &Budget<'_>) -> Fallible<Vec<Form>> {
+pub(super) fn forms_after(reader: &mut Reader<'_>, budget: &Budget<'_>) -> Fallible<Vec<LineForm>> {
     let assembler = read_lines(reader, budget)?;
     let is_in_body = assembler.takes_statements() && assembler.has_statements;
     let words = if is_in_body { &[] } else { assembler.forms() };
@@ -83,7 +83,7 @@ struct Assembler<'r, 't> {
     first_offset: usize,
     file: ast::File,
     /// The top-level block that is open, and its first line.
-    declaration: Option<(Span, Declaration)>,
+    declaration: Option<(Span, TopBlock)>,
     /// The open `if` and `for` blocks, each with the statements that came before it.
     nested: Vec<(Statement, Vec<Statement>)>,
     /// The statements of the innermost open block.
@@ -100,7 +100,7 @@ struct Assembler<'r, 't> {
     template_lines_tried: usize,
 }
 
-enum Declaration {
+enum TopBlock {
     Function(ast::Function),
     Type(ast::Type),
     Macro(ast::Macro),
@@ -159,18 +159,18 @@ impl Assembler<'_, '_> {
     }
 
     fn takes_statements(&self) -> bool {
-        use Declaration::{File, FileTemplate, Function, Macro, Risk};
+        use TopBlock::{File, FileTemplate, Function, Macro, Risk};
         matches!(self.declaration, Some((_, Function(_) | Macro(_) | Risk(_) | FileTemplate | File(_))))
     }
 
     /// The lines of words that the open block takes.
-    fn forms(&self) -> &'static [Form] {
+    fn forms(&self) -> &'static [LineForm] {
         match &self.declaration {
             None => DIRECTIVES,
-            Some((_, Declaration::Function(_))) => HEADER_LINES,
-            Some((_, Declaration::Type(_))) => TYPE_LINES,
-            Some((_, Declaration::Comments)) => &[("line", "line MARKER")],
-            Some((_, Declaration::Preprocess)) => &[("include", "include DIRECTIVE")],
+            Some((_, TopBlock::Function(_))) => HEADER_LINES,
+            Some((_, TopBlock::Type(_))) => TYPE_LINES,
+            Some((_, TopBlock::Comments)) => &[("line", "line MARKER")],
+            Some((_, TopBlock::Preprocess)) => &[("include", "include DIRECTIVE")],
             Some(_) => &[],
         }
     }
@@ -215,15 +215,15 @@ impl Assembler<'_, '_> {
         };
         match &mut self.declaration {
             None => self.read_directive(keyword, &mut words),
-            Some((_, Declaration::Function(function))) => {
+            Some((_, TopBlock::Function(function))) => {
                 headers::read(keyword, &mut words, function)?;
                 let late = || syntax_error(words.span, format!("the header line `{keyword}` stands after a statement"));
                 if self.has_statements { Err(late().help("move it above the first statement")) } else { Ok(()) }
             }
-            Some((_, Declaration::Type(declared))) => directives::read_type_line(keyword, &mut words, declared),
+            Some((_, TopBlock::Type(declared))) => directives::read_type_line(keyword, &mut words, declared),
             Some((_, block)) => {
                 let settings = &mut self.file.settings;
-                let is_comments = matches!(block, Declaration::Comments);
+                let is_comments = matches!(block, TopBlock::Comments);
                 let list = if is_comments { &mut settings.comment_markers } else { &mut settings.include_directives };
                 let word = words.last()?;
                 if word.text.is_empty() {
@@ -254,7 +254,7 @@ impl Assembler<'_, '_> {
             "function" => {
                 let mut function = ast::Function { name, description, is_exported, ..Default::default() };
                 result = result.and_then(|()| headers::read_opening(words, &mut function));
-                Declaration::Function(function)
+                TopBlock::Function(function)
             }
             "type" if words.take("=") => {
                 let mut declared = ast::Type { name, description, ..Default::default() };
@@ -262,27 +262,27 @@ impl Assembler<'_, '_> {
                 self.file.types.push(declared);
                 return result.map_err(|problem| problem.within(format_args!("in type `{}`", owner.1)));
             }
-            "type" => Declaration::Type(ast::Type { name, description, ..Default::default() }),
+            "type" => TopBlock::Type(ast::Type { name, description, ..Default::default() }),
             "macro" => {
                 let mut parameters = Vec::new();
                 while words.peek(0).is_some() {
                     result = result.and(headers::read_name(words).map(|parameter| parameters.push(parameter)));
                 }
-                Declaration::Macro(ast::Macro { name, parameters, body: Vec::new() })
+                TopBlock::Macro(ast::Macro { name, parameters, body: Vec::new() })
             }
             "risk" => {
-                Declaration::Risk(ast::Risk { name, description, patterns: words.rest().collect(), body: Vec::new() })
+                TopBlock::Risk(ast::Risk { name, description, patterns: words.rest().collect(), body: Vec::new() })
             }
-            "file_template" => Declaration::FileTemplate,
-            "comments" => Declaration::Comments,
-            "preprocess" => Declaration::Preprocess,
+            "file_template" => TopBlock::FileTemplate,
+            "comments" => TopBlock::Comments,
+            "preprocess" => TopBlock::Preprocess,
             _ => return directives::read_setting(keyword, words, &mut self.file),
         };
         self.open(words.span, owner, declaration);
         result.and_then(|()| words.finish())
     }
 
-    fn open(&mut self, span: Span, owner: (&'static str, compact_str::CompactString), declaration: Declaration) {
+    fn open(&mut self, span: Span, owner: (&'static str, compact_str::CompactString), declaration: TopBlock) {
         self.reader.owner = Some(owner);
         self.declaration = Some((span, declaration));
         self.has_statements = false;
@@ -312,7 +312,7 @@ impl Assembler<'_, '_> {
             self.open(
                 span,
                 ("file", name.text.clone()),
-                Declaration::File(ast::FileBlock { name, path, marks, each, body: Vec::new() }),
+                TopBlock::File(ast::FileBlock { name, path, marks, each, body: Vec::new() }),
             );
             return Ok(());
         }
@@ -356,14 +356,14 @@ impl Assembler<'_, '_> {
         let body = std::mem::take(&mut self.body);
         match self.declaration.take() {
             // A declaration with no name has been reported, and there is nothing to file it under.
-            Some((_, Declaration::Function(function))) if function.name.span != Span::default() => {
+            Some((_, TopBlock::Function(function))) if function.name.span != Span::default() => {
                 self.file.functions.push(ast::Function { body, ..function });
             }
-            Some((_, Declaration::Type(declared))) => self.file.types.push(declared),
-            Some((_, Declaration::Macro(declared))) => self.file.macros.push(ast::Macro { body, ..declared }),
-            Some((_, Declaration::Risk(risk))) => self.file.risks.push(ast::Risk { body, ..risk }),
-            Some((_, Declaration::File(block))) => self.file.files.push(ast::FileBlock { body, ..block }),
-            Some((span, Declaration::FileTemplate)) => self.file.file_templates.push(ast::FileTemplate { span, body }),
+            Some((_, TopBlock::Type(declared))) => self.file.types.push(declared),
+            Some((_, TopBlock::Macro(declared))) => self.file.macros.push(ast::Macro { body, ..declared }),
+            Some((_, TopBlock::Risk(risk))) => self.file.risks.push(ast::Risk { body, ..risk }),
+            Some((_, TopBlock::File(block))) => self.file.files.push(ast::FileBlock { body, ..block }),
+            Some((span, TopBlock::FileTemplate)) => self.file.file_templates.push(ast::FileTemplate { span, body }),
             _ => {}
         }
     }

@@ -1,11 +1,11 @@
 //! Reports a line that cannot be read, and goes on as its author probably meant, so that one mistake is one error.
 
-use super::{Assembler, Declaration, unclosed};
+use super::{Assembler, TopBlock, unclosed};
 use crate::engine::ground::diagnostic::pasting_mistake;
 use crate::engine::ground::diagnostic::{Fallible, Problem, listed, quoted};
 use crate::engine::reading::syntax::ast::{self, Arm, ExprKind, Loop, Statement, StatementKind, Word};
 use crate::engine::reading::syntax::explain::{self, STATEMENTS};
-use crate::engine::reading::syntax::words::{Form, Words};
+use crate::engine::reading::syntax::words::{LineForm, Words};
 use crate::engine::reading::syntax::{MAX_NESTING, Pair, Unit, syntax_error};
 
 impl Assembler<'_, '_> {
@@ -27,7 +27,7 @@ impl Assembler<'_, '_> {
         &mut self,
         start: usize,
         mut words: Words,
-        forms: &[Form],
+        forms: &[LineForm],
         was_lost: bool,
     ) -> Fallible<()> {
         self.unknown_lines += 1;
@@ -42,7 +42,7 @@ impl Assembler<'_, '_> {
         let typed = words.keyword.text.clone();
         let what = match &self.declaration {
             None => "a directive",
-            Some((_, Declaration::Function(_))) => "a header line or a statement",
+            Some((_, TopBlock::Function(_))) => "a header line or a statement",
             Some(_) if self.takes_statements() => "a statement",
             Some(_) => "a line of this block",
         };
@@ -90,7 +90,7 @@ impl Assembler<'_, '_> {
         match keyword {
             _ if runs_to_the_end => self.finish_declaration(),
             "file" | "function" if self.declaration.is_none() => {
-                self.open(span, ("function", "".into()), Declaration::Function(ast::Function::default()));
+                self.open(span, ("function", "".into()), TopBlock::Function(ast::Function::default()));
             }
             "macro" => {
                 let name = variable();

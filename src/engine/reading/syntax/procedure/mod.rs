@@ -26,7 +26,7 @@ pub(crate) struct Order {
 }
 
 pub(crate) enum OrderKind {
-    Call(ToolCall),
+    Call(CallLine),
     Assign(Word, Expr),
     Print(Expr),
     Stop(Option<Expr>),
@@ -37,7 +37,7 @@ pub(crate) enum OrderKind {
     For(Loop, Vec<Order>),
 }
 
-pub(crate) struct ToolCall {
+pub(crate) struct CallLine {
     pub keep: Option<Word>,
     pub is_tried: bool,
     pub tool: Word,
@@ -51,7 +51,7 @@ pub(crate) fn parse(
     names: HashSet<String>,
     problems: &mut Problems,
 ) -> Fallible<Vec<Order>> {
-    let mut lines = Lines { text: masked, at: 0, is_tool, names, problems };
+    let mut lines = ProcedureLines { text: masked, at: 0, is_tool, names, problems };
     let orders = lines.block(0)?;
     match lines.keyword(0) {
         "" => Ok(orders),
@@ -59,7 +59,7 @@ pub(crate) fn parse(
     }
 }
 
-struct Lines<'t> {
+struct ProcedureLines<'t> {
     text: &'t str,
     at: usize,
     is_tool: &'t dyn Fn(&str) -> bool,
@@ -68,7 +68,7 @@ struct Lines<'t> {
     problems: &'t mut Problems,
 }
 
-impl<'t> Lines<'t> {
+impl<'t> ProcedureLines<'t> {
     /// Reads up to an `end`, an `else` or the end of the text.
     fn block(&mut self, depth: usize) -> Fallible<Vec<Order>> {
         let mut orders = Vec::new();
@@ -172,7 +172,7 @@ impl<'t> Lines<'t> {
             Some(name) if is_value && !is_tried => OrderKind::Assign(name, self.expr(Rule::procedure_value)?),
             None if is_let => return Err(self.unexpected(self.at).help("the form is `let NAME = VALUE`")),
             _ if word.is_empty() => return Err(self.unexpected(self.at)),
-            keep => OrderKind::Call(ToolCall { keep, is_tried, tool: self.take(word), arguments: self.arguments()? }),
+            keep => OrderKind::Call(CallLine { keep, is_tried, tool: self.take(word), arguments: self.arguments()? }),
         };
         self.names.extend(keep.map(|name| name.text.to_string()));
         self.names.extend(is_tried.then(|| FAILED.to_owned()));

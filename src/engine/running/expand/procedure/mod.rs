@@ -11,7 +11,7 @@ use super::{Expander, Expansion, Frame};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Problem};
 use crate::engine::ground::limits::Lease;
 use crate::engine::ground::value::{List, Mark, Text, Value, run_error};
-use crate::engine::reading::procedure::{Action, ActionKind, Checked, View};
+use crate::engine::reading::procedure::{ActionKind, Checked, Facet, Instruction};
 
 /// What a tool gave back.
 pub trait Outcome {
@@ -60,7 +60,7 @@ pub enum Demand<R> {
 /// Answers a [`Demand`]. `try` goes on after any error of a call but a limit or a cancellation.
 pub type Performer<'p, R> = dyn FnMut(Demand<R>) -> Result<Option<R>, Diagnostic> + 'p;
 
-struct Run<'r, 'p, 'a, R> {
+struct Performance<'r, 'p, 'a, R> {
     checked: &'a Checked,
     perform: &'r mut Performer<'p, R>,
     names: Vec<Named<'a, R>>,
@@ -82,7 +82,7 @@ impl<'a> Expansion<'a> {
     ) -> (Fallible<()>, Kept<R>) {
         let expander = &mut self.expander;
         let names = checked.names.iter().map(|_| Named { result: None, is_set: false }).collect();
-        let mut run = Run { checked, perform, names, is_stopped: false };
+        let mut run = Performance { checked, perform, names, is_stopped: false };
         let outcome = expander.allot(checked.lowered.slots).and_then(|_| {
             for (id, held) in checked.names.iter().enumerate().filter_map(|(id, name)| Some((id, earlier.get(name)?))) {
                 run.hold(expander, id, held)?;
@@ -95,7 +95,7 @@ impl<'a> Expansion<'a> {
         let kept = set.filter_map(|(id, named)| {
             let held = match named.result {
                 Some((held, _)) => held,
-                None => Arc::new(Held::Value(expander.variables[View::Value.slot(id)].to_json(&mut lease).ok()?)),
+                None => Arc::new(Held::Value(expander.variables[Facet::Value.slot(id)].to_json(&mut lease).ok()?)),
             };
             Some((checked.names[id].clone(), held))
         });
@@ -103,8 +103,8 @@ impl<'a> Expansion<'a> {
     }
 }
 
-impl<'a, R: Outcome> Run<'_, '_, 'a, R> {
-    fn all(&mut self, expander: &mut Expander<'a>, actions: &'a [Action]) -> Fallible<()> {
+impl<'a, R: Outcome> Performance<'_, '_, 'a, R> {
+    fn all(&mut self, expander: &mut Expander<'a>, actions: &'a [Instruction]) -> Fallible<()> {
         for action in actions {
             if !self.is_stopped {
                 self.one(expander, action).map_err(|problem| problem.or_at(action.span))?;
@@ -113,7 +113,7 @@ impl<'a, R: Outcome> Run<'_, '_, 'a, R> {
         Ok(())
     }
 
-    fn one(&mut self, expander: &mut Expander<'a>, action: &'a Action) -> Fallible<()> {
+    fn one(&mut self, expander: &mut Expander<'a>, action: &'a Instruction) -> Fallible<()> {
         let (budget, frame, lowered) = (expander.budget, &Frame::default(), &self.checked.lowered);
         budget.step()?;
         let mut value = |id: usize| expander.value(&lowered.values[id], frame);
@@ -146,7 +146,7 @@ impl<'a, R: Outcome> Run<'_, '_, 'a, R> {
             ActionKind::Assign(name, id) => value(*id).and_then(|value| self.assign(expander, *name, value)),
             ActionKind::Copy { to, from } => match self.result(*from) {
                 Some(held) => self.hold(expander, *to, &held),
-                None => self.assign(expander, *to, expander.variables[View::Value.slot(*from)].clone()),
+                None => self.assign(expander, *to, expander.variables[Facet::Value.slot(*from)].clone()),
             },
             ActionKind::Print(id, name) => {
                 let demand = match name.and_then(|name| self.result(name)) {
@@ -208,7 +208,7 @@ impl<'a, R: Outcome> Run<'_, '_, 'a, R> {
 }
 
 fn set_views<'a>(expander: &mut Expander<'a>, name: usize, views: [Value<'a>; 3]) {
-    for (view, value) in [View::Value, View::Text, View::Readings].into_iter().zip(views) {
+    for (view, value) in [Facet::Value, Facet::Text, Facet::Readings].into_iter().zip(views) {
         expander.variables[view.slot(name)] = value;
     }
 }

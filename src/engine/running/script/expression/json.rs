@@ -3,7 +3,7 @@
 //! A path is written `{"$ref":[NAME,STEP...]}`. A key that starts with `$` gets a second one, so that a script cannot
 //! make data look like a path.
 
-use super::{Compound, Expression, Meaning, Step};
+use super::{Accessor, Compound, Expression, Meaning};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
 use crate::engine::ground::value::{Buffer, Mark, Notation, Text, Value};
@@ -46,14 +46,14 @@ impl<'a> Meaning<'a> {
         }
     }
 
-    fn write_path(&self, head: Token, steps: &[Step], out: &mut Buffer<'_>) -> Fallible<()> {
+    fn write_path(&self, head: Token, steps: &[Accessor], out: &mut Buffer<'_>) -> Fallible<()> {
         out.push(r#"{"$ref":["#, Mark::Data)?;
         self.write_name(self.slice(head), out)?;
         for step in steps {
             out.push(",", Mark::Data)?;
             match step {
-                Step::Field(field) => self.write_name(self.slice(*field), out)?,
-                Step::Index(index) => self.write_json(index, out)?,
+                Accessor::Field(field) => self.write_name(self.slice(*field), out)?,
+                Accessor::Index(index) => self.write_json(index, out)?,
             }
         }
         out.push("]}", Mark::Data)
@@ -90,8 +90,8 @@ impl Expression {
             Compound::Path(head, steps) => {
                 visit(*head)?;
                 steps.iter().try_for_each(|step| match step {
-                    Step::Index(index) => index.each_literal_or_name(visit),
-                    Step::Field(_) => Ok(()),
+                    Accessor::Index(index) => index.each_literal_or_name(visit),
+                    Accessor::Field(_) => Ok(()),
                 })
             }
             Compound::List(items) => items.iter().try_for_each(|item| item.each_literal_or_name(visit)),

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use super::{Compound, Expression, Step};
+use super::{Accessor, Compound, Expression};
 use crate::engine::ground::diagnostic::{Fallible, quoted};
 use crate::engine::ground::lexical::escapes::{decode, looks_encoded};
 use crate::engine::ground::lexical::lexer::{Token, TokenKind};
@@ -199,8 +199,8 @@ impl<'a> Meaning<'a> {
             Compound::Path(head, steps) => {
                 push(&[self.slice(*head)], out)?;
                 steps.iter().try_for_each(|step| match step {
-                    Step::Field(field) => push(&[".", self.slice(*field)], out),
-                    Step::Index(index) => enclose("[", std::slice::from_ref(index), "", "]", out),
+                    Accessor::Field(field) => push(&[".", self.slice(*field)], out),
+                    Accessor::Index(index) => enclose("[", std::slice::from_ref(index), "", "]", out),
                 })
             }
             Compound::Object(entries) => {

@@ -21,7 +21,7 @@ pub(crate) enum Expression {
 }
 
 pub(crate) enum Compound {
-    Path(Token, Vec<Step>),
+    Path(Token, Vec<Accessor>),
     List(Vec<Expression>),
     Object(Vec<(Token, Expression)>),
     Parens(Expression),
@@ -32,7 +32,7 @@ pub(crate) enum Compound {
     Infix(Vec<(Expression, Range<usize>)>, Expression),
 }
 
-pub(crate) enum Step {
+pub(crate) enum Accessor {
     Field(Token),
     Index(Expression),
 }

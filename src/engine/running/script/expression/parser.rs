@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Compound, Expression, Step};
+use super::{Accessor, Compound, Expression};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::lexical::lexer::{Lexer, Token, TokenKind, is_punctuation};
 use crate::engine::ground::lexical::stops::Stops;
@@ -207,29 +207,31 @@ impl<'a> Parser<'a> {
     fn steps(&mut self, head: Token, depth: Option<usize>) -> Fallible<(Expression, usize)> {
         let (mut steps, mut end) = (Vec::new(), head.end);
         while let Some((step, step_end)) = self.step(end, depth)? {
-            self.lease.grow(2 * size_of::<Step>())?;
+            self.lease.grow(2 * size_of::<Accessor>())?;
             steps.push(step);
             end = step_end;
         }
         Ok((if steps.is_empty() { Expression::Atom(head) } else { Compound::Path(head, steps).into() }, end))
     }
 
-    fn step(&mut self, at: usize, depth: Option<usize>) -> Parsed<Step> {
+    fn step(&mut self, at: usize, depth: Option<usize>) -> Parsed<Accessor> {
         let token = self.lexer.token(at);
         Ok(match (self.lexer.slice(token), depth) {
             _ if !token.is_content() || (self.reading != Reading::Code && token.start > at) => None,
             ("[", _) if self.reading == Reading::Data => {
                 let index = Some(self.lexer.token(token.end));
                 let index = index.filter(|index| matches!(index.kind, TokenKind::Int | TokenKind::String));
-                index.and_then(|index| Some((Step::Index(Expression::Atom(index)), self.lexer.take(index.end, "]")?)))
+                index.and_then(|index| {
+                    Some((Accessor::Index(Expression::Atom(index)), self.lexer.take(index.end, "]")?))
+                })
             }
             (".", _) => {
                 let field = self.lexer.token(token.end);
-                (field.kind == TokenKind::Word).then_some((Step::Field(field), field.end))
+                (field.kind == TokenKind::Word).then_some((Accessor::Field(field), field.end))
             }
             ("[", Some(depth)) => {
                 let index = self.nested(self.lexer.token(token.end).start, self.deeper(token, depth)?)?;
-                index.and_then(|(index, end)| Some((Step::Index(index), self.lexer.take(end, "]")?)))
+                index.and_then(|(index, end)| Some((Accessor::Index(index), self.lexer.take(end, "]")?)))
             }
             _ => None,
         })

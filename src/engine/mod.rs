@@ -37,7 +37,7 @@ pub use reading::format::format;
 /// What the edges share with the engine so as not to write it twice. It is no part of the public API.
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod plumbing {
-    pub(crate) use super::ground::{decoding::decode, host::bundled, limits::setting};
+    pub(crate) use super::ground::{decoding::decode, host::bundled, limits::Limit};
     #[cfg(feature = "cli")]
     pub(crate) use super::{
         describing::describe::markdown,

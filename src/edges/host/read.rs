@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::SystemHost;
 use crate::edges::pinned;
-use crate::engine::plumbing::setting;
+use crate::engine::plumbing::Limit;
 use crate::{Code, Diagnostic, Error, Library, Limits, Source};
 
 impl Source<'static> {
@@ -40,7 +40,7 @@ impl Library {
 
 pub(super) fn read_bounded(name: &str, reader: impl Read, size: u64, max_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
     let too_large = || {
-        let [library, script, memory] = ["--max-library", "--max-script", "--max-memory"].map(setting);
+        let [library, script, memory] = [Limit::Library, Limit::Script, Limit::Memory];
         Diagnostic::error(Code::Limit, format!("`{name}` is larger than the limit of {max_bytes} bytes")).with_help(
             format!("the limits are {library} for a library, {script} for a script and {memory} for `read_file`"),
         )

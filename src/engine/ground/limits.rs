@@ -1,6 +1,7 @@
 //! What a run may spend, and the meter that counts it.
 
 use std::cell::Cell;
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -44,11 +45,11 @@ impl Limits {
     };
 
     pub(crate) fn check_library(&self, bytes: usize) -> Fallible<()> {
-        check_size(bytes, self.library_bytes, "the library, with its imports,", "--max-library")
+        check_size(bytes, self.library_bytes, "the library, with its imports,", Limit::Library)
     }
 
     pub(crate) fn check_script(&self, bytes: usize) -> Fallible<()> {
-        check_size(bytes, self.script_bytes, "the script, with its includes,", "--max-script")
+        check_size(bytes, self.script_bytes, "the script, with its includes,", Limit::Script)
     }
 }
 
@@ -58,12 +59,12 @@ impl Default for Limits {
     }
 }
 
-fn check_size(bytes: usize, limit: usize, subject: &str, option: &str) -> Fallible<()> {
+fn check_size(bytes: usize, limit: usize, subject: &str, which: Limit) -> Fallible<()> {
     let limit = limit.min(LARGEST_TEXT);
     if bytes <= limit {
         Ok(())
     } else {
-        Err(passed(format!("{subject} is larger than the limit of {limit} bytes"), option))
+        Err(passed(format!("{subject} is larger than the limit of {limit} bytes"), which))
     }
 }
 
@@ -76,20 +77,29 @@ pub(crate) fn name_limits_by_option() {
     HAS_OPTIONS.store(true, Ordering::Relaxed);
 }
 
-/// What sets the limit of this option, for whoever reads the message.
-pub(crate) fn setting(option: &str) -> &str {
-    match option {
-        _ if HAS_OPTIONS.load(Ordering::Relaxed) => option,
-        "--max-library" => "`Limits::library_bytes`",
-        "--max-script" => "`Limits::script_bytes`",
-        "--max-memory" => "`Limits::memory_bytes`",
-        "--max-steps" => "`Limits::steps`",
-        _ => option,
+/// One of the [`Limits`]. It is shown as whatever sets it, for whoever reads the message.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Limit {
+    Library,
+    Script,
+    Memory,
+    Steps,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (option, field) = match self {
+            Self::Library => ("--max-library", "`Limits::library_bytes`"),
+            Self::Script => ("--max-script", "`Limits::script_bytes`"),
+            Self::Memory => ("--max-memory", "`Limits::memory_bytes`"),
+            Self::Steps => ("--max-steps", "`Limits::steps`"),
+        };
+        formatter.write_str(if HAS_OPTIONS.load(Ordering::Relaxed) { option } else { field })
     }
 }
 
-pub(crate) fn passed(message: String, option: &str) -> Problem {
-    Problem::new(Code::Limit, message).help(format!("{} sets this limit", setting(option)))
+pub(crate) fn passed(message: String, limit: Limit) -> Problem {
+    Problem::new(Code::Limit, message).help(format!("{limit} sets this limit"))
 }
 
 /// Stops a run from another thread. Clones share one flag.
@@ -249,13 +259,13 @@ impl<'a> Budget<'a> {
 
     #[cold]
     fn out_of_steps(&self) -> Problem {
-        passed(format!("{} needs more than the limit of {} steps", self.work(), self.limits.steps), "--max-steps")
+        passed(format!("{} needs more than the limit of {} steps", self.work(), self.limits.steps), Limit::Steps)
     }
 
     #[cold]
     fn out_of_memory(&self) -> Problem {
         let holder = if self.is_loading { "the library and its description" } else { "output and values" };
-        passed(format!("{holder} need more than the limit of {} bytes", self.limits.memory_bytes), "--max-memory")
+        passed(format!("{holder} need more than the limit of {} bytes", self.limits.memory_bytes), Limit::Memory)
     }
 }
 

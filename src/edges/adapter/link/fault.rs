@@ -9,6 +9,7 @@ use rmcp::{ErrorData, ServiceError};
 
 use super::process::Process;
 use crate::edges::adapter::secrets::Secrets;
+use crate::engine::plumbing::Limit;
 use crate::wording::clip;
 use crate::{Code, Diagnostic};
 
@@ -29,7 +30,7 @@ pub(super) enum Fault {
     TooLarge {
         subject: &'static str,
         limit: usize,
-        option: &'static str,
+        option: Limit,
     },
 }
 
@@ -75,7 +76,7 @@ impl Fault {
     }
 
     fn long_line(limit: usize) -> Self {
-        Self::TooLarge { subject: "the server's answer", limit, option: "--max-script" }
+        Self::TooLarge { subject: "the server's answer", limit, option: Limit::Script }
     }
 
     /// Words the fault of an `attempt`, with the end of stderr if the server is a `process` that misbehaved.

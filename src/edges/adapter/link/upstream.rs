@@ -17,6 +17,7 @@ use super::session::UpstreamSession;
 use crate::edges::adapter::reply::json_bytes;
 use crate::edges::adapter::secrets::Secrets;
 use crate::edges::adapter::server::Server;
+use crate::engine::plumbing::Limit;
 use crate::wording::quoted;
 use crate::{Code, Diagnostic};
 
@@ -151,7 +152,7 @@ impl Upstream {
             };
             bytes += json_bytes(&page);
             if bytes > limit {
-                return Err(Fault::TooLarge { subject: "the list", limit, option: "--max-library" });
+                return Err(Fault::TooLarge { subject: "the list", limit, option: Limit::Library });
             }
             let found = page.get_mut(key).and_then(Value::as_array_mut);
             items.append(found.ok_or_else(|| Fault::Broken(format!("the answer has no list `{key}`")))?);

@@ -6,7 +6,7 @@ use pest::iterators::Pairs;
 
 use super::{Grammar, Reader, Rule, explain};
 use crate::engine::ground::diagnostic::Fallible;
-use crate::engine::ground::limits::{Budget, passed};
+use crate::engine::ground::limits::{Budget, Limit, passed};
 
 const STEPS_PER_BYTE: usize = 2;
 /// The most that pest holds for each byte of a line, while it reads it.
@@ -44,7 +44,7 @@ impl<'t, 'b> Lines<'t, 'b> {
         let is_broken = parts.peek().is_some_and(|first| first.as_rule() == Rule::broken);
         if text.len() < self.rest.len() && (length == text.len() || (is_broken && explain::reads_to_the_end(text))) {
             let message = format!("this statement goes on for more than the limit of {longest} bytes");
-            return Err(passed(message, "--max-memory").at(here));
+            return Err(passed(message, Limit::Memory).at(here));
         }
         (self.rest, self.offset) = (&self.rest[length..], self.offset + length);
         // A broken line may have been read far beyond its end.

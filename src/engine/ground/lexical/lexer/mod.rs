@@ -12,7 +12,7 @@ pub(crate) use comments::Comments;
 pub(crate) use numbers::is_number;
 
 use super::indent::Indent;
-use crate::engine::ground::bytes::{alphanumeric, among, offsets};
+use crate::engine::ground::bytes::{among, offsets};
 use crate::engine::ground::diagnostic::{Code, Problem};
 use numbers::{exponent_length, number};
 
@@ -85,12 +85,6 @@ fn skip(bytes: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
-#[inline(always)]
-fn word_end(bytes: &[u8], at: usize) -> usize {
-    // Every byte outside ASCII has its high bit set already.
-    offsets(bytes, at, |bytes| !(bytes | alphanumeric(bytes) | among(bytes, b"_"))).next().unwrap_or(bytes.len())
-}
-
 pub(crate) fn is_punctuation(byte: u8) -> bool {
     is(byte, PUNCTUATION)
 }
@@ -101,7 +95,7 @@ pub(crate) fn is_word(text: &str) -> bool {
 
 #[inline(always)]
 fn word_or_number(bytes: &[u8], first: u8, start: usize) -> (TokenKind, usize) {
-    if is(first, WORD) { (TokenKind::Word, word_end(bytes, start + 1)) } else { number(bytes, start) }
+    if is(first, WORD) { (TokenKind::Word, skip(bytes, start + 1, WORD | DIGIT)) } else { number(bytes, start) }
 }
 
 #[inline]
@@ -289,20 +283,6 @@ fn string_length(rest: &[u8], quote: u8) -> Option<usize> {
             found if found == quote => return Some(at + 1),
             b'\\' if stop == quote || rest.get(at + 1) != Some(&b'\n') => at += 2,
             _ => return None,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{DIGIT, WORD, skip, word_end};
-
-    #[test]
-    fn a_word_ends_where_the_classes_of_its_bytes_say() {
-        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
-            let mut text = [b'w'; 40];
-            text[at] = byte;
-            assert_eq!(word_end(&text, 0), skip(&text, 0, WORD | DIGIT), "byte {byte} at {at}");
         }
     }
 }

@@ -13,7 +13,9 @@ mod survey;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-pub(crate) use delivery::{Delivery, Routed, ScriptSource};
+#[cfg(feature = "cli")]
+pub(crate) use delivery::Routed;
+pub(crate) use delivery::{Delivery, ScriptSource};
 #[cfg(feature = "cli")]
 pub(crate) use entry::{Hashes, LedgerEntry};
 pub(crate) use entry::{LibraryName, OutputPart, Recipe};

@@ -5,6 +5,13 @@ use std::ops::Range;
 use super::diagnostic::Fallible;
 use super::limits::{Budget, Lease};
 
+/// The room after a cell.
+pub(crate) struct CellEnd {
+    pub bytes: Range<usize>,
+    /// Whether its line has nothing to do with the one above.
+    pub starts_table: bool,
+}
+
 /// The text between two gaps, or before the first gap of a line.
 struct Cell {
     own_width: usize,
@@ -15,7 +22,7 @@ struct Cell {
 }
 
 /// How many spaces each of the `gaps` in `text` must become. They are in order, and each ends a cell.
-pub(crate) fn widths(text: &str, gaps: &[Range<usize>], budget: &Budget<'_>) -> Fallible<Vec<usize>> {
+pub(crate) fn widths(text: &str, gaps: &[CellEnd], budget: &Budget<'_>) -> Fallible<Vec<usize>> {
     let mut lease = Lease::new(budget);
     lease.grow(2 * gaps.len() * size_of::<Cell>())?;
     let (mut cells, mut gaps) = (Vec::<Cell>::with_capacity(gaps.len()), gaps.iter().peekable());
@@ -25,8 +32,11 @@ pub(crate) fn widths(text: &str, gaps: &[Range<usize>], budget: &Budget<'_>) -> 
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let (first, mut start) = (cells.len(), line_start);
         line_start += line.len();
-        while let Some(gap) = gaps.next_if(|gap| gap.start < line_start) {
-            let own_width = text[std::mem::replace(&mut start, gap.end)..gap.start].chars().count();
+        while let Some(gap) = gaps.next_if(|gap| gap.bytes.start < line_start) {
+            let own_width = text[std::mem::replace(&mut start, gap.bytes.end)..gap.bytes.start].chars().count();
+            if gap.starts_table {
+                row_above = 0..0;
+            }
             let above = row_above.next().filter(|_| indent == indent_above);
             cells.push(Cell { own_width, above, width: own_width.max(above.map_or(0, |it: usize| cells[it].width)) });
         }

@@ -23,6 +23,7 @@ def test_sqlite(tmp_path, kind, hard):
         Place("insert into t values (§);", QUOTED, hard=hard),
         Place('insert into t select "§." from (select \'ok\' as "§.");', (ANY,), "ok", hard=hard),
         *COMMENTS,
+        *([Place("/* a/*b */ insert into t values ('§');")] if kind == "sqlite" else []),
     ]
     output, sent = generate(tmp_path, kind, places, "create table t (v);\n§", indent=2)
     database = sqlite3.connect(":memory:")
@@ -61,6 +62,9 @@ def test_mysql(tmp_path, mysql):
         Place("insert into t (v) values ('§');"),
         Place('insert into t (v) values ("§");'),
         Place("insert into t (v) values (§);", QUOTED),
+        Place("insert into t (v) values (if(5--1, '§', ''));"),
+        Place("/*!50000 insert into t (v) values ('§') */;", hard=r"/\*|\*/"),
+        Place("/* a/*b */ insert into t (v) values ('§');"),
         comment("# §\ninsert into t (v) values ('ok');"),
         *COMMENTS,
     ]

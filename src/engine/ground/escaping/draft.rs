@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::piece::Piece;
-use crate::engine::ground::columns;
+use crate::engine::ground::columns::{self, CellEnd};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::value::{Buffer, Mark, Run};
 
@@ -17,7 +17,7 @@ pub(super) struct Rewrite<'t, 'a> {
     replaced: usize,
     copy: Option<Buffer<'a>>,
     /// Where the copy has each gap that `columns` made, as far as it has come.
-    gaps: Vec<Range<usize>>,
+    gaps: Vec<CellEnd>,
     /// The runs in which the later gaps are.
     later_gaps: &'t [Run],
 }
@@ -102,8 +102,9 @@ impl<'t, 'a> Rewrite<'t, 'a> {
     #[inline]
     fn note_gaps(&mut self, replaced: Range<usize>, start: usize) {
         while let Some(run) = self.later_gaps.first().filter(|run| run.end <= replaced.end) {
-            if run.mark == Mark::Gap && run.end <= replaced.start {
-                self.gaps.push(start + run.start - replaced.start..start + run.end - replaced.start);
+            if run.mark.is_gap() && run.end <= replaced.start {
+                let bytes = start + run.start - replaced.start..start + run.end - replaced.start;
+                self.gaps.push(CellEnd { bytes, starts_table: run.mark == Mark::FirstGap });
             }
             self.later_gaps = &self.later_gaps[1..];
         }
@@ -146,9 +147,9 @@ impl<'t, 'a> Rewrite<'t, 'a> {
         }
         let (text, mut aligned, mut written) = (copy.as_str(), Buffer::new(copy.budget(), false), 0);
         for (gap, width) in self.gaps.iter().zip(columns::widths(text, &self.gaps, copy.budget())?) {
-            aligned.push_output(&text[written..gap.start])?;
+            aligned.push_output(&text[written..gap.bytes.start])?;
             aligned.push_spaces(width)?;
-            written = gap.end;
+            written = gap.bytes.end;
         }
         aligned.push_output(&text[written..]).map(|()| Some(aligned.into_string()))
     }

@@ -17,8 +17,19 @@ pub(crate) struct OutputKind {
     pub(super) is_xml: bool,
     pub(super) runs_in_browser: bool,
     pub(super) has_jsx: bool,
-    /// Whether it is SQL that names no database, and so may be given to one that reads backslashes as escapes.
-    pub(super) is_any_sql: bool,
+    /// Whether a comment in it may be a directive, which even a name could help to spell.
+    pub has_directives: bool,
+    pub(super) database: Option<Database>,
+}
+
+/// What SQL is meant for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Database {
+    /// The library names none, so text must stay text in all of the others.
+    Any,
+    Postgres,
+    Sqlite,
+    Mysql,
 }
 
 const fn kind(words: &'static str, root: &'static Region) -> OutputKind {
@@ -31,12 +42,22 @@ const fn kind(words: &'static str, root: &'static Region) -> OutputKind {
         is_xml: false,
         runs_in_browser: false,
         has_jsx: false,
-        is_any_sql: false,
+        has_directives: false,
+        database: None,
     }
 }
 
 const fn of_words(words: &'static str, root: &'static Region) -> OutputKind {
     OutputKind { minds_names: true, ..kind(words, root) }
+}
+
+const fn with_directives(words: &'static str, root: &'static Region) -> OutputKind {
+    OutputKind { has_directives: true, ..kind(words, root) }
+}
+
+const fn sql_for(database: Database, words: &'static str, root: &'static Region) -> OutputKind {
+    let has_directives = matches!(database, Database::Any | Database::Mysql);
+    OutputKind { database: Some(database), has_directives, ..kind(words, root) }
 }
 
 const HTML: OutputKind = OutputKind { is_markup: true, runs_in_browser: true, ..kind("html htm", &markup::MARKUP) };
@@ -52,11 +73,12 @@ static KINDS: &[OutputKind] = &[
     of_words("csv", &data::CSV),
     of_words("tsv", &data::CSV_WITH_TABS),
     OutputKind { runs_in_browser: true, ..of_words("md markdown", &markdown::MARKDOWN) },
-    OutputKind { is_any_sql: true, ..kind("sql", &sql::SQL) },
-    kind("postgres postgresql pgsql psql sqlite", &sql::SQL),
-    kind("mysql mariadb", &sql::MYSQL),
+    sql_for(Database::Any, "sql", &sql::SQL),
+    sql_for(Database::Postgres, "postgres postgresql pgsql psql", &sql::SQL),
+    sql_for(Database::Sqlite, "sqlite", &sql::SQL),
+    sql_for(Database::Mysql, "mysql mariadb", &sql::MYSQL),
     of_words("sh bash zsh ksh dash shell", &shell::SHELL),
-    kind("py pyi python", &programs::PYTHON),
+    with_directives("py pyi python", &programs::PYTHON),
     OutputKind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
     kind("ts mts cts typescript deno", &javascript::JAVASCRIPT),
     OutputKind { has_jsx: true, ..kind("tsx", &javascript::JAVASCRIPT) },
@@ -64,7 +86,7 @@ static KINDS: &[OutputKind] = &[
     kind("cpp cc cxx hpp hh hxx", &programs::C),
     kind("cs csharp", &programs::CSHARP),
     kind("java", &programs::JAVA),
-    kind("go", &programs::GO),
+    with_directives("go", &programs::GO),
     kind("rs rust", &programs::RUST),
     kind("swift", &programs::SWIFT),
     of_words("hcl tf tfvars tofu", &programs::HCL),
@@ -91,8 +113,11 @@ impl OutputKind {
 
     /// Whether it says which database is meant by `other`.
     pub fn is_dialect_of(&self, other: &Self) -> bool {
-        other.is_any_sql
-            && [&sql::SQL, &sql::MYSQL].iter().any(|sql| self.root.is_some_and(|it| std::ptr::eq(it, *sql)))
+        self.database.is_some() && other.is_any_sql()
+    }
+
+    pub(super) fn is_any_sql(&self) -> bool {
+        self.database == Some(Database::Any)
     }
 
     /// The words that `escape` takes.

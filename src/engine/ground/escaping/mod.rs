@@ -21,7 +21,7 @@ use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Buffer, Offset};
 use draft::Rewrite;
-use landing::{Objection, Replacement, Spot};
+use landing::{Landing, Objection, Replacement, Spot};
 use piece::Piece;
 use scanner::Scanner;
 
@@ -93,11 +93,15 @@ impl<'t> Rewriter<'_, 't, '_> {
         let kind = self.judge.kind;
         let mut scanner = Scanner::new(kind, root, self.draft.written().len());
         while let Some(piece) = self.draft.next_piece()? {
-            if !kind.minds_names && piece.is_plain_name() {
+            let is_harmless_name = !kind.minds_names && piece.is_plain_name();
+            if is_harmless_name && !kind.has_directives {
                 continue;
             }
             self.draft.keep_up_to(piece.bytes.start)?;
             scanner.read(self.draft.written());
+            if is_harmless_name && !matches!(scanner.frame.region.landing, Landing::TrickyComment(..)) {
+                continue;
+            }
             if scanner.frame.region.landing.takes_words(&scanner, &piece) {
                 self.draft.keep_up_to(piece.bytes.end)?;
                 scanner.at = self.draft.written().len();

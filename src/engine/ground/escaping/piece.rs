@@ -33,7 +33,7 @@ impl<'t> Piece<'t> {
     /// Takes the runs of the first piece.
     #[inline]
     pub fn first(source: &'t str, runs: &mut &'t [Run]) -> Option<Self> {
-        *runs = &runs[runs.iter().position(|run| !matches!(run.mark, Mark::Indent | Mark::Gap))?..];
+        *runs = &runs[runs.iter().position(|run| run.mark != Mark::Indent && !run.mark.is_gap())?..];
         let first = runs[0];
         let mut own = &runs[..1];
         let mut mark = first.mark.unescaped();

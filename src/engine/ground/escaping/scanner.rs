@@ -100,6 +100,8 @@ pub(super) struct Fence {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FenceKind {
     Exact,
+    /// The end of code that some readers skip as a comment.
+    Comment,
     /// An end tag, in any letter case.
     Tag,
     /// A whole line, but for some of the first characters before it and of the second after it.
@@ -120,7 +122,7 @@ impl Fence {
         firsts.map(|offset| from + offset..from + offset + closer.len()).find_map(|found| {
             let spelled = bytes.get(found.clone())?;
             match self.form {
-                FenceKind::Exact => (spelled == closer).then_some(found),
+                FenceKind::Exact | FenceKind::Comment => (spelled == closer).then_some(found),
                 FenceKind::Tag => spelled.eq_ignore_ascii_case(closer).then_some(found.start..found.start),
                 FenceKind::Instruction => {
                     let line = last_line(&text[..found.start]).trim();

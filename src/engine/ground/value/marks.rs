@@ -13,6 +13,8 @@ pub(crate) enum Mark {
     Indent,
     /// The spaces that `columns` put after a cell.
     Gap,
+    /// The first of those from one call, which starts a table of its own.
+    FirstGap,
 
     /// Text that is a string whatever it spells.
     Script,
@@ -55,6 +57,11 @@ pub(crate) enum Escaped {
 }
 
 impl Mark {
+    #[inline]
+    pub fn is_gap(self) -> bool {
+        matches!(self, Self::Gap | Self::FirstGap)
+    }
+
     /// The mark after markup escaping, if that applies.
     #[inline]
     pub fn escaped(self) -> Option<Self> {

@@ -358,7 +358,7 @@ impl<'a> Buffer<'a> {
     fn mark_from(&mut self, start: usize, mark: Mark) -> Fallible<()> {
         let end = self.text.len();
         match self.runs.last_mut() {
-            Some(last) if last.end == start && last.mark == mark && !matches!(mark, Mark::Delimiter | Mark::Gap) => {
+            Some(last) if last.end == start && last.mark == mark && mark != Mark::Delimiter && !mark.is_gap() => {
                 last.end = end
             }
             _ if start == end && !matches!(mark, Mark::Script | Mark::Entities | Mark::Escaped(Escaped::Text)) => {}

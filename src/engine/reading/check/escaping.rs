@@ -76,7 +76,9 @@ impl Checker<'_> {
             escaping.tracking = Tracking {
                 keeps_marks: escaping.tracking.keeps_marks || is_judged || escapes_html || self.has_columns,
                 has_columns: self.has_columns,
-                minds_names: escaping.tracking.minds_names || self.classic || kind.is_none_or(|kind| kind.minds_names),
+                minds_names: escaping.tracking.minds_names
+                    || self.classic
+                    || kind.is_none_or(|kind| kind.minds_names || kind.has_directives),
                 has_markup: escaping.tracking.has_markup || escapes_html,
                 has_sealed_data: escaping.tracking.has_sealed_data
                     || (escaping.is_sealed && kind.is_none_or(|kind| kind.minds_names)),

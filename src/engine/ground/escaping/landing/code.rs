@@ -1,5 +1,6 @@
 //! Script text outside all quotes: in a program, a command, a style sheet, or output of an unknown kind.
 
+use super::super::kinds::Database;
 use super::super::literal::{self, Leaf, is_number};
 use super::super::piece::{Piece, QuotedString};
 use super::super::quoting::reorders;
@@ -58,6 +59,13 @@ impl Spot<'_, '_, '_> {
     pub(super) fn in_code(&self, code: &BareValues, piece: &Piece<'_>) -> Decision<Replacement<'static>> {
         let whole = |text: String| Ok(Replacement::Text { text: text.into(), replaced: piece.bytes.clone() });
         if let Some(literal) = piece.literal() {
+            // To MySQL, the double quotes of `sqlIdent` would make a string.
+            if piece.mark == Mark::Enclosed
+                && literal.quote == '"'
+                && self.scanner.kind.database == Some(Database::Mysql)
+            {
+                return whole(self.quote(&QuotedString { quote: '`', ..literal }, "`", self.before, false)?);
+            }
             return whole(self.quote(&literal, code.quotes, self.before, false)?);
         }
         let write_leaf = |leaf: Leaf<'_>, _| match leaf {

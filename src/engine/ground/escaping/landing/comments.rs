@@ -2,7 +2,7 @@
 
 use super::super::piece::Piece;
 use super::super::quoting::{Around, occurrences, reorders};
-use super::super::scanner::{head, indentation, last_line};
+use super::super::scanner::{first_line, head, indentation, last_line};
 use super::{Decision, IsDirective, Objection, Spot};
 use crate::engine::ground::data::scalar::needs_escape;
 
@@ -49,8 +49,10 @@ impl Spot<'_, '_, '_> {
     ) -> Decision<String> {
         let (text, content) = (self.in_comment(piece, sequences, false), self.content());
         let (opening, content) = (&self.before[..self.before.len() - content.len()], head(content, LONGEST_DIRECTIVE));
-        let makes_one = |text: &str| is_directive(opening, &[content, text, head(self.after, 16)].concat());
-        if piece.is_code() || !makes_one(&text) || makes_one(" ") {
+        let after = first_line(&self.draft.library_text()[piece.bytes.len()..]);
+        let makes_one = |text: &str| is_directive(opening, &[content, text, after].concat());
+        let is_one_anyway = || makes_one(" ?");
+        if piece.is_code() || !makes_one(&text) || is_one_anyway() {
             return Ok(text);
         }
         Some(format!(" {text}")).filter(|spaced| !makes_one(spaced)).ok_or_else(|| {

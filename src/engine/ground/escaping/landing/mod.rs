@@ -20,6 +20,9 @@ pub(super) use code::BareValues;
 pub(super) use strings::content_of;
 use values::ValueFormat;
 
+const NAME_THE_DATABASE: &str =
+    "The library can name its database with the directive `escape postgres`, `escape sqlite` or `escape mysql`";
+
 pub(super) enum Landing {
     /// A program, outside its strings and comments.
     Code(BareValues),
@@ -92,7 +95,6 @@ impl Landing {
             && match self {
                 Self::Markup { .. } if piece.has_entities => is_printable() && !piece.laid_out.starts_with('#'),
                 Self::Markup { .. } | Self::Quoted(_) | Self::Comment(_) => is_inert(&piece.laid_out),
-                Self::TrickyComment(..) => scanner.at > scanner.frame.start && is_inert(&piece.laid_out),
                 _ => false,
             }
     }
@@ -150,6 +152,11 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
 
     pub fn land(mut self, piece: &Piece<'t>) -> Decision<Replacement<'static>> {
         self.after = &self.draft.source()[piece.bytes.end..];
+        if self.scanner.is_lost && self.scanner.kind.is_any_sql() {
+            return Err(Objection::new(format!(
+                "databases differ on where a comment before it starts or ends. {NAME_THE_DATABASE}"
+            )));
+        }
         if self.scanner.is_lost {
             return Err(Objection::new(
                 "Capy cannot tell where this is: the library's text before it nests too deeply, or a value names a delimiter",
@@ -278,6 +285,15 @@ impl<'s, 't, 'a> Spot<'s, 't, 'a> {
                 // The quote of `r#"` does not start a closer, but a fourth one after `"""` changes the opener.
                 FenceKind::Exact if self.content().is_empty() && !fence.closer.ends_with(&fence.closer[..1]) => {
                     fence.find(&window, before.len()).is_some_and(|found| found.start < before.len() + text.len())
+                }
+                FenceKind::Comment => {
+                    let joined = [tail(before, 1), text, head(self.after, 1)].concat();
+                    if joined.contains("/*") || joined.contains("*/") {
+                        return Err(Objection::new(
+                            "some servers take this place for a comment, where `/*` and `*/` count even in a string",
+                        ));
+                    }
+                    false
                 }
                 FenceKind::Exact | FenceKind::Tag => fence
                     .find(&window, before.len().saturating_sub(fence.closer.len() - 1))

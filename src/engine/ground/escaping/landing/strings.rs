@@ -6,7 +6,7 @@ use super::super::piece::{Piece, QuotedString};
 use super::super::quoting::Around;
 use super::super::quoting::Quoting;
 use super::super::scanner::{Region, first_word, last_line};
-use super::{Decision, Landing, Objection, Spot, markup};
+use super::{Decision, Landing, NAME_THE_DATABASE, Objection, Spot, markup};
 use crate::engine::ground::value::{Mark, is_plain_name};
 
 /// The text of a piece that stands in quotes, and its spelling if that has escapes. A helper's quotes right inside the
@@ -56,10 +56,12 @@ impl Spot<'_, '_, '_> {
                     "it is the whole format of a call with further arguments. If a script is to write the format, capture it as `expr` and write it without quotes",
                 ));
             }
-            Landing::Quoted(quoting) if self.scanner.kind.is_any_sql && ends_early_in_mysql(quoting, value, around) => {
-                return Err(Objection::new(
-                    "MySQL reads a backslash before a quote as an escape, and other databases do not. The library can name its database with the directive `escape postgres`, `escape sqlite` or `escape mysql`",
-                ));
+            Landing::Quoted(quoting)
+                if self.scanner.kind.is_any_sql() && ends_early_in_mysql(quoting, value, around) =>
+            {
+                return Err(Objection::new(format!(
+                    "MySQL reads a backslash before a quote as an escape, and other databases do not. {NAME_THE_DATABASE}"
+                )));
             }
             Landing::Pattern => return pattern(value, around),
             Landing::Expanded(_) if follows_dollar(around.before) && !is_plain_name(value) => {

@@ -1,9 +1,9 @@
 //! Comments that a compiler or a database obeys.
 
 use super::super::landing::{IsDirective, Landing};
-use super::super::scanner::{Region, Then, Transition, head, on, region};
+use super::super::scanner::{Region, Transition, head, region};
 
-const fn comment(
+pub const fn comment(
     sequences: &'static [&'static str],
     is_directive: IsDirective,
     rules: &'static [Transition],
@@ -44,14 +44,3 @@ pub static DOCKERFILE_COMMENT: Region = comment(
     },
     &[],
 );
-
-/// To MySQL, `--` with no blank after it is two minus signs.
-pub static SQL_LINE_COMMENT: Region = comment(&[], |_, text| text.starts_with(|it: char| it > ' '), &[]);
-
-/// MySQL runs `/*! … */`, and takes hints from `/*+ … */`.
-fn is_run_by_mysql(_: &str, text: &str) -> bool {
-    text.starts_with(['!', '+']) || text.starts_with("M!")
-}
-
-pub static SQL_COMMENT: Region = comment(&["/*"], is_run_by_mysql, &[on("/*", Then::Nest("*/"))]);
-pub static MYSQL_COMMENT: Region = comment(&[], is_run_by_mysql, &[]);

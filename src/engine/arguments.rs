@@ -1,6 +1,6 @@
 //! Holds the arguments of a tool call to the tool's JSON Schema, but only as far as every server would judge the same.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Limits};
@@ -16,8 +16,9 @@ const MOST_FAULTS: usize = 8;
 pub struct ArgumentSchema(Schema);
 
 impl ArgumentSchema {
-    /// A schema that is faulty, or refers to another file, refuses nothing.
+    /// A schema that is faulty, or refers to another file or from an embedded one, refuses nothing.
     pub fn new(schema: &Json) -> Self {
+        let schema = if parts(schema).any(|part| refers_from_embedded(part, false)) { &json!({}) } else { schema };
         Self(Schema::new(Source::exact("schema", schema.to_string()), Vec::new()))
     }
 
@@ -40,7 +41,6 @@ impl ArgumentSchema {
                     .get(&Value::output(budget.keep_text(&step.replace("~1", "/").replace("~0", "~"))?), budget)?;
             }
             doubts.note(value, if *is_text { Doubt::Text } else { Doubt::Anything });
-            doubts.has_stand_ins = true;
         }
         while let Some(violation) = self.0.check(&arguments, Some(&doubts), budget)? {
             let fault = violation.message + &violation.help.map(|help| format!(" ({help})")).unwrap_or_default();
@@ -53,4 +53,14 @@ impl ArgumentSchema {
         }
         Ok(())
     }
+}
+
+fn parts(schema: &Json) -> impl Iterator<Item = &Json> {
+    schema.as_array().into_iter().flatten().chain(schema.as_object().into_iter().flat_map(|keywords| keywords.values()))
+}
+
+/// Under an `$id` of its own, servers differ on what a `$ref` starts from.
+fn refers_from_embedded(schema: &Json, is_embedded: bool) -> bool {
+    let is_embedded = is_embedded || schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'));
+    (is_embedded && schema["$ref"].is_string()) || parts(schema).any(|part| refers_from_embedded(part, is_embedded))
 }

@@ -89,6 +89,30 @@ fn a_call_gets_the_first_fault_of_each_argument() {
 }
 
 #[test]
+fn a_call_that_its_server_may_accept_is_not_refused() {
+    let embedded = json!({"$id": "urn:inner", "$defs": {"x": {"type": "integer"}}, "items": {"$ref": "#/$defs/x"}});
+    for (wanted, given) in [
+        (embedded, json!([1])),
+        (json!({"if": {"pattern": r"(?<=a)b"}, "then": false}), json!("c")),
+        (json!({"pattern": r"^a\sb$"}), json!("a\u{1c}b")),
+        (json!({"pattern": "^a{,3}$"}), json!("aa")),
+        (json!({"exclusiveMaximum": 1u64 << 63}), json!(i64::MAX)),
+        (json!({"type": ["string", "any"]}), json!(1)),
+    ] {
+        let schema = json!({"$defs": {"x": {"type": "string"}}, "properties": {"a": wanted}});
+        assert_eq!(ArgumentSchema::new(&schema).faults(&json!({"a": given}), &[]), [""; 0], "{schema}");
+    }
+}
+
+#[test]
+fn a_condition_on_a_known_argument_holds_beside_an_unknown_one() {
+    let tool = ArgumentSchema::new(&json!({"if": {"properties": {"a": {"const": 1}}}, "then": {"required": ["c"]}}));
+    let faults =
+        |pointer: &str| tool.faults(&json!({"a": 1, "b": 1}), &[Unknown { pointer: pointer.into(), is_text: false }]);
+    assert_eq!((faults("/a").len(), faults("/b").len()), (0, 1));
+}
+
+#[test]
 fn a_custom_resource_definition_serves_as_it_is() {
     let definition = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  group: example.com\n  \
         names: {kind: Backup}\n  versions:\n    - name: v1\n      schema:\n        openAPIV3Schema:\n          properties:\n            \

@@ -114,6 +114,6 @@ fn is_key(step: &str) -> bool {
 fn is_step(wanted: &str, step: &Step<'_>) -> bool {
     match step {
         Step::Key(key) => key.as_str() == wanted,
-        Step::Index(index) => wanted.parse() == Ok(*index),
+        Step::Index(index) => wanted.parse() == Ok(*index) && !is_key(wanted),
     }
 }

@@ -171,14 +171,15 @@ impl Subschema {
 }
 
 fn types(schema: &Json) -> Option<u8> {
-    let bit = |name: &str| TYPES.iter().position(|(known, _)| *known == name).map_or(0, |place| 1 << place);
+    // A name of another dialect, such as `any`, may admit anything.
+    let bit = |name: &str| TYPES.iter().position(|(known, _)| *known == name).map_or(u8::MAX, |place| 1 << place);
     let bits = match &schema["type"] {
         _ if schema["x-kubernetes-int-or-string"] == true => bit("integer") | bit("string"),
         Json::String(name) => bit(name),
         Json::Array(names) => names.iter().filter_map(Json::as_str).map(bit).fold(0, |all, one| all | one),
         _ => 0,
     };
-    (bits != 0).then(|| if schema["nullable"] == true { bits | bit("null") } else { bits })
+    (bits != 0 && bits != u8::MAX).then(|| if schema["nullable"] == true { bits | bit("null") } else { bits })
 }
 
 impl Keys {

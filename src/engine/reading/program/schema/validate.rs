@@ -72,10 +72,22 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         self.check(node, value, depth).map(|failure| failure.is_none())
     }
 
+    /// Whether what may be a breach passes, as it does in a check with doubts.
+    fn is_excused(&self) -> bool {
+        self.doubts.inspect(|doubts| doubts.note_excuse()).is_some()
+    }
+
+    /// `None` if the answer rests on an excuse.
+    fn surely<T>(&self, find: impl FnOnce() -> Fallible<T>) -> Fallible<Option<T>> {
+        let excuses = || self.doubts.map(Doubts::excuses);
+        let before = excuses();
+        find().map(|found| (excuses() == before).then_some(found))
+    }
+
     #[inline(always)]
     fn rule(&self, rule: &'s Constraint, node: &'s Subschema, value: &Value<'a>, depth: usize) -> Verdict<'s, 'a> {
         match (rule, value) {
-            _ if self.doubts.is_some_and(|doubts| doubts.excuse(rule, value)) => Ok(None),
+            _ if self.doubts.is_some_and(|doubts| doubts.excuse(rule, value)) && self.is_excused() => Ok(None),
             (Constraint::Types(bits), _) if bits & types_of(value) == 0 => fails(BreachKind::Types(*bits)),
             (Constraint::Types(_), _) => Ok(None),
             (Constraint::Reference(place), _) => self.check(self.loaded.node(*place)?, value, depth),
@@ -135,7 +147,7 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
                 let found = list.iter().map(|item| self.passes(wanted, item, depth).map(usize::from));
                 let found = found.sum::<Fallible<usize>>()?;
                 // An item that passes by a doubt may not be one too many.
-                found >= *counts.start() && (found <= *counts.end() || self.doubts.is_some())
+                found >= *counts.start() && (found <= *counts.end() || self.is_excused())
             }
             (Constraint::Unique, Value::List(list)) => {
                 let mut seen = foldhash::HashMap::default();
@@ -152,14 +164,16 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
             (Constraint::Any(nodes) | Constraint::One(nodes), _) => return self.choice(rule, nodes, value, depth),
             (Constraint::Not(banned), _) => !self.passes(banned, value, depth)?,
             (Constraint::If(parts), _) => {
-                let holds = Self { doubts: None, ..*self }.passes(&parts[0], value, depth)?;
+                let Some(holds) = self.surely(|| self.passes(&parts[0], value, depth))? else { return Ok(None) };
                 return self.check(&parts[if holds { 1 } else { 2 }], value, depth);
             }
             (Constraint::Unevaluated(Some(others), _), Value::Map(map)) => {
-                return self.other_keys(others, &self.applied(node, value, depth)?, map, depth);
+                let applied = self.surely(|| self.applied(node, value, depth))?;
+                return applied.map_or(Ok(None), |applied| self.other_keys(others, &applied, map, depth));
             }
             (Constraint::Unevaluated(_, Some(others)), Value::List(list)) => {
-                return self.other_items(others, &self.applied(node, value, depth)?, list, depth);
+                let applied = self.surely(|| self.applied(node, value, depth))?;
+                return applied.map_or(Ok(None), |applied| self.other_items(others, &applied, list, depth));
             }
             _ => true,
         };
@@ -181,7 +195,7 @@ impl<'s, 'a> Validator<'s, 'a, '_> {
         let (mut passed, mut best) = (0, None::<Box<Breach<'s, 'a>>>);
         for node in nodes {
             match (self.check(node, value, depth)?, &mut best) {
-                (None, _) if matches!(rule, Constraint::Any(_)) || self.doubts.is_some() => return Ok(None),
+                (None, _) if matches!(rule, Constraint::Any(_)) || self.is_excused() => return Ok(None),
                 (None, _) => passed += 1,
                 (Some(failure), Some(best)) => match (failure.fault, best.fault) {
                     (BreachKind::Types(more), BreachKind::Types(bits)) if failure.steps == best.steps => {

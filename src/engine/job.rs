@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::engine::ground::diagnostic::{Diagnostic, Error, Fallible, Problems};
-use crate::engine::ground::helpers::Outside;
+use crate::engine::ground::helpers::{Arguments, Outside};
 use crate::engine::ground::host::Host;
 use crate::engine::ground::limits::{Budget, Cancel, Limits};
 use crate::engine::ground::output::Output;
@@ -28,7 +28,7 @@ pub struct Job<'l> {
     pub(crate) library: &'l Library,
     host: Arc<dyn Host>,
     limits: Limits,
-    arguments: Vec<String>,
+    pub(crate) arguments: Arguments,
     allowed_risks: Vec<String>,
     cancel: Option<Cancel>,
     progress: Option<Box<dyn Fn(u64) + 'l>>,
@@ -64,7 +64,7 @@ impl<'l> Job<'l> {
             library,
             host,
             limits: *library.limits(),
-            arguments: Vec::new(),
+            arguments: Arguments::default(),
             allowed_risks: library.allowed_risks().to_vec(),
             cancel: None,
             progress: None,
@@ -75,7 +75,7 @@ impl<'l> Job<'l> {
 
     /// Sets what `arg` and `args` give.
     pub fn args(self, arguments: Vec<String>) -> Self {
-        Self { arguments, ..self }
+        Self { arguments: Arguments::new(arguments), ..self }
     }
 
     /// Lets this run take a risk that the library names, or `"all"`, besides those that the library was loaded with.

@@ -5,7 +5,7 @@
 
 pub use crate::engine::arguments::ArgumentSchema;
 use crate::engine::ground::diagnostic::{Code, Error, Problems};
-use crate::engine::ground::helpers::Outside;
+use crate::engine::ground::helpers::{Arguments, Outside};
 use crate::engine::ground::host::NoGrants;
 use crate::engine::ground::limits::{Budget, Cancel, Limits};
 use crate::engine::ground::source::{Source, Sources};
@@ -62,9 +62,10 @@ impl Procedure {
     ) -> (Result<(), Error>, Kept<R>) {
         let Self { checked, sources, program, limits } = self;
         let budget = &Budget::new(*limits, Some(cancel), None);
+        let arguments = Arguments::default();
         let script = Script { program, sources, file: 0, text: sources.get(0).text(), budget };
         let (outcome, kept) =
-            match Expansion::new(script, Outside { host: &NoGrants, arguments: &[], folder: None }, &[]) {
+            match Expansion::new(script, Outside { host: &NoGrants, arguments: &arguments, folder: None }, &[]) {
                 Ok(mut expansion) => expansion.procedure(checked, earlier, perform),
                 Err(problem) => (Err(problem), Kept::new()),
             };

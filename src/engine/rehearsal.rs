@@ -20,7 +20,7 @@ impl Job<'_> {
         };
         let obstacle = match error.diagnostics().iter().find(|it| it.code == Code::Host) {
             Some(refusal) => refusal.message.clone(),
-            None if !error.has(Code::Risk) && self.library.reads_arguments() => "the library takes arguments".into(),
+            None if !error.has(Code::Risk) && self.arguments.were_read.get() => "the library takes arguments".into(),
             None => return Err(error),
         };
         Ok(Rehearsal { warnings: self.check(script)?, obstacle: Some(obstacle) })

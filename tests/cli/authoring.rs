@@ -52,7 +52,14 @@ fn check_says_when_a_script_cannot_be_run_without_a_grant_or_an_argument() {
         let said = sandbox.run("check hello.txt").succeeds();
         assert!(said.contains("hello.txt matches the library, but was not run") && said.contains(reason), "{said}");
         assert!(sandbox.run_with_input("check lib.capy -", "shout").fails().contains("shout"));
+        assert!(sandbox.run("check hello.txt --json").succeeds().contains("\"not_run\":[{\"script\":\"hello.txt\""));
     }
+}
+
+#[test]
+fn check_reports_an_error_that_no_argument_could_have_caused() {
+    let library = format!("{SAY}file_template\n    if body: error \"too early\"\n    write (arg 0)\nend\n");
+    assert!(say().with("lib.capy", library).run("check hello.txt").fails().contains("too early"));
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl Options {
             None => shared.warn(&library.warnings()),
         }
 
-        let (mut verdicts, mut failure) = (String::new(), None::<Error>);
+        let (mut verdicts, mut not_run, mut failure) = (String::new(), Vec::new(), None::<Error>);
         for path in scripts {
             let rehearsal = shared.script_source(path).and_then(|script| {
                 library.job().host(Arc::new(shared.script_host(&source, &script, is_named))).rehearse(script)
@@ -70,6 +70,12 @@ impl Options {
             match (rehearsal, &mut failure) {
                 (Ok(rehearsal), _) => {
                     shared.warn(&rehearsal.warnings);
+                    not_run.extend(
+                        rehearsal
+                            .obstacle
+                            .iter()
+                            .map(|reason| json!({ "script": path.display().to_string(), "reason": reason })),
+                    );
                     let unrun = |reason| paint(Style::new(), format!("matches the library, but was not run: {reason}"));
                     let verdict = rehearsal.obstacle.map_or_else(|| "is valid".to_owned(), unrun);
                     verdicts += &format!("{} {verdict}\n", paint(GOOD, path.display()));
@@ -80,7 +86,13 @@ impl Options {
         }
         match (failure, report) {
             (Some(error), _) => Err(error),
-            (_, Some(report)) => Ok(format!("{}\n", json!(report))),
+            (_, Some(report)) => {
+                let mut report = json!(report);
+                if !not_run.is_empty() {
+                    report["not_run"] = not_run.into();
+                }
+                Ok(format!("{report}\n"))
+            }
             (_, None) => Ok(summary(&library, scripts.is_empty()) + &verdicts),
         }
     }

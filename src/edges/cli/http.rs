@@ -75,7 +75,7 @@ pub fn run(options: Options, shared: &Shared) -> Result<ExitCode, Error> {
     };
     let config = options.server.config(shared);
     let served = match options.wrapped.is_requested() {
-        true => Backend::Others(options.wrapped.gateway(shared, config.max_result)?),
+        true => Backend::Others(options.wrapped.gateway(shared, &config)?),
         false => Backend::Libraries(Server::new(config)?),
     };
     let runtime = tokio::runtime::Runtime::new().map_err(cannot_serve)?;

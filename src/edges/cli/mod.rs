@@ -61,7 +61,7 @@ enum Command {
     Run(run::Options),
     /// Run every recorded script of the project again
     Build(build::Options),
-    /// Validate a library and list what it defines, or validate scripts without running them
+    /// Validate a library and list what it defines, or find the errors of scripts and write nothing
     Check(check::Options),
     /// Print the script that gives existing YAML or JSON files
     Import(import::Options),

@@ -92,9 +92,7 @@ impl ServerArgs {
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode, Error> {
     match command {
-        Command::Mcp { server, wrapped } if wrapped.is_requested() => {
-            wrapped.run(shared, server.config(shared).max_result)
-        }
+        Command::Mcp { server, wrapped } if wrapped.is_requested() => wrapped.run(shared, &server.config(shared)),
         Command::Mcp { server, .. } => serve(server.config(shared).or_current_folder()),
         Command::Replay { record } => replay(&record, shared),
     }

@@ -57,6 +57,10 @@ impl<'a> Expectation<'a> {
             Ok(output) => {
                 self.judge_output(output, library.writes_files() && (self.expected.is_dir() || !output.is_one_text()))
             }
+            Err(error) if self.update && self.expected.exists() => {
+                let help = format!("if it is meant to fail, delete `{}` and use --update", self.expected.display());
+                Err(error.clone().or_help(&help))
+            }
             Err(error) if self.expected.exists() || !self.update && !self.error.exists() => Err(error.clone()),
             Err(error) => self.judge_error(error),
         }

@@ -11,7 +11,7 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::Shared;
 use crate::adapter::{CancellationToken, Connection, Gateway, GatewayOptions, Grants, Plan, Reply, Server};
-use crate::mcp::{Shutdown, stdio};
+use crate::mcp::{Config, Shutdown, stdio};
 use crate::{Code, Error, Limits};
 use servers::{ServerOptions, usage, warn_of_unmatched};
 
@@ -73,7 +73,7 @@ pub enum Emit {
 #[derive(Args, Default, PartialEq)]
 pub struct ServeWrapped {
     /// Serve other MCP servers, with one tool that takes a script of calls
-    #[arg(long, conflicts_with_all = ["libraries", "workspace", "allow_write", "record", "max_calls"])]
+    #[arg(long, conflicts_with_all = ["workspace", "allow_write", "record", "max_calls"])]
     wrap: bool,
     /// Let scripts call the tools that match, or `all`, besides the read-only ones (repeatable)
     #[arg(long, value_name = "GLOB", value_delimiter = ',')]
@@ -94,9 +94,12 @@ impl ServeWrapped {
         *self != Self::default()
     }
 
-    pub fn gateway(self, shared: &Shared, max_result: usize) -> Result<Gateway, Error> {
+    pub fn gateway(self, shared: &Shared, config: &Config) -> Result<Gateway, Error> {
         if !self.wrap {
             return Err(usage("a server to wrap, and its options, need --wrap"));
+        }
+        if !config.libraries.is_empty() {
+            return Err(usage("--wrap serves no library: put `--` before the command that starts the server"));
         }
         let servers = self.server.servers(shared.limits(Limits::default()))?;
         let grants = self.allow_tool.iter().fold(Grants::default(), |grants, glob| grants.allow(glob));
@@ -105,7 +108,7 @@ impl ServeWrapped {
         let options = GatewayOptions {
             name: self.server.name,
             grants: (!self.direct).then_some(grants),
-            max_result,
+            max_result: config.max_result,
             max_calls: self.max_tool_calls.unwrap_or(GatewayOptions::default().max_calls),
             inspect: Arc::new(move |toolset| warn_of_unmatched(&globs, toolset, &inspector)),
             warn: Arc::new(move |error| warner.warn(error.diagnostics())),
@@ -113,8 +116,8 @@ impl ServeWrapped {
         Ok(Gateway::new(servers, options))
     }
 
-    pub fn run(self, shared: &Shared, max_result: usize) -> Result<ExitCode, Error> {
-        let gateway = self.gateway(shared, max_result)?;
+    pub fn run(self, shared: &Shared, config: &Config) -> Result<ExitCode, Error> {
+        let gateway = self.gateway(shared, config)?;
         let served = stdio::block_on(async {
             // A client kills us soon after its first signal, which leaves no time to drain.
             let abort = Shutdown::on_signals().map_err(unstarted)?.drain;

@@ -44,19 +44,6 @@ impl Library {
         holes::list(self.program(), self.source_map(), self.allowed_risks())
     }
 
-    /// Whether it reads what follows the script on a command line.
-    #[cfg(feature = "cli")]
-    pub(crate) fn reads_arguments(&self) -> bool {
-        use crate::engine::reading::program::body::Expr;
-        let (program, mut reads) = (self.program(), false);
-        let visit = &mut |expr: &Expr| {
-            reads |= matches!(expr, Expr::Call(helper, _) if matches!(helper.name, "arg" | "args" | "arg_count"));
-        };
-        Owner::all(program).for_each(|owner| owner.body.walk_exprs(visit));
-        program.context.iter().for_each(|(_, value)| value.walk(visit));
-        reads
-    }
-
     /// A sentence for each output in which script text is written as it is.
     pub fn unescaped(&self) -> Vec<String> {
         let program = self.program();

@@ -31,6 +31,8 @@ pub(crate) const DRAFT_MACRO: &str = "draft";
 /// How many warnings, and errors of a draft, are kept.
 const MOST_DIAGNOSTICS: usize = 1000;
 
+const WRONG_LIBRARY: &str = "check that this is the library for that kind of file";
+
 /// What [`Job::import`] gives.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -89,7 +91,7 @@ impl Job<'_> {
         let job = self.sibling(MOST_DIAGNOSTICS);
         let (text, _) = job.prepared(Subject::Script("".into()), |prepared, _| job.draft(prepared, &wanted))?;
         let mut draft = Draft::new(&job, text.clone());
-        let exact = job.shortest(&mut draft, &wanted)?;
+        let exact = job.shortest(&mut draft, &wanted).map_err(|error| error.or_help(WRONG_LIBRARY))?;
         let script = comments::carry(&job, exact, &wanted, &sources, &mut problems)?;
         let mut warnings = problems.finish(&sources)?;
         warnings.extend(self.confirm(&script, &wanted, &budget)?);

@@ -53,6 +53,15 @@ impl Error {
         self.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
     }
 
+    /// Gives the first diagnostic this help, unless it has some or a limit caused it.
+    pub(crate) fn or_help(mut self, help: &str) -> Self {
+        if let Some(first) = self.diagnostics.first_mut().filter(|it| !matches!(it.code, Code::Limit | Code::Cancelled))
+        {
+            first.help.get_or_insert_with(|| help.into());
+        }
+        self
+    }
+
     /// Adds the diagnostics of another error.
     pub fn extend(&mut self, other: Self) {
         self.diagnostics.extend(other.diagnostics);

@@ -1,5 +1,6 @@
 //! Helpers that read what lies outside the library and its script.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use super::Args;
@@ -11,22 +12,40 @@ use crate::engine::ground::value::{List, Mark, Text, Value};
 /// What a request to the host counts as, since it may take many system calls.
 const STEPS_PER_REQUEST: usize = 1000;
 
+/// What follows the script on a command line.
+#[derive(Clone, Default)]
+pub(crate) struct Arguments {
+    words: Vec<String>,
+    pub were_read: Cell<bool>,
+}
+
+impl Arguments {
+    pub fn new(words: Vec<String>) -> Self {
+        Self { words, ..Self::default() }
+    }
+
+    pub fn read(&self) -> &[String] {
+        self.were_read.set(true);
+        &self.words
+    }
+}
+
 /// What whoever started a run has given it.
 #[derive(Clone, Copy)]
 pub(crate) struct Outside<'a> {
     pub host: &'a dyn Host,
-    pub arguments: &'a [String],
+    pub arguments: &'a Arguments,
     /// The script's folder.
     pub folder: Option<&'a Path>,
 }
 
 pub(super) fn arg<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
-    let argument = usize::try_from(args.int(0)).ok().and_then(|index| args.outside.arguments.get(index));
+    let argument = usize::try_from(args.int(0)).ok().and_then(|index| args.outside.arguments.read().get(index));
     argument.map_or(Ok(Value::output("")), |argument| typed(argument, args))
 }
 
 pub(super) fn args<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
-    List::collect(args.outside.arguments.iter().map(|argument| typed(argument, args)), args.budget)
+    List::collect(args.outside.arguments.read().iter().map(|argument| typed(argument, args)), args.budget)
 }
 
 /// A copy, since text that is borrowed from outside the script counts as the library's once it is a key.

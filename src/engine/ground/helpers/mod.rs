@@ -15,7 +15,7 @@ mod strings;
 mod table;
 mod yaml;
 
-pub(crate) use host::Outside;
+pub(crate) use host::{Arguments, Outside};
 pub(crate) use markdown::markdown_text;
 pub(crate) use table::FOLLOW;
 pub(crate) use table::{PRINTED, SEALED_SAFE};

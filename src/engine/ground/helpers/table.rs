@@ -112,7 +112,7 @@ pub(super) static ROWS: &[Helper] = &[
     compute("fromCSV", &[Printed], Kind::List, parse::from_csv),
     compute("arg", &[Int], Kind::Text, host::arg),
     compute("args", &[], Kind::List, host::args),
-    compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.len()))),
+    compute("arg_count", &[], Kind::Int, |args| Ok(Value::count(args.outside.arguments.read().len()))),
     compute("env", &[Printed], Kind::Text, host::env).with(Quirk::ReadsHost),
     compute("read_file", &[Printed], Kind::Text, host::read_file).with(Quirk::ReadsHost),
     compute("os", &[], Kind::Text, |args| host::fact(Fact::Os, args)).with(Quirk::ReadsHost),

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::{Activation, Expander, Frame};
 use crate::engine::ground::diagnostic::{Fallible, Problem, clip};
-use crate::engine::ground::source::Span;
 use crate::engine::ground::value::{Origin, Value, run_error};
 use crate::engine::reading::program::body::Expr;
 use crate::engine::running::matcher::tree::Form;
@@ -24,22 +23,16 @@ impl<'a> Expander<'a> {
         problem.caused_by(self.blamed.take().unwrap_or_else(|| self.script.span(call.node.bytes())), IN_LIBRARY)
     }
 
-    /// Runs the `error` statement at `span`.
+    /// Runs an `error` statement. One that names its place needs no line of the library, which would repeat the message.
     #[cold]
-    pub(super) fn raise(
-        &mut self,
-        span: Span,
-        message: &'a Expr,
-        place: Option<&'a Expr>,
-        frame: &Frame<'_, 'a>,
-    ) -> Fallible<()> {
+    pub(super) fn raise(&mut self, message: &'a Expr, place: Option<&'a Expr>, frame: &Frame<'_, 'a>) -> Fallible<()> {
         let message = self.in_mode(false, |expander| expander.value(message, frame))?.into_text(self.budget)?;
         let problem = run_error(clip(message.as_str(), MESSAGE_CHARACTERS));
         let Some(bytes) = place.map(|place| self.place_of(place, frame)).transpose()?.flatten() else {
             return Err(problem);
         };
         self.is_error_placed = true;
-        Err(problem.at(span).caused_by(self.script.span(bytes), IN_LIBRARY))
+        Err(problem.at(self.script.span(bytes)))
     }
 
     /// Where the script has what `expr` names. Of a path, that is the last value on the way whose place is known.

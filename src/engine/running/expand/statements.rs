@@ -33,7 +33,7 @@ impl<'a> Expander<'a> {
                 body => self.run(body, frame, out),
             },
             StatementKind::For(visits, body) => self.visit(visits, frame, |expander| expander.run(body, frame, out)),
-            StatementKind::Error(message, place) => self.raise(statement.span, message, place.as_deref(), frame),
+            StatementKind::Error(message, place) => self.raise(message, place.as_deref(), frame),
             StatementKind::Collect(name, value) => self.value(value, frame).and_then(|value| self.collect(name, value)),
             StatementKind::Emit(value) => self.value(value, frame).and_then(|value| self.emit(value, frame)),
             StatementKind::Risk(risk) => self.take_risk(*risk),

@@ -318,7 +318,10 @@ impl Broken<'_> {
             Self::Min(min) => format!("be at least {min}"),
             Self::Max(max) => format!("be at most {max}"),
             Self::Pattern(pattern) => {
-                format!("match the pattern `{}`", crate::engine::ground::diagnostic::clip(pattern, 200))
+                let spelled = |it: char| if it.is_control() { format!("\\x{:02x}", u32::from(it)) } else { it.into() };
+                let pattern =
+                    pattern.replace('\t', "\\t").replace('\n', "\\n").chars().map(spelled).collect::<String>();
+                format!("match the pattern `{}`", crate::engine::ground::diagnostic::clip(&pattern, 200))
             }
             Self::Options(declared) => {
                 format!("be one of the options {}", listed(declared.options.iter().map(|option| quoted(option)), "or"))

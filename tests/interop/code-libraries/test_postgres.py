@@ -177,6 +177,57 @@ seed tags org
             db.execute(f"UPDATE {change}")
 
 
+LOOSE_KEYS = """
+table orgs id=int
+  tenant id
+table projects id=int
+  ref orgs not null
+  ref orgs null as=partner
+  ref tasks set_null null as=pinned
+  Lead int null
+  foreign Lead references=steps deferred
+  tenant org_id
+table tasks id=int
+  ref projects not null
+  ref tasks null as=parent
+  ref steps null as=next
+table steps id=int
+  ref tasks not null
+table bills id=int
+  org int
+  ref steps null
+  tenant org
+"""
+
+
+@pytest.mark.parametrize("mode", ["", "plain", "rerunnable", "schema tracker"])
+def test_no_key_leads_to_another_tenant(db: psycopg.Connection, mode: str) -> None:
+    load(db, mode + LOOSE_KEYS)
+    home = "tracker" if "tracker" in mode else "public"
+    db.execute(f"""
+        SET search_path = {home};
+        INSERT INTO orgs VALUES (DEFAULT), (DEFAULT); INSERT INTO projects (org_id) VALUES (1), (2);
+        INSERT INTO tasks (project_id) VALUES (1), (2); INSERT INTO steps (task_id) VALUES (1), (2);
+        INSERT INTO bills (org) VALUES (1), (2); RESET search_path""")
+    become(db, f"planner_{mode.replace(' ', '_')}")
+    db.execute("SET app.tenant_id = 1")
+    keys = {"projects": ["partner_id", "pinned_id", '"Lead"'], "tasks": ["parent_id", "next_id"], "bills": ["step_id"]}
+    for table, columns in keys.items():
+        for column in columns:
+            with pytest.raises(errors.ForeignKeyViolation):
+                db.execute(f"UPDATE {home}.{table} SET {column} = 2")
+            for own in ["1", "NULL"]:
+                assert db.execute(f"UPDATE {home}.{table} SET {column} = {own}").rowcount == 1
+    db.execute(f"SET search_path = {home}")
+    with pytest.raises(errors.ForeignKeyViolation):
+        db.execute("INSERT INTO bills (org, step_id) VALUES (1, 2)")
+    # A row may still come later in its statement or, for a deferred key, in its transaction.
+    db.execute("INSERT INTO tasks (project_id, parent_id) VALUES (1, 4), (1, 3)")
+    db.execute('BEGIN; UPDATE projects SET "Lead" = 3, pinned_id = 3; INSERT INTO steps (task_id) VALUES (1); COMMIT')
+    db.execute("DELETE FROM tasks WHERE id > 2")
+    assert value(db, "SELECT pinned_id FROM projects") is None
+
+
 def test_a_bare_label_with_a_hyphen_is_a_default(db: psycopg.Connection) -> None:
     load(db, "enum s draft in-review\ntable t\n  a s default=in-review")
     assert value(db, "INSERT INTO t DEFAULT VALUES RETURNING a") == "in-review"
@@ -411,6 +462,7 @@ def test_the_documented_migration_keeps_the_rows(server: str, db: psycopg.Connec
     added = "  weight numeric(6,2) default=1 min=0\n  index lower(name) where=weight > 2\n"
     new = old.replace("  stock int min=0 default=0\n", added).replace("shipped cancelled", "shipped cancelled lost")
     new += "table reviews\n  ref products cascade\n  stars int min=1 max=5\n  policy good for=select using=stars > 3\n"
+    new += LOOSE_KEYS
     (tmp_path / "shop.postgres").write_text(new)
     manual = (LIBRARIES.parent / "docs" / "libraries" / "postgres.md").read_text()
     [commands] = re.findall(r"(?s)```sh\n(.*?)```", manual)

@@ -127,6 +127,15 @@ class Risks(unittest.TestCase):
             with self.subTest(script), self.assertRaisesRegex(Refused, f"`{risk}`"):
                 workflow(script)
 
+    def test_an_input_that_is_code_is_judged_in_an_action_and_in_a_called_workflow(self):
+        for target in ["use o/a@v1", "call o/r/.github/workflows/a.yml@v1"]:
+            for name in ["shell", "run", "script", "inlineScript", "command"]:
+                for lines in ['matrix t a "${{ github.head_ref }}";  %s@matrix.t', "%s@github.head_ref"]:
+                    script = JOB + lines % f"{target} {name}"
+                    with self.subTest(script), self.assertRaisesRegex(Refused, "`injection`"):
+                        workflow(script)
+                workflow(f"{JOB}matrix t a b;  {target} {name}@matrix.t title@github.head_ref")
+
     def test_what_the_repository_owns_may_stand_in_a_command(self):
         command = "make ${{ matrix.goal }} ${{ github.sha }} ${{ secrets.KEY || 'none' }}"
         self.assertEqual(steps(f'{JOB}matrix goal a b;  run "{command}"')[1]["run"], command)

@@ -130,6 +130,39 @@ class Library(LibraryTest):
                 self.assertEqual(paths, ["/tmp", "/var/run/postgresql", mounted])
                 self.assertEqual({it["name"]: it["value"] for it in container.get("env", [])}.get("PGDATA"), data)
 
+    def test_a_database_may_keep_its_data_in_another_folder(self):
+        postgres = "app db postgres:17; secret db; "
+        stated = [
+            postgres + "env PGDATA=/store/db",
+            postgres + "args -D /store/db",
+            postgres + "args -c data_directory=/store/db",
+            "config c PGDATA=/store/db;" + postgres + "use c",
+            "app db postgres:18; secret db; env PGDATA=/store/db/",
+            "app db mongo:8; args --dbpath /store/db",
+            "app db mongo:8; args --dbpath=/store/db",
+            "app db mysql:9; secret db; args --datadir=/store/db",
+            "app db mariadb:11; args -h /store/db",
+        ]
+        hidden = [
+            postgres + "secret db PGDATA",
+            postgres + "args -c config_file=/etc/pg.conf",
+            "app db mongo:8; args --config /etc/mongod.conf",
+            'app db mariadb:11; file /etc/mysql/conf.d/a.cnf "[mysqld]"',
+        ]
+        for script in stated + hidden:
+            for storage in ["disk /store 1Gi", "mount /store/db claim=c"]:
+                with self.subTest(script=script, storage=storage):
+                    [container] = pod(self.made(f"{script}; {storage}"))["containers"]
+                    values = [it["value"] for it in container.get("env", []) if "value" in it]
+                    self.assertEqual([it for it in values if not it.startswith("/store/db")], [])
+        self.assert_refused({f"{script}; disk /other 1Gi": "`disk /store/db 10Gi`" for script in stated})
+        self.assert_refused(dict.fromkeys(hidden, "would lose its data"))
+        self.assert_refused({
+            postgres + "disk /store 1Gi": "`secret NAME PGDATA`",
+            postgres + "env PGDATA=/store; disk /var/lib/postgresql/data 1Gi": "`disk /store 10Gi`",
+            "app db mariadb:11; disk /var/lib/mysql-files 1Gi": "`disk /var/lib/mysql 10Gi`",
+        })
+
     def test_a_changed_setting_rolls_out_the_pods_that_read_it(self):
         def checksum(script):
             [made] = [it for it in self.made(script) if it["kind"] == "Deployment"]

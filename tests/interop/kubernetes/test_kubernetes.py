@@ -208,7 +208,7 @@ class Library(LibraryTest):
             "app db postgres:17": "secret NAME POSTGRES_PASSWORD",
             "app db postgres:17; secret db": "would lose its data",
             APP + "sidecar db mongo:8": "would lose its data",
-            "config c A=1 A=2": "set twice",
+            "config c A=1 B=1 C=1 C=2": "`C` is set twice",
             APP + "env A=1; secret s A": "set twice",
             APP + "port 80800": "1 to 65535",
             APP + "port 1; port 1 other": "one port number twice",

@@ -76,10 +76,11 @@ class Workflows(unittest.TestCase):
                 workflow(JOB + line)
 
     def test_schedules(self):
-        for cron in ["0,30 * * * *", "0 0 29 2 *", "5/20 */12 * JAN mon-fri"]:
+        for cron in ["0,30 * * * *", "0 0 29 2 *", "5/20 */12 * JAN mon-fri", "0 0 * 2-dec 1-fri"]:
             triggers = workflow(f'workflow w schedule="{cron}"; job j;  run a')["on"]
             self.assertEqual(triggers, {"schedule": [{"cron": cron}]})
-        for cron in ["0 0 30 2 *", "*/58 * * * *", "*/90 * * * *", "0,58 * * * *", "0 0 * *"]:
+        often = ["*/58 * * * *", "*/90 * * * *", "0,58 * * * *", "10,12 * * * *"]
+        for cron in [*often, "0 0 30 2 *", "0 0 31 feb *", "0 0 * * fri-mon", "0 0 * *"]:
             with self.subTest(cron), self.assertRaises(Refused):
                 workflow(f'workflow w schedule="{cron}"; job j;  run a')
 

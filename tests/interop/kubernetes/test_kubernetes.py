@@ -157,11 +157,13 @@ class Library(LibraryTest):
                     self.assertEqual([it for it in values if not it.startswith("/store/db")], [])
         self.assert_refused({f"{script}; disk /other 1Gi": "`disk /store/db 10Gi`" for script in stated})
         self.assert_refused(dict.fromkeys(hidden, "would lose its data"))
-        self.assert_refused({
-            postgres + "disk /store 1Gi": "`secret NAME PGDATA`",
-            postgres + "env PGDATA=/store; disk /var/lib/postgresql/data 1Gi": "`disk /store 10Gi`",
-            "app db mariadb:11; disk /var/lib/mysql-files 1Gi": "`disk /var/lib/mysql 10Gi`",
-        })
+        self.assert_refused(
+            {
+                postgres + "disk /store 1Gi": "`secret NAME PGDATA`",
+                postgres + "env PGDATA=/store; disk /var/lib/postgresql/data 1Gi": "`disk /store 10Gi`",
+                "app db mariadb:11; disk /var/lib/mysql-files 1Gi": "`disk /var/lib/mysql 10Gi`",
+            }
+        )
 
     def test_a_changed_setting_rolls_out_the_pods_that_read_it(self):
         def checksum(script):

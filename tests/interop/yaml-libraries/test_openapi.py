@@ -83,7 +83,7 @@ class References(unittest.TestCase):
                 made(API + lines)
 
     def test_a_reference_may_hold_any_character(self):
-        name = r'a<\"b\\'
+        name = r"a<\"b\\"
         script = f'schema S; set properties {{"{name}": {{}}}};external T "#/components/schemas/S/properties/{name}"'
         self.assertIn("T", made(f"{API}{script};GET /a")["components"]["schemas"])
         with self.assertRaisesRegex(Refused, "`broken-ref`"):

@@ -170,3 +170,68 @@ fn an_import_keeps_the_order_of_keys_where_the_first_that_fits_wins() {
         assert_eq!(compact(&library.run(script(&library, &file)).unwrap()), compact(&file));
     }
 }
+
+#[test]
+fn an_optional_part_is_written_whole_or_refused() {
+    let service = |name: &str, port| format!("---\nkind: Service\nname: {name}\nport: {port}\n");
+    let second = |name, port, zone| format!("{}host: {zone}.cluster.example.com\n", service(name, port));
+    let more = [second("edge", 443, "eu"), second("cache", 6379, "us"), String::new(), String::new(), String::new()];
+    let names = ["mail", "sms", "push", "audit", "index"];
+    let (_, library) =
+        learn("yaml", names.iter().zip(more).map(|(name, more)| worker(name, 1, &(service(name, 80) + &more))));
+    let error = library.run("# one\nworker feed port=81").unwrap_err().to_string();
+    assert!(error.contains("`secondService` is incomplete: also give `secondServiceName`, `host`"), "{error}");
+    assert!(error.contains(":2:1"), "{error}");
+    let whole = worker("feed", 1, &(service("feed", 80) + &second("gate", 81, "ap")));
+    assert_eq!(library.run("worker feed secondServiceName=gate port=81 host=ap").unwrap(), whole);
+    assert_eq!(library.run("worker feed").unwrap(), worker("feed", 1, &service("feed", 80)));
+
+    let partial = worker("feed", 1, &(service("feed", 80) + &service("gate", 81)));
+    let script = script(&library, &partial);
+    assert!(script.starts_with("worker feed "), "{script}");
+    assert_eq!(library.run(script).unwrap(), partial);
+}
+
+#[test]
+fn a_text_is_left_out_with_the_value_that_it_is_made_from() {
+    let names = ["mail", "sms", "push", "audit", "index", "feed", "cart", "shop"];
+    let host = |index| if index == 0 { String::new() } else { format!("host: {index}z.cluster.example.com\n") };
+    let (_, library) = learn("yaml", names.iter().enumerate().map(|(index, name)| worker(name, 1, &host(index))));
+    assert_eq!(library.run("worker cold").unwrap(), worker("cold", 1, ""));
+    assert_eq!(library.run("worker cold host=9z").unwrap(), worker("cold", 1, &host(9)));
+}
+
+#[test]
+fn a_flag_is_named_and_described_by_what_it_writes() {
+    let usual = "cache: false\ncolour: true\n";
+    let more =
+        [usual, usual, &format!("{usual}sideEffects: false\n"), "cache: false\nsideEffects: false\n", "colour: true\n"];
+    let names = ["mail", "sms", "push", "audit", "index"];
+    let (learned, library) = learn("yaml", names.iter().zip(more).map(|(name, more)| worker(name, 1, more)));
+    for flag in [
+        "noSideEffects \"adds sideEffects: false\"",
+        "omitCache \"leaves out cache: false\"",
+        "omitColour \"leaves out colour: true\"",
+    ] {
+        assert!(learned.library.contains(flag), "{}", learned.library);
+    }
+    let output = library.run("worker feed noSideEffects omitCache omitColour").unwrap();
+    assert_eq!(output, worker("feed", 1, "sideEffects: false\n"));
+}
+
+#[test]
+fn names_that_would_collide_say_what_they_are() {
+    let keys = "devDependencies: {'@types/node': N, '@babel/core': N, node: N}\nexports: {'.': N, './*': N}\n\
+        scripts: {'test:unit': N, test-unit: N}\nresponses: {'200': N, '404': N}\nset: N\nsize: N\nspec: {size: N}\n";
+    let file = |first: usize| {
+        keys.split('N')
+            .enumerate()
+            .map(|(at, text)| format!("{}{text}", if at > 0 { (first + 7 * at).to_string() } else { String::new() }))
+            .collect()
+    };
+    let (learned, _) = learn("yaml", [100, 300, 500].map(file));
+    assert_eq!(
+        learned.statements[0].arguments.join(" "),
+        "typesNode babelCore node exportsDot exportsDotSlashStar testColonUnit testUnit response200 response404 setValue size specSize"
+    );
+}

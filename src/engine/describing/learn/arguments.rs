@@ -42,11 +42,22 @@ pub(super) struct Argument {
     /// What stands around it in its column.
     pub frame: Option<Affixes>,
     pub is_secret: bool,
+    /// Whether a script can leave it without a value.
+    pub is_omissible: bool,
     /// Whether it belongs to the statement around this one.
     pub is_inherited: bool,
 }
 
 impl Filling {
+    /// Each argument that it uses, once.
+    pub fn arguments(&self) -> Vec<usize> {
+        match self {
+            Self::Constant(_) => Vec::new(),
+            Self::Pattern(text) => tally(pattern::arguments_in(text)).into_iter().map(|(used, _)| used).collect(),
+            Self::Argument(used) => vec![*used],
+        }
+    }
+
     pub fn uses(&self, argument: usize) -> bool {
         match self {
             Self::Constant(_) => false,
@@ -91,6 +102,15 @@ pub(super) fn fill(columns: &[Column], arguments: &mut Vec<Argument>) -> Vec<Fil
         fillings[index] = Some(filling.clone());
     }
     fillings.into_iter().flatten().collect()
+}
+
+pub(super) fn mark_omissible(arguments: &mut [Argument]) {
+    for index in 0..arguments.len() {
+        arguments[index].is_omissible = match &arguments[index].default {
+            Some(default) => default.arguments().into_iter().any(|used| arguments[used].is_omissible),
+            None => !arguments[index].is_inherited && !arguments[index].is_required(),
+        };
+    }
 }
 
 fn add(argument: Argument, arguments: &mut Vec<Argument>) -> Filling {

@@ -43,7 +43,7 @@ fn is_needed(statement: &FamilyStatement<'_>, index: usize) -> bool {
 fn write_macro(statement: &FamilyStatement<'_>, depth: usize) -> String {
     let (arguments, mut lines) = (&statement.arguments, Vec::new());
     let is_bound = |index| statement.positional.contains(&index) || is_needed(statement, index);
-    let default = |argument: &Argument| argument.default.as_ref().map(|default| statement.code_of(default));
+    let default = |argument: &Argument| argument.default.as_ref().map(|default| statement.whole_code_of(default));
     for (_, argument) in arguments.iter().enumerate().filter(|(index, it)| !it.is_inherited && is_bound(*index)) {
         let lead = format!("let {} = {}", argument.name, reading(statement, argument));
         lines.push(default(argument).map_or_else(|| Snippet::atom(&lead), |it| it.between(&format!("{lead} ?? "), "")));
@@ -93,17 +93,22 @@ fn has_word(code: &str, word: &str) -> bool {
     code.match_indices(word).any(|(at, _)| !code[at + word.len()..].starts_with(char::is_alphanumeric))
 }
 
-/// The value of an argument in a file. A required one that is missing gets a stand-in, which `set` then corrects.
+/// The value of an argument in a file. One that is needed but missing gets a stand-in, which `set` then corrects.
 fn reading(statement: &FamilyStatement<'_>, argument: &Argument) -> String {
     let mut code = argument.place.path.clone();
     if let Some(frame) = &argument.frame {
         code = format!("(between {} {} {code})", statement.spell(&frame.before), statement.spell(&frame.after));
     }
-    match argument.kind {
-        _ if !argument.is_required() => code,
+    let sure = match argument.kind {
         "word" => format!("(orElse \"none\" {code})"),
         "int" => format!("(orElse 0 {code})"),
         "bool" => format!("(orElse false {code})"),
         _ => format!("({code} ?? 0)"),
+    };
+    let tests = statement.parts_needing(argument).map(|part| part.tests[0].as_str());
+    match tests.collect::<Vec<_>>().join(" or ") {
+        _ if argument.is_required() => sure,
+        test if test.is_empty() => code,
+        test => format!("({test} ? {sure})"),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::arguments::{Argument, Filling};
 use super::code::{Snippet, key, string};
-use super::shape::{ColumnPlace, EntryKey, ShapeEntry, Skeleton};
+use super::shape::{EntryKey, ShapeEntry, Skeleton};
 use super::statement::{FamilyStatement, LONGEST_DEFAULT};
 use super::{pattern, switches};
 
@@ -28,8 +28,11 @@ pub(super) fn write(statement: &FamilyStatement<'_>, parent: Option<&str>, comme
     let conditions = switches::conditions(statement, &mut lines);
     for argument in statement.arguments.iter().filter(|argument| statement.plain_default(argument).is_none()) {
         let lead = format!("let {0} = {0} ?? ", argument.name);
-        lines.extend(argument.default.iter().map(|default| statement.code_of(default).between(&lead, "").laid_out(4)));
+        lines.extend(
+            argument.default.iter().map(|default| statement.whole_code_of(default).between(&lead, "").laid_out(4)),
+        );
     }
+    lines.extend(switches::demands(statement, &conditions));
     let mut writer = FunctionWriter { statement, conditions, comments };
     for shape in &statement.shapes {
         let code = match (parent, shape) {
@@ -67,21 +70,17 @@ fn header(statement: &FamilyStatement<'_>, parent: Option<&str>) -> Vec<String> 
         ));
     }
     for flag in &statement.flags {
-        let parts: Vec<_> =
-            flag.optionals.iter().map(|&index| whereabouts(&statement.table.optionals[index].place)).collect();
-        let effect = if flag.takes_away { "leaves out" } else { "adds" };
-        lines.push(format!("    arg flag {} {}", flag.name, string(&format!("{effect} {}", parts.join(", ")))));
+        let effect = |&index: &usize| {
+            let optional = &statement.table.optionals[index];
+            let name = optional.place.whereabouts();
+            optional.switch.map_or(name.clone(), |value| format!("{name}: {value}"))
+        };
+        let parts: Vec<_> = flag.optionals.iter().map(effect).collect();
+        let verb = if flag.takes_away { "leaves out" } else { "adds" };
+        lines.push(format!("    arg flag {} {}", flag.name, string(&format!("{verb} {}", parts.join(", ")))));
     }
     lines.push("    block_optional".to_owned());
     lines
-}
-
-fn whereabouts(place: &ColumnPlace) -> String {
-    if place.labels.is_empty() {
-        "value".to_owned()
-    } else {
-        place.labels[place.labels.len().saturating_sub(2)..].join(".")
-    }
 }
 
 /// A description of what the header line does not show, after a blank.
@@ -91,13 +90,20 @@ fn remark(statement: &FamilyStatement<'_>, argument: &Argument) -> String {
     let default = argument.default.as_ref().filter(|_| statement.plain_default(argument).is_none()).map(|default| {
         let text = match default {
             Filling::Argument(index) => Some(format!("that of {}", statement.arguments[*index].name)),
+            // Without its quotes, the string `"true"` would read as a bool.
+            Filling::Constant(Json::String(text)) if argument.kind == "any" => shown(format!("'{text}'")),
             _ => shown(statement.code_of(default).on_one_line()),
         };
         format!("default: {}", text.as_deref().unwrap_or("as in the other files"))
     });
     let secret = argument.is_secret.then(|| "may be a secret".to_owned());
+    let part = statement.parts_needing(argument).next().filter(|_| argument.default.is_none());
+    let part = part.map(|part| format!("needed for {}", part.place.whereabouts()));
+    // A name has only the ASCII of its key.
+    let key =
+        argument.place.keys.rsplit('/').next().filter(|key| !key.is_ascii()).and_then(|key| shown(key.to_owned()));
     let remarks: Vec<_> =
-        [frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
+        [key, part, frame.map(|frame| format!("as in {frame}")), default, secret].into_iter().flatten().collect();
     if remarks.is_empty() { String::new() } else { format!(" {}", string(&remarks.join("; "))) }
 }
 
@@ -119,6 +125,9 @@ impl FunctionWriter<'_> {
     fn code(&mut self, shape: &Skeleton) -> Snippet {
         let statement = self.statement;
         match shape {
+            Skeleton::Column(index) if switches::has_gaps(statement, &statement.table.columns[*index]) => {
+                statement.whole_code_of(&statement.fillings[*index])
+            }
             Skeleton::Column(index) => statement.code_of(&statement.fillings[*index]),
             Skeleton::Repeated(index) => Snippet::atom(format!("given.{}", statement.children[*index].name)),
             Skeleton::Optional(index, inner) => {

@@ -10,7 +10,12 @@ use super::statement::FamilyStatement;
 use super::{commonest, draft, function, tally};
 
 /// Macros that the written code calls, by name. Each comes before those that it calls.
-const MACROS: [(&str, &str); 7] = [
+const MACROS: [(&str, &str); 8] = [
+    (
+        "needs",
+        "part values\n    let missing = [for it in values if it[1] == null: \"`${it[0]}`\"]\n    \
+        if missing: error \"the optional part `${part}` is incomplete: also give ${join ', ' missing}\"\nend",
+    ),
     ("present", "items = [for item in items if item != null: item]"),
     ("option", "name value usual = value == null or value == usual ? \"\" : \" ${name}=${toScript value}\""),
     ("orElse", "other value = kind value == kind other ? value : other"),

@@ -2,12 +2,32 @@
 
 use foldhash::HashSet;
 
+use super::shape::ColumnPlace;
+use super::tally;
+
 /// Words that a library, or the code that is written for it, already uses.
 const OF_THE_LANGUAGE: &str = "true false null not and or in if for end context body children parent this emitted \
     collected given item documents set unset document top any word int float bool string raw tail expr ident literal";
 
 /// The most words that one key gives to a name.
 const MOST_WORDS: usize = 4;
+
+/// The most steps that are put before a name to set it apart.
+const MOST_QUALIFIERS: usize = 3;
+
+const ORDINALS: [&str; 4] = ["second", "third", "fourth", "fifth"];
+
+const SIGNS: [(char, &str); 9] = [
+    ('.', "dot"),
+    ('/', "slash"),
+    ('*', "star"),
+    (':', "colon"),
+    ('@', "at"),
+    ('$', "dollar"),
+    ('#', "hash"),
+    ('+', "plus"),
+    ('_', "underscore"),
+];
 
 /// The words of a key, in lower case.
 pub(super) fn words(key: &str) -> Vec<String> {
@@ -24,11 +44,49 @@ pub(super) fn words(key: &str) -> Vec<String> {
     words
 }
 
-/// A name for a key: `app.kubernetes.io/part-of` gives `partOf`.
+/// A name for a key: `app.kubernetes.io/part-of` gives `partOf`, and the package `@types/node` gives `typesNode`.
 pub(super) fn label(key: &str) -> Option<String> {
-    let key = key.split('@').next()?.rsplit('/').next()?;
+    let key = match key.strip_prefix('@') {
+        Some(scoped) => scoped.split('@').next()?,
+        None => key.split('@').next()?.rsplit('/').next()?,
+    };
     let words = words(key).into_iter().skip_while(|word| word.starts_with(|it: char| it.is_ascii_digit()));
     words.take(MOST_WORDS).reduce(|name, word| joined(&name, &word))
+}
+
+/// A name for each key of a map called `outer`. Keys that [`label`] does not tell apart are spelled more fully.
+pub(super) fn labels(keys: &[&str], outer: &str) -> Vec<Option<String>> {
+    let name = |words: Vec<String>| {
+        let name = words.into_iter().reduce(|name, word| joined(&name, &word))?;
+        Some(if name.starts_with(|it: char| it.is_ascii_digit()) { joined(&singular(outer), &name) } else { name })
+    };
+    let spelled_out = |key: &str| {
+        let sign = |it: char| SIGNS.iter().find(|sign| sign.0 == it).map_or(it.into(), |sign| format!(" {} ", sign.1));
+        let name = name(words(&key.chars().map(sign).collect::<String>()))?;
+        Some(if words(key).is_empty() { joined(outer, &name) } else { name })
+    };
+    let fuller: [&dyn Fn(&str) -> Option<String>; 2] = [&|key| name(words(key)), &spelled_out];
+    let mut names: Vec<_> = keys.iter().map(|key| label(key)).collect();
+    for spell in fuller {
+        let clashes = clashes(&names);
+        for (name, key) in names.iter_mut().zip(keys).filter(|(name, _)| name.is_none() || clashes.contains(name)) {
+            *name = spell(key);
+        }
+    }
+    names
+}
+
+fn clashes<T: Clone + Eq + std::hash::Hash>(names: &[T]) -> HashSet<T> {
+    tally(names).into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| name.clone()).collect()
+}
+
+/// The name for a thing that comes after `rank` others of that name.
+pub(super) fn ranked(name: String, rank: usize) -> String {
+    match rank.checked_sub(1).map(|index| ORDINALS.get(index)) {
+        None => name,
+        Some(Some(ordinal)) => joined(ordinal, &name),
+        Some(None) => format!("{name}{}", rank + 1),
+    }
 }
 
 pub(super) fn joined(first: &str, second: &str) -> String {
@@ -50,23 +108,38 @@ pub(super) fn last_of(labels: &[String]) -> &str {
     labels.last().map_or("value", String::as_str)
 }
 
-/// For each of `all`, its last label. If others end the same, the nearest label that none of them has comes before it.
-pub(super) fn distinct(all: &[&[String]]) -> Vec<String> {
-    let name = |(index, labels): (usize, &&[String])| {
-        let last = last_of(labels);
-        let rivals: Vec<_> = all.iter().enumerate().filter(|(at, it)| *at != index && last_of(it) == last).collect();
-        if rivals.is_empty() && !OF_THE_LANGUAGE.split(' ').any(|word| word == last) {
-            return last.to_owned();
-        }
-        let sharers = |label: &&String| rivals.iter().filter(|(_, rival)| rival.contains(label)).count();
-        labels
-            .iter()
-            .rev()
-            .filter(|outer| *outer != last)
-            .min_by_key(sharers)
-            .map_or(last.to_owned(), |outer| joined(outer, last))
+/// For each of `all`, its last label. While others have the same name, the nearest step that fewest of them have is put
+/// before it.
+pub(super) fn distinct(all: &[&ColumnPlace]) -> Vec<String> {
+    let steps = |place: &&ColumnPlace| -> Vec<String> {
+        let steps = place.labels.iter().rev().cloned().chain(place.keys.rsplit('/').filter_map(label));
+        steps.filter(|step| step != last_of(&place.labels)).collect()
     };
-    all.iter().enumerate().map(name).collect()
+    let mut unused: Vec<_> = all.iter().map(steps).collect();
+    let mut names: Vec<_> = all.iter().map(|place| last_of(&place.labels).to_owned()).collect();
+    for round in 0..MOST_QUALIFIERS {
+        let qualifier = |(index, name): (usize, &String)| {
+            let rivals: Vec<_> = (0..all.len()).filter(|&at| at != index && names[at] == *name).collect();
+            if rivals.is_empty() && !is_of_the_language(name) {
+                return None;
+            }
+            let sharers = |step: &&String| rivals.iter().filter(|&&at| unused[at].contains(step)).count();
+            // Labels say more than keys such as `spec`, which are the last resort.
+            let steps = unused[index].iter().filter(|step| round > 0 || all[index].labels.contains(step));
+            let step = steps.min_by_key(sharers)?;
+            (round == 0 || rivals.is_empty() || sharers(&step) < rivals.len()).then(|| step.clone())
+        };
+        let qualifiers: Vec<_> = names.iter().enumerate().map(qualifier).collect();
+        for (index, step) in qualifiers.into_iter().enumerate().filter_map(|(index, step)| Some((index, step?))) {
+            names[index] = joined(&step, &names[index]);
+            unused[index].retain(|other| *other != step);
+        }
+    }
+    names
+}
+
+fn is_of_the_language(name: &str) -> bool {
+    OF_THE_LANGUAGE.split(' ').any(|word| word == name)
 }
 
 /// The names of one scope.
@@ -76,6 +149,11 @@ pub(super) struct Taken(HashSet<String>);
 impl Taken {
     pub fn by_the_language() -> Self {
         Self(OF_THE_LANGUAGE.split(' ').map(str::to_owned).collect())
+    }
+
+    /// `wish` if it is free, and else `other`.
+    pub fn claim_or(&mut self, wish: &str, other: &str) -> String {
+        self.claim(if self.0.contains(wish) { other } else { wish })
     }
 
     /// `wish`, with a number after it if it is taken.

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::code::{step, string};
 use super::families::kind_of;
-use super::names::{Taken, joined, label, last_of, singular};
+use super::names::{Taken, joined, label, labels, last_of, ranked, singular};
 use super::{are_exceptions, commonest, is_rare, tally};
 
 /// Data deeper than this is one value, so that the library keeps within the limits on nesting.
@@ -71,6 +71,10 @@ pub(super) struct Optional {
     pub place: ColumnPlace,
     pub rows: Vec<bool>,
     pub is_usual: bool,
+    /// Its value, if that is the same bool wherever it is there.
+    pub switch: Option<bool>,
+    /// Whether it is a bool anywhere, so that to leave it out is not to say no.
+    pub is_bool: bool,
     /// A draft's conditions for a file that has it, and for one that lacks it.
     pub tests: [String; 2],
 }
@@ -107,16 +111,25 @@ fn count<T>(cells: &[Option<T>]) -> usize {
 }
 
 impl ColumnPlace {
+    /// How descriptions and errors call it.
+    pub fn whereabouts(&self) -> String {
+        if self.labels.is_empty() {
+            "value".to_owned()
+        } else {
+            self.labels[self.labels.len().saturating_sub(2)..].join(".")
+        }
+    }
+
     fn below(&self, path: String, name: Option<String>) -> Self {
         let mut inner = Self { path, depth: self.depth + 1, distance: self.distance + 1, ..self.clone() };
         inner.labels.extend(name);
         inner
     }
 
-    fn at_key(&self, key: &str) -> Self {
+    fn at_key(&self, key: &str, name: Option<String>) -> Self {
         // The value of an item that was found by its name goes by that name.
         let is_filler = FILLERS.contains(&key) || (key == "value" && !self.path.ends_with(']'));
-        let inner = self.below(step(&self.path, key), label(key).filter(|_| !is_filler));
+        let inner = self.below(step(&self.path, key), name.filter(|_| !is_filler));
         Self { keys: format!("{}/{key}", self.keys), ..inner }
     }
 
@@ -137,7 +150,7 @@ impl<'s> Table<'s> {
         let slots = slots(&rows, |found| !is_rare(found, members.len()));
         let shape = |&slot: &Identity<'s>| {
             let (_, kind, rank) = slot;
-            let name = label(kind).unwrap_or_else(|| "document".to_owned());
+            let name = ranked(label(kind).unwrap_or_else(|| "document".to_owned()), rank);
             let path = match kind {
                 "" => format!("documents[{rank}]"),
                 _ => self.bind(&name, format!("itemWith \"kind\" {} {rank} documents", string(kind))),
@@ -193,7 +206,10 @@ impl<'s> Table<'s> {
             None => ["!=", "=="].map(|sign| format!("{} {sign} null", place.path)),
         };
         let rows = cells.iter().map(Option::is_some).collect();
-        self.optionals.push(Optional { place: place.clone(), rows, is_usual, tests });
+        let switch = commonest(cells.iter().flatten().map(|cell| cell.as_bool()))
+            .and_then(|(switch, same)| switch.filter(|_| are_exceptions(count(cells) - same, count(cells))));
+        let is_bool = cells.iter().flatten().any(|cell| cell.is_boolean());
+        self.optionals.push(Optional { place: place.clone(), rows, is_usual, switch, is_bool, tests });
         place.within.push(index);
         let shape = self.shape(cells, place);
         if let Skeleton::Column(column) = shape {
@@ -222,15 +238,16 @@ impl<'s> Table<'s> {
         let part = (place.distance >= 3 && keys.len() >= 2 && !place.keys.ends_with("/metadata")
             || place.distance >= 2 && keys.len() >= 4)
             .then(|| self.name_part(&mut place));
-        let entry = |key: &&'s String| {
+        let names = labels(&keys.iter().map(|key| key.as_str()).collect::<Vec<_>>(), last_of(&place.labels));
+        let entry = |(key, name): (&&'s String, _)| {
             let cells: Cells<'s> = maps.iter().map(|map| (*map)?.get(*key)).collect();
             let has_null = cells.iter().flatten().any(|cell| cell.is_null());
             let test = has_null.then(|| format!("contains {} {}", string(key), place.path));
-            let inner = place.at_key(key);
+            let inner = place.at_key(key, name);
             let keys = inner.keys.clone();
             ShapeEntry { key: EntryKey::Fixed((*key).clone()), value: self.optional(&cells, total, inner, test), keys }
         };
-        let mut entries: Vec<_> = keys.iter().map(entry).collect();
+        let mut entries: Vec<_> = keys.iter().zip(names).map(entry).collect();
 
         let rows = maps.iter().enumerate().filter_map(|(row, map)| Some((row, (*map)?)));
         let others = rows.flat_map(|(row, map)| map.iter().map(move |(key, value)| (row, key, value)));
@@ -258,7 +275,8 @@ impl<'s> Table<'s> {
             (Some("spec"), Some(outer)) => joined(&outer, "spec"),
             _ => last_of(&place.labels).to_owned(),
         };
-        let name = self.parts.claim(&wish);
+        let outer = place.labels.iter().find(|outer| **outer != wish);
+        let name = self.parts.claim_or(&wish, &outer.map_or(wish.clone(), |outer| joined(outer, &wish)));
         if place.path.contains(['.', '[']) {
             place.path = self.bind(&name, place.path.clone());
         }
@@ -311,8 +329,10 @@ impl<'s> Table<'s> {
         let total = count(lists);
         let slots = slots(&rows, |found| found > 1 && 2 * found >= total);
         let mut shapes = Vec::new();
+        let names: Vec<_> = tally(slots.iter().map(|slot| slot.1)).into_iter().map(|(name, _)| name).collect();
+        let labels: foldhash::HashMap<_, _> = names.iter().zip(labels(&names, last_of(&place.labels))).collect();
         for slot @ (key, name, rank) in slots.iter().copied() {
-            let own = label(name).unwrap_or_else(|| singular(last_of(&place.labels)));
+            let own = ranked(labels[&name].clone().unwrap_or_else(|| singular(last_of(&place.labels))), rank);
             let path = self.bind(&own, format!("itemWith \"{key}\" {} {rank} {}", string(name), place.path));
             shapes.push(self.optional(&pick(&rows, slot), total, place.below(path, Some(own)), None));
         }

@@ -8,7 +8,8 @@ use super::code::Snippet;
 use super::families::Family;
 use super::names::{self, Taken, joined, last_of};
 use super::pattern;
-use super::shape::{Repetition, Skeleton, Table};
+use super::shape::{Optional, Repetition, Skeleton, Table};
+use super::switches::{self, Need};
 
 /// A default that is longer than this stays out of the header, and so out of the brief.
 pub(super) const LONGEST_DEFAULT: usize = 60;
@@ -30,6 +31,7 @@ pub(super) struct FamilyStatement<'s> {
     pub flags: Vec<Flag>,
     /// For each optional part, the one that brings it along.
     pub leaders: Vec<Option<usize>>,
+    pub needs: Vec<Need>,
     /// One for each repetition.
     pub children: Vec<FamilyStatement<'s>>,
 }
@@ -58,20 +60,34 @@ impl<'s> FamilyStatement<'s> {
     ) -> Self {
         let mut arguments = Vec::from_iter(inherited);
         let fillings = arguments::fill(&table.columns, &mut arguments);
-        let (positional, flags, leaders, children) = Default::default();
-        let mut statement =
-            Self { name, keyword, rows, shapes, table, fillings, arguments, positional, flags, leaders, children };
+        arguments::mark_omissible(&mut arguments);
+        let (positional, flags, leaders, needs, children) = Default::default();
+        let mut statement = Self {
+            name,
+            keyword,
+            rows,
+            shapes,
+            table,
+            fillings,
+            arguments,
+            positional,
+            flags,
+            leaders,
+            needs,
+            children,
+        };
         statement.positional = statement.choose_positional();
         (statement.flags, statement.leaders) = statement.choose_switches();
         statement.give_names();
         let mut keywords = Taken::by_the_language();
         let child = |repetition| statement.child(repetition, &mut keywords, functions);
         statement.children = statement.table.repetitions.iter().map(child).collect();
+        statement.needs = switches::needs(&statement);
         statement
     }
 
     fn child(&self, repetition: &Repetition<'s>, keywords: &mut Taken, functions: &mut Taken) -> Self {
-        let all: Vec<_> = self.table.repetitions.iter().map(|it| &it.place.labels[..]).collect();
+        let all: Vec<_> = self.table.repetitions.iter().map(|it| &it.place).collect();
         let own = self.table.repetitions.iter().position(|it| std::ptr::eq(it, repetition)).unwrap_or(0);
         let keyword = keywords.claim(&names::distinct(&all)[own]);
         let mut table = Table::default();
@@ -154,15 +170,24 @@ impl<'s> FamilyStatement<'s> {
         self.table.bindings.iter().for_each(|(name, _)| _ = taken.claim(name));
         let mut own: Vec<_> = self.arguments.iter_mut().enumerate().filter(|(_, it)| !it.is_inherited).collect();
         own.sort_by_key(|(index, it)| (self.positional.first() != Some(index), it.column));
-        let mut wishes = names::distinct(&own.iter().map(|(_, it)| &it.place.labels[..]).collect::<Vec<_>>());
+        let mut wishes = names::distinct(&own.iter().map(|(_, it)| &it.place).collect::<Vec<_>>());
         if let Some((_, first)) = own.first().filter(|(_, it)| last_of(&it.place.labels) == "name" && it.is_required())
         {
             wishes[0] = last_of(&first.place.labels).to_owned();
         }
-        own.into_iter().zip(wishes).for_each(|((_, argument), wish)| argument.name = taken.claim(&wish));
-        let labels: Vec<_> = self.flags.iter().map(|flag| &optionals[flag.optionals[0]].place.labels[..]).collect();
-        for (flag, wish) in self.flags.iter_mut().zip(names::distinct(&labels)) {
-            flag.name = taken.claim(&if flag.takes_away { joined("no", &wish) } else { wish });
+        for ((_, argument), wish) in own.into_iter().zip(wishes) {
+            argument.name = taken.claim_or(&wish, &joined(&wish, "value"));
+        }
+        let places: Vec<_> = self.flags.iter().map(|flag| &optionals[flag.optionals[0]].place).collect();
+        for (flag, wish) in self.flags.iter_mut().zip(names::distinct(&places)) {
+            let part = &optionals[flag.optionals[0]];
+            let (usual, other) = match (flag.takes_away, part.switch) {
+                (false, Some(false)) => (joined("no", &wish), joined(&wish, "off")),
+                (false, _) => (wish.clone(), joined("with", &wish)),
+                (true, _) if part.is_bool => (joined("omit", &wish), joined("without", &wish)),
+                (true, _) => (joined("no", &wish), joined("without", &wish)),
+            };
+            flag.name = taken.claim_or(&usual, &other);
         }
     }
 
@@ -194,6 +219,25 @@ impl<'s> FamilyStatement<'s> {
             Filling::Pattern(text) => Snippet::of_text(text, |line| self.spell(line)),
             Filling::Argument(index) => Snippet::atom(&self.arguments[*index].name),
         }
+    }
+
+    /// As [`Self::code_of`], but a text is null, and not one with a gap, if a value for it is missing.
+    pub fn whole_code_of(&self, filling: &Filling) -> Snippet {
+        let (code, mut tests) = (self.code_of(filling), Vec::new());
+        if matches!(filling, Filling::Pattern(_)) {
+            tests.extend(self.omissible_in(filling).map(|index| format!("{} != null", self.arguments[index].name)));
+        }
+        if tests.is_empty() { code } else { code.between(&format!("({} ? ", tests.join(" and ")), ")") }
+    }
+
+    /// The arguments that `filling` uses and that may have no value.
+    pub fn omissible_in(&self, filling: &Filling) -> impl Iterator<Item = usize> {
+        filling.arguments().into_iter().filter(|&index| self.arguments[index].is_omissible)
+    }
+
+    pub fn parts_needing(&self, argument: &Argument) -> impl Iterator<Item = &Optional> {
+        let has_it = |need: &&Need| need.arguments.iter().any(|&it| std::ptr::eq(&self.arguments[it], argument));
+        self.needs.iter().filter(has_it).map(|need| &self.table.optionals[need.optional])
     }
 
     pub fn spell(&self, text: &str) -> String {

@@ -1,9 +1,13 @@
-//! Writes the conditions under which optional parts are there, so that nothing which a script gives is passed over.
+//! Writes the conditions under which optional parts are there, so that nothing which a script gives is passed over,
+//! and no part is written by half.
 
-use super::code::Snippet;
+use serde_json::Value as Json;
+
+use super::code::{Snippet, string};
 use super::names::{Taken, joined, last_of};
 use super::shape::{Column, ColumnPlace};
 use super::statement::FamilyStatement;
+use super::tally;
 
 /// One for each optional part. Those with several terms get a name in `lines`.
 pub(super) fn conditions(statement: &FamilyStatement<'_>, lines: &mut Vec<String>) -> Vec<String> {
@@ -28,6 +32,51 @@ pub(super) fn conditions(statement: &FamilyStatement<'_>, lines: &mut Vec<String
         name
     };
     (0..optionals.len()).map(condition).collect()
+}
+
+/// Arguments without which an optional part would be incomplete.
+pub(super) struct Need {
+    pub optional: usize,
+    pub arguments: Vec<usize>,
+}
+
+/// A part needs the values that it has in every sample.
+pub(super) fn needs(statement: &FamilyStatement<'_>) -> Vec<Need> {
+    let need = |optional: usize| {
+        let columns = statement.table.columns.iter().zip(&statement.fillings);
+        let own = columns.filter(|(column, _)| column.place.within.last() == Some(&optional));
+        let used =
+            own.filter(|(column, _)| !has_gaps(statement, column)).flat_map(|(_, it)| statement.omissible_in(it));
+        let arguments: Vec<_> = tally(used).into_iter().map(|(index, _)| index).collect();
+        // A part that only its one value asks for cannot lack it.
+        let is_sure = |&only: &usize| {
+            statement.remover(optional).is_none()
+                && requests(statement, optional).iter().all(|it| it.argument == Some(only))
+        };
+        (!arguments.iter().all(is_sure)).then_some(Need { optional, arguments })
+    };
+    (0..statement.table.optionals.len()).filter_map(need).collect()
+}
+
+/// Whether a sample has the part that a column is in, but no value there.
+pub(super) fn has_gaps(statement: &FamilyStatement<'_>, column: &Column) -> bool {
+    let part = column.place.within.last().map(|&optional| &statement.table.optionals[optional]);
+    let is_gap = |row: usize| column.values[row].as_ref().is_none_or(Json::is_null);
+    (0..column.values.len()).any(|row| part.is_none_or(|part| part.rows[row]) && is_gap(row))
+}
+
+/// The lines that refuse a part which lacks a value. They come after the defaults.
+pub(super) fn demands(statement: &FamilyStatement<'_>, conditions: &[String]) -> Vec<String> {
+    let demand = |Need { optional, arguments }: &Need| {
+        let place = &statement.table.optionals[*optional].place;
+        let tests = tally(place.within.iter().chain([optional]).map(|&part| conditions[part].as_str()));
+        let tests: Vec<_> = tests.into_iter().map(|(test, _)| test).collect();
+        let names = arguments.iter().map(|&index| &statement.arguments[index].name);
+        let values = Snippet::group("[", names.map(|name| Snippet::atom(format!("[\"{name}\", {name}]"))), "]");
+        let lead = format!("if {}: write (needs {} ", tests.join(" and "), string(&place.whereabouts()));
+        values.between(&lead, ")").laid_out(4)
+    };
+    statement.needs.iter().map(demand).collect()
 }
 
 /// Something that a script can give for an optional part.

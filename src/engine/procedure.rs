@@ -9,6 +9,7 @@ use crate::engine::ground::helpers::{Arguments, Outside};
 use crate::engine::ground::host::NoGrants;
 use crate::engine::ground::limits::{Budget, Cancel, Limits};
 use crate::engine::ground::source::{Source, Sources};
+pub use crate::engine::ground::value::Declared;
 use crate::engine::reading::check::compile;
 pub use crate::engine::reading::procedure::{Accepted, Hop, Misfit, Planned, Tools, Unknown};
 use crate::engine::reading::procedure::{Checked, check};

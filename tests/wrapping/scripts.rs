@@ -3,7 +3,8 @@
 use crate::support::{Ran, Sandbox};
 
 fn run(options: &str, script: &str) -> Ran {
-    let sandbox = Sandbox::new().with("shop.capy", include_str!("shop.capy"));
+    let echo = "export function echo text:any\n    write text\nend\n";
+    let sandbox = Sandbox::new().with("shop.capy", [include_str!("shop.capy"), echo].concat());
     sandbox.run_with_input(&format!("call - {options} -- capy-mcp shop.capy"), format!("open = list_orders\n{script}"))
 }
 
@@ -98,4 +99,45 @@ fn calls_steps_and_memory_are_bounded_also_under_try() {
 fn a_denied_tool_is_gone_and_a_misspelt_one_is_told() {
     assert!(run("--deny-tool not*", "notify 1 2").fails().contains("there is no tool `notify`"));
     assert!(run("--deny-tool nofity", "").stderr.contains("`nofity` matches no tool"));
+}
+
+#[test]
+fn a_text_that_spells_data_stays_that_text_wherever_it_goes() {
+    let file = r#"{ "b": {"react": 1.50}, "a": 2 }"#;
+    for (statement, printed) in [
+        (r#"print [(contains "react" x), (contains "vue" x), (contains 1.5 x), x.a]"#, "[true,false,true,2]"),
+        (r#"for file in [x]: print (contains "react" (file ?? ""))"#, "true"),
+        (r#"print (join "|" [x, "end"])"#, &format!("{file}|end")),
+        (r#"for file in [x]: print file"#, file),
+        (r#"print "${x ?? "none"}""#, file),
+        ("text = \"${x}\"\nprint [x == text, (contains x [text]), (len text), (len (keys x))]", "[true,true,32,2]"),
+        (r#"print (merged [x, {a: 3}])"#, r#"{"b":{"react":1.5},"a":3}"#),
+        ("n = echo \"1234\"\nprint [(len n), n + 1]", "[4,1235]"),
+        ("n = echo \"null\"\nprint (contains \"ul\" n)", "true"),
+        (
+            "l = echo \"[42, \\\"ab\\\"]\"\nprint [(contains 4 l), (contains \"ab\" l), (contains \"c\" l)]",
+            "[false,true,false]",
+        ),
+    ] {
+        assert_eq!(prints(&format!("x = echo `{file}`\n{statement}")), format!("{printed}\n"), "{statement}");
+    }
+}
+
+#[test]
+fn what_could_mean_the_text_or_the_data_is_refused_with_a_way_to_say_each() {
+    let results = "x = echo `[\"anna\"]`\ny = echo `[ \"anna\" ]`\n";
+    for (lead, meanings) in [("len", "[8,1]"), ("contains \"ann\"", "[true,false]"), ("y ==", "[false,true]")] {
+        let error = run("", &format!("{results}print ({lead} x)")).fails();
+        assert!(error.contains("the result is a text that spells a list"), "{error}");
+        let both = format!("{results}print [({lead} \"${{x}}\"), ({lead} [for it in x: it])]");
+        assert_eq!(prints(&both), format!("{meanings}\n"));
+    }
+    assert!(run("", "print (len open)").fails().contains("spells an object"));
+}
+
+#[test]
+fn a_whole_number_of_any_length_keeps_its_digits() {
+    for text in [r#"{"id": 123456789012345678901234567, "n": 0.5}"#, "{'id': 123456789012345678901234567, 'n': 0.5}"] {
+        assert_eq!(prints(&format!("x = echo `{text}`\nprint [x.id, x.n]")), "[\"123456789012345678901234567\",0.5]\n");
+    }
 }

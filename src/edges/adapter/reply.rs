@@ -1,12 +1,14 @@
 //! What a tool gave back.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Value, json};
 
 use super::python;
-use crate::procedure::Outcome;
+use crate::edges::mcp::rounding;
+use crate::procedure::{Declared, Outcome};
 
 /// The result of a successful call, or what a script printed.
 #[derive(Clone, Debug)]
@@ -53,6 +55,11 @@ impl Reply {
         wanted.is_subset(&known)
     }
 
+    /// The one field of its structured content, with its key.
+    fn lone_field(&self) -> Option<(&String, &Value)> {
+        self.structured.as_ref()?.as_object().filter(|fields| fields.len() == 1)?.iter().next()
+    }
+
     pub(super) fn of_text(text: String) -> Self {
         Self { block_ends: vec![text.len()], text, attachments: Vec::new(), structured: None }
     }
@@ -67,15 +74,29 @@ impl Outcome for Reply {
     fn readings(&self) -> Vec<Value> {
         let parsed = as_data(&self.text);
         // SDKs wrap a value that is no object as `{"result": ...}`, and some servers their text as `{"content": ...}`.
-        let fields = self.structured.as_ref().and_then(Value::as_object).filter(|fields| fields.len() == 1);
-        let inner = match fields.and_then(|fields| fields.iter().next()) {
+        let inner = match self.lone_field() {
             Some((_, inner)) if *inner == *self.text => parsed.as_ref().filter(|it| is_compound(it)).or(Some(inner)),
             Some((key, inner)) if key == "result" => Some(inner),
             _ => None,
         };
         let mut readings: Vec<_> = [self.structured.as_ref(), parsed.as_ref(), inner].into_iter().flatten().collect();
         readings.dedup();
-        readings.into_iter().cloned().collect()
+        // Only the text still has the digits of a whole number past 64 bits, also where the structured content repeats it.
+        let exact = parsed.as_ref().and_then(|parsed| with_all_digits(&self.text, parsed));
+        let restored = |reading: &Value| match (&exact, &parsed) {
+            (Some(exact), Some(parsed)) if reading == parsed => exact.clone(),
+            (Some(exact), Some(parsed)) if *reading == json!({"result": parsed}) => json!({"result": exact}),
+            _ => reading.clone(),
+        };
+        readings.into_iter().map(restored).collect()
+    }
+
+    fn declared(&self) -> Declared {
+        match self.lone_field() {
+            Some((_, inner)) if *inner == *self.text => Declared::Text,
+            _ if self.structured.is_some() => Declared::Data,
+            _ => Declared::Nothing,
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -113,6 +134,14 @@ fn as_data(text: &str) -> Option<Value> {
         Ok(value) => Some(value).filter(|value| !value.is_string() && value.to_string().as_str() == text.trim_end()),
         Err(_) => serde_json::from_str(&python::to_json(text)?).ok(),
     }
+}
+
+/// The data of `text` with a string for each whole number that `parsed` has rounded, if there is one.
+fn with_all_digits(text: &str, parsed: &Value) -> Option<Value> {
+    let text = Some(text.trim_start_matches('\u{feff}')).filter(|_| rounding::has_float(parsed))?;
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let json = if is_json { Cow::Borrowed(text) } else { Cow::Owned(python::to_json(text)?) };
+    serde_json::from_str(&rounding::with_long_integers_quoted(&json)?).ok()
 }
 
 fn is_compound(value: &Value) -> bool {

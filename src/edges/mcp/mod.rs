@@ -20,7 +20,7 @@ mod record;
 mod reload;
 mod replay;
 mod resources;
-mod rounding;
+pub(crate) mod rounding;
 mod script_tool;
 mod server;
 mod shutdown;

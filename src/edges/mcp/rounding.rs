@@ -1,29 +1,44 @@
 //! Finds a number in JSON text that parsing rounds. Once it is parsed, nothing shows that any more.
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// A client that has the number as a float writes no more digits than these.
 const FLOAT_DIGITS: usize = 17;
 
-/// The first number of `json` that has lost digits in `parsed`.
-pub(super) fn rounded_number<'j>(json: &'j [u8], parsed: &Value) -> Option<&'j str> {
-    let mut rest = Some(json).filter(|_| has_float(parsed))?;
-    loop {
-        rest = &rest[rest.iter().position(|byte| matches!(byte, b'"' | b'-' | b'0'..=b'9'))?..];
-        let mut tokens = serde_json::Deserializer::from_slice(rest).into_iter::<&serde_json::value::RawValue>();
-        let token = tokens.next()?.ok()?.get();
-        if !token.starts_with('"') && is_rounded(token) {
-            return Some(token);
-        }
-        rest = &rest[token.len()..];
+/// The first number of `json` that loses digits.
+pub(super) fn rounded_number(json: &str) -> Option<&str> {
+    numbers(json).map(|(_, number)| number).find(|number| is_rounded(number))
+}
+
+/// `json` with quotes around each whole number that does not fit 64 bits, if it has one.
+pub(crate) fn with_long_integers_quoted(json: &str) -> Option<String> {
+    let (mut quoted, mut done) = (String::new(), 0);
+    for (start, number) in numbers(json).filter(|(_, it)| !it.contains(['.', 'e', 'E']) && !fits_an_int(it)) {
+        quoted.extend([&json[done..start], "\"", number, "\""]);
+        done = start + number.len();
     }
+    (done > 0).then(|| quoted + &json[done..])
+}
+
+/// Each number as it is spelled, after its offset.
+fn numbers(json: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    let tokens = std::iter::from_fn(move || {
+        let start = end + json[end..].bytes().position(|byte| matches!(byte, b'"' | b'-' | b'0'..=b'9'))?;
+        let token = serde_json::Deserializer::from_str(&json[start..]).into_iter::<&RawValue>().next()?.ok()?.get();
+        end = start + token.len();
+        Some((start, token))
+    });
+    tokens.filter(|(_, token)| !token.starts_with('"'))
 }
 
 pub(super) fn refusal(number: &str) -> String {
     format!("the number {number:.60} has more than {FLOAT_DIGITS} digits and would be rounded; give it as a string")
 }
 
-fn has_float(value: &Value) -> bool {
+/// Without a float nothing was rounded, and the text need not be read again.
+pub(crate) fn has_float(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(has_float),
         Value::Object(entries) => entries.values().any(has_float),
@@ -33,5 +48,9 @@ fn has_float(value: &Value) -> bool {
 
 fn is_rounded(number: &str) -> bool {
     let digits = number.split(['e', 'E']).next().unwrap_or_default().replace(['-', '.'], "");
-    digits.trim_matches('0').len() > FLOAT_DIGITS && number.parse::<i64>().is_err() && number.parse::<u64>().is_err()
+    digits.trim_matches('0').len() > FLOAT_DIGITS && !fits_an_int(number)
+}
+
+fn fits_an_int(number: &str) -> bool {
+    number.parse::<i64>().is_ok() || number.parse::<u64>().is_ok()
 }

@@ -28,6 +28,23 @@ test("filesystem: results pass between tools, and arguments keep the schema's or
   assert.ok(!existsSync(join(folder, "copy.txt")));
 });
 
+test("filesystem: a file of JSON is text for len and contains, and data for a path", async () => {
+  const folder = scratch();
+  const text = '{ "needs": {"react": "19"} }\n';
+  writeFileSync(join(folder, "a.json"), text);
+  writeFileSync(join(folder, "list.json"), "[1, 2]");
+  const script = 'x = read_text_file "a.json"\nprint [(len x), (contains "react" x), x.needs.react]';
+  assert.equal(await call(script, filesystem(folder)), `[${text.length},true,"19"]\n`);
+  const { stderr } = await callFails('x = read_text_file "list.json"\nprint (len x)', filesystem(folder));
+  assert.match(stderr, /a text that spells a list/);
+});
+
+test("memory: structured content is data, and what is only in its text is an error", async () => {
+  const graph = 'made = create_entities [{name: "Ada", entityType: "person", observations: []}]\nx = read_graph\n';
+  assert.equal(await call(`${graph}print [(len x), (contains "entities" x)]`, memory()), "[2,true]\n");
+  assert.match((await callFails(`${graph}print (contains "Ada" x)`, memory())).stderr, /only in the text/);
+});
+
 test("filesystem: a fault on a later line stops the script before its first call", async () => {
   const folder = scratch();
   const { stderr } = await callFails('write_file "a.txt" "a"\nedit_file "a.txt" [{oldText: "a"}]', filesystem(folder));

@@ -66,7 +66,7 @@ async fn receive<H: ServerHandler>(
     // The header came in after 2025-03-26, so a client that sends none speaks that revision, or has not yet begun.
     let named = head.headers.get(HEADER_MCP_PROTOCOL_VERSION).and_then(|version| version.to_str().ok());
     let revision = Revision::named(named.unwrap_or(ProtocolVersion::V_2025_03_26.as_str()));
-    let framed = decode_line(&bytes, usize::MAX, revision);
+    let framed = decode_line(&bytes, endpoint.intake.admission, revision);
     drop(bytes);
     match framed {
         Framed::One(Incoming::Ignored) => {

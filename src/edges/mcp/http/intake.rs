@@ -20,7 +20,7 @@ const SMALL_BODY: u64 = 32 << 10;
 
 #[derive(Clone)]
 pub(super) struct Intake {
-    max_bytes: usize,
+    pub admission: stdio::Admission,
     timeout: Duration,
     large_bodies: Arc<Semaphore>,
 }
@@ -31,7 +31,7 @@ pub(super) type Turn = Option<OwnedSemaphorePermit>;
 impl Intake {
     pub fn new(bounds: &stdio::Options, timeout: Duration) -> Self {
         let large_bodies = Arc::new(Semaphore::new(bounds.max_open_calls));
-        Self { max_bytes: bounds.max_message, timeout, large_bodies }
+        Self { admission: bounds.admission(), timeout, large_bodies }
     }
 
     pub async fn read(&self, body: Body) -> Result<(Vec<u8>, Turn), Rejection> {
@@ -54,10 +54,11 @@ impl Intake {
     }
 
     fn check_size(&self, bytes: usize) -> Result<(), Rejection> {
-        if bytes <= self.max_bytes {
+        let max_bytes = self.admission.max_bytes;
+        if bytes <= max_bytes {
             return Ok(());
         }
-        let message = format!("the message is longer than the limit of {} bytes (--max-script)", self.max_bytes);
+        let message = format!("the message is longer than the limit of {max_bytes} bytes (--max-script)");
         Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message))
     }
 }

@@ -1,5 +1,6 @@
 //! From bytes to messages: what each line of input means, whatever it holds.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
 use std::{fmt, mem};
 
@@ -10,6 +11,7 @@ use rmcp::model::{
 };
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Revision;
@@ -44,9 +46,21 @@ pub(in crate::edges::mcp) enum Incoming {
     Notice(Box<ClientJsonRpcMessage>),
 }
 
-pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision: Revision) -> Framed {
+/// What a server takes.
+#[derive(Clone, Copy)]
+pub(in crate::edges::mcp) struct Admission {
+    pub max_bytes: usize,
+    /// As in [`Options`](super::Options).
+    pub refuses_rounding: bool,
+}
+
+pub(in crate::edges::mcp) fn decode_line(line: &[u8], admission: Admission, revision: Revision) -> Framed {
     let refused = |reason: &str| Framed::One(invalid(None, reason));
-    match parse(line, max_bytes) {
+    let checked =
+        |message, text: &[u8]| if admission.refuses_rounding { unless_rounded(message, text) } else { message };
+    let exceeded = Some(admission.max_bytes).filter(|&limit| line.len() > limit);
+    let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
+    match parse(line, exceeded) {
         Err(line) => Framed::One(*line),
         Ok(Value::Array(_)) if !revision.has_batches => {
             refused("only revision 2025-03-26 has batches; send one message at a time")
@@ -54,15 +68,34 @@ pub(in crate::edges::mcp) fn decode_line(line: &[u8], max_bytes: usize, revision
         Ok(Value::Array(messages)) if !(1..=MAX_BATCH).contains(&messages.len()) => {
             refused(&format!("batches hold 1 to {MAX_BATCH} messages"))
         }
-        Ok(Value::Array(messages)) => Framed::Batch(messages.into_iter().map(decode_batched).collect()),
-        Ok(message) => Framed::One(decode_message(message)),
+        Ok(Value::Array(messages)) => {
+            let mut texts = serde_json::from_slice::<Vec<&RawValue>>(line).unwrap_or_default().into_iter();
+            let decode = |message| checked(decode_batched(message), texts.next().map_or("", RawValue::get).as_bytes());
+            Framed::Batch(messages.into_iter().map(decode).collect())
+        }
+        Ok(message) => Framed::One(checked(decode_message(message), line)),
     }
 }
 
-fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Incoming>> {
-    let too_long = line.len() > max_bytes;
-    let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
-    if too_long {
+/// Refuses a call if a number among its arguments has more digits in `text` than have arrived.
+fn unless_rounded(message: Incoming, text: &[u8]) -> Incoming {
+    fn member<'j>(object: &'j [u8], key: &str) -> Option<&'j str> {
+        Some(serde_json::from_slice::<HashMap<String, &RawValue>>(object).ok()?.get(key)?.get())
+    }
+
+    if let Incoming::Request(id, request) = &message
+        && let ClientRequest::CallToolRequest(call) = &**request
+        && call.params.arguments.iter().flat_map(JsonObject::values).any(rounding::has_float)
+        && let Some(arguments) = member(text, "params").and_then(|params| member(params.as_bytes(), "arguments"))
+        && let Some(number) = rounding::rounded_number(arguments)
+    {
+        return Incoming::Refused(Some(id.clone()), ErrorData::invalid_params(rounding::refusal(number), None));
+    }
+    message
+}
+
+fn parse(line: &[u8], exceeded: Option<usize>) -> Result<Value, Box<Incoming>> {
+    if let Some(max_bytes) = exceeded {
         let message = format!("the message is longer than the limit of {max_bytes} bytes (--max-script)");
         return Err(
             invalid(trailing_id(line).or_else(|| salvage_id(&line[..max_bytes.min(line.len())])), message).into()
@@ -74,17 +107,9 @@ fn parse(line: &[u8], max_bytes: usize) -> Result<Value, Box<Incoming>> {
     if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
         return Err(invalid(salvage_id(line), format!("the message holds more than {MAX_VALUES} JSON values")).into());
     }
-    let message: Value = serde_json::from_slice(line).map_err(|error| {
-        Incoming::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None))
-    })?;
-    let is_call = |message: &Value| message["method"] == "tools/call";
-    let has_call = message.as_array().map_or_else(|| is_call(&message), |batch| batch.iter().any(is_call));
-    match has_call.then(|| rounding::rounded_number(line, &message)).flatten() {
-        Some(number) => {
-            Err(Incoming::Refused(salvage_id(line), ErrorData::invalid_params(rounding::refusal(number), None)).into())
-        }
-        None => Ok(message),
-    }
+    serde_json::from_slice(line).map_err(|error| {
+        Incoming::Refused(salvage_id(line), ErrorData::parse_error(format!("invalid JSON: {error}"), None)).into()
+    })
 }
 
 fn decode_batched(message: Value) -> Incoming {
@@ -213,7 +238,7 @@ fn salvage_id(line: &[u8]) -> Option<RequestId> {
         fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
             while let Some(key) = members.next_key::<&str>()? {
                 if key == "id" {
-                    let id = members.next_value::<&serde_json::value::RawValue>()?.get();
+                    let id = members.next_value::<&RawValue>()?.get();
                     // A number that the line ends in may have lost digits.
                     members.next_key::<IgnoredAny>()?;
                     *self.0 = (id.len() <= TAIL).then(|| serde_json::from_str(id).ok()).flatten();

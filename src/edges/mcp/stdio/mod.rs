@@ -20,7 +20,7 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-pub(super) use line::{Framed, Incoming, decode_line};
+pub(super) use line::{Admission, Framed, Incoming, decode_line};
 use outbox::Outbox;
 pub(super) use revision::Revision;
 use session::Session;
@@ -37,13 +37,27 @@ pub struct Options {
     pub max_open_calls: usize,
     /// The handler's changes, to be passed on to a legacy client.
     pub changes: ListChanges,
+    /// Whether to refuse a call with a number that parsing rounds. Only Capy's own tools take a string in its place.
+    pub(crate) refuses_rounding: bool,
     /// The threads on which the handler does the work of a call. Given them, a whole call runs there.
     pub(crate) workers: Option<Arc<Workers>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_message: 16 << 20, max_open_calls: 32, changes: ListChanges::default(), workers: None }
+        Self {
+            max_message: 16 << 20,
+            max_open_calls: 32,
+            changes: ListChanges::default(),
+            refuses_rounding: false,
+            workers: None,
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn admission(&self) -> Admission {
+        Admission { max_bytes: self.max_message, refuses_rounding: self.refuses_rounding }
     }
 }
 

@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::line::{Framed, Incoming, decode_line, read_line};
+use super::line::{Admission, Framed, Incoming, decode_line, read_line};
 use super::outbox::{Outbox, Outgoing};
 use super::replies::{Batch, ReplyTo};
 use super::{Options, Revision, Shutdown, Workers};
@@ -39,7 +39,7 @@ pub(super) struct Session<H> {
     shutdown: Shutdown,
     runtime: Handle,
     workers: Option<Arc<Workers>>,
-    max_message: usize,
+    admission: Admission,
     tasks: TaskTracker,
     /// The requests in flight, by their order of arrival: a careless client may use one id twice.
     open: Mutex<HashMap<u64, (RequestId, CancellationToken)>>,
@@ -77,7 +77,7 @@ impl<H: ServerHandler> Session<H> {
             shutdown,
             runtime: Handle::current(),
             workers: options.workers.clone(),
-            max_message: options.max_message,
+            admission: options.admission(),
             tasks: TaskTracker::new(),
             open: Mutex::default(),
             backlog: turns(BACKLOG_UNITS as usize),
@@ -92,8 +92,8 @@ impl<H: ServerHandler> Session<H> {
     pub fn read(self: Arc<Self>, mut input: impl BufRead) {
         let _drain_at_end = self.shutdown.drain.clone().drop_guard();
         let (mut line, mut reader) = (Vec::new(), SeenSoFar::default());
-        while read_line(&mut input, &mut line, self.max_message).unwrap_or(false) {
-            match decode_line(&line, self.max_message, reader.revision) {
+        while read_line(&mut input, &mut line, self.admission.max_bytes).unwrap_or(false) {
+            match decode_line(&line, self.admission, reader.revision) {
                 Framed::One(message) => self.take(message, &mut reader, || ReplyTo::Line(self.admit(line.len()))),
                 Framed::Batch(messages) => {
                     let turn = self.runtime.block_on(self.batches.clone().acquire_owned()).ok();

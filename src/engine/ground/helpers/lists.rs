@@ -14,7 +14,8 @@ use crate::engine::ground::value::{Buffer, Kind, List, Value, run_error};
 pub(super) fn contains<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
     let (wanted, budget) = (args.value(0), args.budget);
     let printed = |value: &Value<'a>| value.clone().into_text(budget);
-    Ok(Value::Bool(match args.value(1) {
+    let subject = args.value(1);
+    let is_found = match subject {
         Value::Nil => false,
         Value::List(list) => {
             let mut comparisons = list.iter().map(|item| item.equals(wanted, budget));
@@ -22,7 +23,10 @@ pub(super) fn contains<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {
         }
         Value::Map(map) => map.get(printed(wanted)?.as_str()).is_some(),
         other => printed(other)?.as_str().contains(printed(wanted)?.as_str()),
-    }))
+    };
+    let Some(wording) = subject.wording().filter(|_| !is_found) else { return Ok(Value::Bool(is_found)) };
+    budget.spend_on_bytes(wording.text().as_str().len());
+    wording.mentions(wanted, printed(wanted)?.as_str(), subject).map(Value::Bool)
 }
 
 pub(super) fn join(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
@@ -36,13 +40,20 @@ pub(super) fn join(args: &Args<'_, '_>, out: &mut Buffer<'_>) -> Fallible<()> {
     Ok(())
 }
 
-pub(super) fn len<'a>(args: &Args<'_, 'a>, of_text: fn(&str) -> usize) -> Value<'a> {
-    Value::count(match args.value(0) {
+pub(super) fn len<'a>(args: &Args<'_, 'a>, of_text: fn(&str) -> usize) -> Fallible<Value<'a>> {
+    let subject = args.value(0);
+    if let Some(wording) = subject.wording()
+        && let Some(text) = wording.counted(subject)?
+    {
+        args.budget.spend_on_bytes(text.as_str().len());
+        return Ok(Value::count(of_text(text.as_str())));
+    }
+    Ok(Value::count(match subject {
         Value::Text(text) => of_text(text.as_str()),
         Value::List(list) => list.len(),
         Value::Map(map) => map.len(),
         _ => 0,
-    })
+    }))
 }
 
 pub(super) fn keys<'a>(args: &Args<'_, 'a>) -> Fallible<Value<'a>> {

@@ -58,6 +58,8 @@ pub(crate) enum Quirk {
     TakesItem,
     /// It gives the field that its first argument names, of each item of its list.
     Plucks,
+    /// It looks into its last argument, which may be a string, a list or a map.
+    Inspects,
     /// It stands in for a missing value.
     Defaults,
     /// Under `--classic` it receives a capture's text.

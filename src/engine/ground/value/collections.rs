@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::wording::Wording;
 use super::{Buffer, Mark, Marking, Text, Value};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
 use crate::engine::ground::limits::{Budget, Lease};
@@ -39,6 +40,7 @@ pub(crate) struct List<'a> {
     items: VecDeque<Value<'a>>,
     depth: u32,
     pub layout: Layout,
+    pub(super) wording: Option<Rc<Wording<'a>>>,
     lease: Lease<'a>,
 }
 
@@ -46,7 +48,7 @@ impl<'a> List<'a> {
     pub fn with_capacity(capacity: usize, budget: &'a Budget<'a>) -> Fallible<Self> {
         let mut lease = Lease::new(budget);
         lease.grow(size_of::<Self>() + capacity * size_of::<Value<'_>>())?;
-        Ok(Self { items: VecDeque::with_capacity(capacity), depth: 1, layout: Layout::Block, lease })
+        Ok(Self { items: VecDeque::with_capacity(capacity), depth: 1, layout: Layout::Block, wording: None, lease })
     }
 
     pub fn collect(
@@ -65,11 +67,13 @@ impl<'a> List<'a> {
     /// The list behind `shared`, copied first if anything else holds it.
     #[inline(always)]
     pub fn make_mut(shared: &mut Rc<Self>) -> Fallible<&mut Self> {
-        make_mut(shared, |list| {
+        let list = make_mut(shared, |list| {
             let mut copy = Self::with_capacity(list.len(), list.lease.budget())?;
             copy.items.extend(list.iter().cloned());
             Ok(Self { depth: list.depth, layout: list.layout, ..copy })
-        })
+        })?;
+        list.wording = None;
+        Ok(list)
     }
 
     pub fn len(&self) -> usize {

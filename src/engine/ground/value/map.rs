@@ -9,6 +9,7 @@ use either::Either;
 use smallvec::SmallVec;
 
 use super::collections::{deepen, make_mut};
+use super::wording::Wording;
 use super::{Key, Layout, Value};
 use crate::engine::ground::diagnostic::Fallible;
 use crate::engine::ground::limits::{Budget, Lease};
@@ -51,6 +52,7 @@ pub(crate) struct Map<'a> {
     pub origin: Cell<Option<Origin>>,
     /// What the paths of `set` call it.
     pub part: Option<Box<Key<'a>>>,
+    pub(super) wording: Option<Rc<Wording<'a>>>,
     lease: Lease<'a>,
 }
 
@@ -101,7 +103,7 @@ impl<'a> Map<'a> {
         lease.grow(Self::footprint(capacity))?;
         let entries = Entries::Few(Vec::with_capacity(capacity.min(FEW_ENTRIES)));
         let (layout, is_own, origin, part) = Default::default();
-        Ok(Self { entries, depth: 1, layout, is_sealed: false, is_own, origin, part, lease })
+        Ok(Self { entries, depth: 1, layout, is_sealed: false, is_own, origin, part, wording: None, lease })
     }
 
     /// A map with these entries, of which a document leaves out those that are nil.
@@ -121,7 +123,7 @@ impl<'a> Map<'a> {
     /// The map behind `shared`, copied first if anything else holds it.
     #[inline(always)]
     pub fn make_mut(shared: &mut Rc<Self>) -> Fallible<&mut Self> {
-        make_mut(shared, |map| {
+        let map = make_mut(shared, |map| {
             let mut lease = Lease::new(map.lease.budget());
             lease.grow(Self::footprint(map.len()))?;
             let (is_own, origin, part) = (map.is_own.clone(), map.origin.clone(), map.part.clone());
@@ -133,9 +135,12 @@ impl<'a> Map<'a> {
                 is_own,
                 origin,
                 part,
+                wording: None,
                 lease,
             })
-        })
+        })?;
+        map.wording = None;
+        Ok(map)
     }
 
     pub fn len(&self) -> usize {

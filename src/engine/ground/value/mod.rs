@@ -8,6 +8,7 @@ mod numeral;
 mod operators;
 mod print;
 mod text;
+mod wording;
 
 use std::rc::Rc;
 
@@ -18,6 +19,7 @@ pub(crate) use numeral::{LONGEST_NUMERAL, Numeral};
 pub(crate) use operators::{ArithmeticFault, Number, Operator, negate};
 pub(crate) use print::{Notation, json_string};
 pub(crate) use text::{Buffer, Text};
+pub use wording::Declared;
 
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem, quoted};
 use crate::engine::ground::limits::Budget;

@@ -246,6 +246,20 @@ impl Value<'_> {
     }
 
     fn equals_otherwise(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {
+        match ((self, self.wording()), (other, other.wording())) {
+            ((Self::Text(text), _), (_, Some(wording))) | ((_, Some(wording)), (Self::Text(text), _)) => {
+                budget.spend_on_bytes(text.as_str().len());
+                Ok(text.as_str() == wording.text().as_str())
+            }
+            ((_, Some(left)), (_, Some(right))) => {
+                budget.spend_on_bytes(left.text().as_str().len());
+                Ok(self.has_same_data(other, budget)? && left.check_equal(right, self).map(|()| true)?)
+            }
+            _ => self.has_same_data(other, budget),
+        }
+    }
+
+    fn has_same_data(&self, other: &Self, budget: &Budget<'_>) -> Fallible<bool> {
         let all = |pairs: &mut dyn Iterator<Item = (&Self, &Self)>| {
             pairs
                 .map(|(left, right)| left.equals(right, budget))

@@ -21,7 +21,10 @@ impl Value<'_> {
             Self::Nil => Ok(()),
             Self::Text(text) => out.push_text(text),
             Self::Numeral(numeral) => out.push(numeral.as_str(), Mark::Bare),
-            Self::List(_) | Self::Map(_) => self.write(Notation::Printed, Mark::Data, out),
+            Self::List(_) | Self::Map(_) => match self.wording() {
+                Some(wording) => out.push_text(wording.text()),
+                None => self.write(Notation::Printed, Mark::Data, out),
+            },
             // A minus after the library's own could open a comment.
             Self::Int(..0) | Self::Float(..0.0) => self.write(Notation::Json, Mark::Bare, out),
             _ => self.write(Notation::Json, Mark::Output, out),

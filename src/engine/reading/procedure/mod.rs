@@ -1,6 +1,6 @@
 //! Checks a whole script of tool calls, and lowers it to [`Instruction`]s over the expressions of library bodies.
 //!
-//! A name belongs to the whole script, so that a loop can add to it. It has three variables, since a result is text
+//! A name belongs to the whole script, so that a loop can add to it. It has four variables, since a result is text
 //! in one place and data in another.
 
 mod calls;
@@ -27,12 +27,14 @@ use names::{Lineage, Usage, Variable};
 pub(crate) enum Facet {
     Value,
     Text,
+    /// The value if it has parts, and else the text: a number has no length.
+    Subject,
     /// A list of the values in which a path may start.
     Readings,
 }
 
 impl Facet {
-    const ALL: [Self; 3] = [Self::Value, Self::Text, Self::Readings];
+    pub const ALL: [Self; 4] = [Self::Value, Self::Text, Self::Subject, Self::Readings];
 
     pub fn slot(self, name: usize) -> usize {
         name * Self::ALL.len() + self as usize

@@ -43,6 +43,8 @@ pub(super) enum Usage {
     Value,
     /// A result's name means its text.
     Text,
+    /// Something to count or to search.
+    Subject,
     /// Whether it is there, so a missing field is nil and no error.
     Test,
 }
@@ -53,8 +55,12 @@ impl Resolver<'_, '_> {
         self.read_string(expr);
         match &mut expr.kind {
             ExprKind::Name(name) | ExprKind::Enclosed(name) => {
-                let (kind, lineage) =
-                    self.read(name, expr.span, if usage == Usage::Text { Facet::Text } else { Facet::Value });
+                let facet = match usage {
+                    Usage::Text => Facet::Text,
+                    Usage::Subject => Facet::Subject,
+                    Usage::Value | Usage::Test => Facet::Value,
+                };
+                let (kind, lineage) = self.read(name, expr.span, facet);
                 expr.kind = kind;
                 return lineage;
             }
@@ -235,6 +241,7 @@ impl Resolver<'_, '_> {
             let usage = match params.get(index) {
                 Some(Param::Text | Param::Printed) => Usage::Text,
                 _ if matches!(quirk, Quirk::Defaults) => Usage::Test,
+                _ if matches!(quirk, Quirk::Inspects) && index + 1 == params.len() => Usage::Subject,
                 _ => Usage::Value,
             };
             subject = self.resolve(argument, usage);

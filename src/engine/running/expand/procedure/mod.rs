@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::{Expander, Expansion, Frame};
 use crate::engine::ground::diagnostic::{Code, Diagnostic, Fallible, Problem};
 use crate::engine::ground::limits::Lease;
-use crate::engine::ground::value::{List, Mark, Text, Value, run_error};
+use crate::engine::ground::value::{Declared, Kind, List, Mark, Text, Value, run_error};
 use crate::engine::reading::procedure::{ActionKind, Checked, Facet, Instruction};
 
 /// What a tool gave back.
@@ -20,6 +20,11 @@ pub trait Outcome {
 
     /// The ways to read it as data. A path takes the first that fits, and the name alone means the last.
     fn readings(&self) -> Vec<Json>;
+
+    /// Whether its tool has called it text or data, which decides what `len` and `contains` look at.
+    fn declared(&self) -> Declared {
+        Declared::Nothing
+    }
 
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
@@ -181,7 +186,7 @@ impl<'a, R: Outcome> Performance<'_, '_, 'a, R> {
     fn assign(&mut self, expander: &mut Expander<'a>, name: usize, value: Value<'a>) -> Fallible<()> {
         let readings = List::collect([Ok(value.clone())], expander.budget)?;
         self.names[name] = Named { result: None, is_set: true };
-        set_views(expander, name, [value.clone(), value, readings]);
+        set_views(expander, name, [value.clone(), value.clone(), value, readings]);
         Ok(())
     }
 
@@ -200,22 +205,27 @@ impl<'a, R: Outcome> Performance<'_, '_, 'a, R> {
         if readings.is_empty() {
             readings.push(text.clone());
         }
-        let value = readings.last().cloned().unwrap_or_default();
-        set_views(expander, name, [value, text, List::collect(readings.into_iter().map(Ok), budget)?]);
+        let mut value = readings.last().cloned().unwrap_or_default();
+        if let Value::Text(text) = &text {
+            value.set_wording(text.clone(), outcome.declared())?;
+        }
+        let subject = if matches!(value.kind(), Kind::Text | Kind::List | Kind::Map) { &value } else { &text }.clone();
+        set_views(expander, name, [value, text, subject, List::collect(readings.into_iter().map(Ok), budget)?]);
         self.names[name] = Named { result: Some((held.clone(), lease)), is_set: true };
         Ok(())
     }
 }
 
-fn set_views<'a>(expander: &mut Expander<'a>, name: usize, views: [Value<'a>; 3]) {
-    for (view, value) in [Facet::Value, Facet::Text, Facet::Readings].into_iter().zip(views) {
+fn set_views<'a>(expander: &mut Expander<'a>, name: usize, views: [Value<'a>; 4]) {
+    for (view, value) in Facet::ALL.into_iter().zip(views) {
         expander.variables[view.slot(name)] = value;
     }
 }
 
-/// A string as it is, and anything else as JSON.
+/// A string or a result's text as it is, and anything else as JSON.
 fn printed(value: &Value<'_>, lease: &mut Lease<'_>) -> Fallible<String> {
-    Ok(match value.to_json(lease)? {
+    let text = value.wording().map(|wording| Value::Text(wording.text().clone()));
+    Ok(match text.as_ref().unwrap_or(value).to_json(lease)? {
         Json::String(text) => text,
         other => other.to_string(),
     })

@@ -235,3 +235,13 @@ fn names_that_would_collide_say_what_they_are() {
         "typesNode babelCore node exportsDot exportsDotSlashStar testColonUnit testUnit response200 response404 setValue size specSize"
     );
 }
+
+#[test]
+fn a_key_with_no_value_is_written_when_it_is_asked_for() {
+    let more =
+        ["manual:\npush:\nlast: 1\n", "manual:\npush: main\nlast: 1\n", "push: dev\nlast: 1\n", "push:\nlast: 1\n"];
+    let (_, library) =
+        learn("yaml", ["mail", "sms", "audit", "index"].iter().zip(more).map(|(name, more)| worker(name, 1, more)));
+    assert_eq!(library.run("worker feed null manual").unwrap(), worker("feed", 1, more[0]));
+    assert_eq!(library.run("worker feed dev").unwrap(), worker("feed", 1, more[2]));
+}

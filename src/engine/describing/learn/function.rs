@@ -146,24 +146,48 @@ impl FunctionWriter<'_> {
                     self.entry(entry, value)
                 };
                 let mut code = Snippet::group("{", entries.iter().map(entry), "}");
-                if let Some(index) = repeated {
-                    code = code.between("(merged [", &format!(", given.{}])", statement.children[*index].name));
+                let mut more: Vec<_> = entries.iter().filter_map(|entry| self.null_entry(entry)).collect();
+                more.extend(repeated.map(|index| format!("given.{}", statement.children[index].name)));
+                if !more.is_empty() {
+                    code = code.between("(merged [", &format!(", {}])", more.join(", ")));
                 }
                 part.iter().fold(code, |code, name| code.between(&format!("(part \"{name}\" "), ")"))
             }
         }
     }
 
-    fn entry(&mut self, entry: &ShapeEntry, value: Snippet) -> Snippet {
-        let name = match &entry.key {
+    /// A map leaves out a null that is computed, so one that the samples have is spelled in a map of its own.
+    fn null_entry(&self, entry: &ShapeEntry) -> Option<String> {
+        let FamilyStatement { fillings, table, arguments, .. } = self.statement;
+        let test = match &entry.value {
+            Skeleton::Optional(part, inner) => match **inner {
+                Skeleton::Column(index) if matches!(fillings[index], Filling::Constant(Json::Null)) => {
+                    self.conditions[*part].clone()
+                }
+                _ => return None,
+            },
+            Skeleton::Column(index) if table.columns[*index].values.contains(&Some(Json::Null)) => {
+                let Filling::Argument(argument) = fillings[*index] else { return None };
+                format!("{} == null", arguments[argument].name)
+            }
+            _ => return None,
+        };
+        Some(format!("{test} ? {{{}: null}}", self.key(entry)))
+    }
+
+    fn key(&self, entry: &ShapeEntry) -> String {
+        match &entry.key {
             EntryKey::Fixed(name) => key(name),
             EntryKey::Column(index) => match &self.statement.fillings[*index] {
                 Filling::Constant(name) => key(name.as_str().unwrap_or_default()),
                 Filling::Pattern(text) => self.statement.spell(text),
                 Filling::Argument(index) => self.statement.spell(&pattern::hole(*index).to_string()),
             },
-        };
-        let mut code = value.between(&format!("{name}: "), "");
+        }
+    }
+
+    fn entry(&mut self, entry: &ShapeEntry, value: Snippet) -> Snippet {
+        let mut code = value.between(&format!("{}: ", self.key(entry)), "");
         code.comments = self.comments.extract_if(.., |(keys, _)| *keys == entry.keys).map(|(_, text)| text).collect();
         code
     }

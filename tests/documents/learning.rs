@@ -232,7 +232,8 @@ fn names_that_would_collide_say_what_they_are() {
     let (learned, _) = learn("yaml", [100, 300, 500].map(file));
     assert_eq!(
         learned.statements[0].arguments.join(" "),
-        "typesNode babelCore node exportsDot exportsDotSlashStar testColonUnit testUnit response200 response404 setValue size specSize"
+        "typesNode babelCore node exportsDot exportsDotSlashStar testColonUnit testUnit response200 response404 \
+         setValue size specSize"
     );
 }
 

@@ -65,12 +65,11 @@ pub(super) fn labels(keys: &[&str], outer: &str) -> Vec<Option<String>> {
         let name = name(words(&key.chars().map(sign).collect::<String>()))?;
         Some(if words(key).is_empty() { joined(outer, &name) } else { name })
     };
-    let fuller: [&dyn Fn(&str) -> Option<String>; 2] = [&|key| name(words(key)), &spelled_out];
     let mut names: Vec<_> = keys.iter().map(|key| label(key)).collect();
-    for spell in fuller {
+    for with_signs in [false, true] {
         let clashes = clashes(&names);
-        for (name, key) in names.iter_mut().zip(keys).filter(|(name, _)| name.is_none() || clashes.contains(name)) {
-            *name = spell(key);
+        for (own, key) in names.iter_mut().zip(keys).filter(|(own, _)| own.is_none() || clashes.contains(own)) {
+            *own = if with_signs { spelled_out(key) } else { name(words(key)) };
         }
     }
     names

@@ -105,7 +105,7 @@ impl<'a> Expander<'a> {
         self.visit_while(visits, frame, |expander| each(expander).map(|()| true))
     }
 
-    /// Stops once `each` gives false. The index of a list's item counts those that passed the filter.
+    /// Stops once `each` gives false.
     #[inline(always)]
     pub(super) fn visit_while(
         &mut self,
@@ -120,8 +120,7 @@ impl<'a> Expander<'a> {
             Value::Map(map) => Either::Right(map.iter().map(|(key, item)| (Some(key), item))),
             other => return Err(run_error(format!("`for` needs a list or a map, but gets {}", other.describe()))),
         };
-        let mut index = 0;
-        for (key, item) in items {
+        for (index, (key, item)) in items.enumerate() {
             self.budget.step()?;
             if let Some(slot) = visits.key {
                 self.variables[frame.base + slot] =
@@ -133,7 +132,6 @@ impl<'a> Expander<'a> {
             {
                 continue;
             }
-            index += 1;
             if !each(self)? {
                 break;
             }

@@ -9,7 +9,7 @@ use crate::engine::reading::program::documents::{Documents, PathPattern, Risk, S
 use crate::engine::reading::program::schema::Schema;
 use crate::engine::reading::syntax::ast::{self, Arg, Editor, ExprKind, StatementKind, Word};
 
-const RISK_VARIABLES: [&str; 3] = ["value", "key", "document"];
+const RISK_VARIABLES: [&str; 4] = ["value", "key", "path", "document"];
 
 /// The value of `--allow-risk` that is no risk's name.
 pub(crate) const ALL_RISKS: &str = "all";

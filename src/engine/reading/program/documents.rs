@@ -62,7 +62,7 @@ pub(crate) struct Risk {
     pub description: String,
 }
 
-/// One `risk` block. Its first variables are `value`, `key` and `document`.
+/// One `risk` block. Its first variables are `value`, `key`, `path` and `document`.
 pub(crate) struct Watch {
     pub risk: usize,
     pub body: Body,

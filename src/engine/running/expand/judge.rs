@@ -4,7 +4,7 @@ use super::{Expander, Frame};
 use crate::engine::ground::data::path::{Step, spell};
 use crate::engine::ground::data::walk::{Flow, visit};
 use crate::engine::ground::diagnostic::{Code, Fallible, Problem};
-use crate::engine::ground::value::{Buffer, Key, Origin, Text, Value};
+use crate::engine::ground::value::{Buffer, Key, List, Origin, Text, Value};
 use crate::engine::reading::check::ALL_RISKS;
 use crate::engine::reading::program::documents::{PathPattern, Risk, Watch};
 use crate::engine::running::script::mention::mention;
@@ -84,12 +84,13 @@ impl<'a> Expander<'a> {
     /// Any error of a risk's statements counts as reaching it, so that a value of an odd kind cannot slip past.
     fn judge(&mut self, watch: &'a Watch, document: &Value<'a>, steps: &[Step<'a>], value: &Value<'a>) -> Fallible<()> {
         let frame = Frame { base: self.allot(watch.body.slots)?, ..Frame::default() };
-        let key = match steps.last() {
-            Some(Step::Key(key)) => key.to_value(self.budget)?,
-            Some(Step::Index(index)) => Value::count(*index),
-            None => Value::Nil,
+        let as_value = |step: &Step<'a>| match step {
+            Step::Key(key) => key.to_value(self.budget),
+            Step::Index(index) => Ok(Value::count(*index)),
         };
-        self.variables[frame.base..][..3].clone_from_slice(&[value.clone(), key, document.clone()]);
+        let key = steps.last().map_or(Ok(Value::Nil), as_value)?;
+        let path = List::collect(steps.iter().map(as_value), self.budget)?;
+        self.variables[frame.base..][..4].clone_from_slice(&[value.clone(), key, path, document.clone()]);
         let verdict = self.run(&watch.body.statements, &frame, &mut Buffer::new(self.budget, Default::default()));
         self.variables.truncate(frame.base);
         let reason = match verdict {

@@ -187,7 +187,7 @@ fn a_number_that_would_arrive_rounded_is_refused() {
 }
 
 #[test]
-fn a_number_that_would_arrive_rounded_fails_only_its_own_request_to_a_tool_of_ours() {
+fn a_number_that_would_arrive_rounded_fails_only_its_own_request() {
     let sandbox = Sandbox::new().with("lib.capy", "export function f v:any\n write v\nend");
     let call = |id: u32, number: &str, meta: &str| {
         let params = format!(r#"{{"name":"f","arguments":{{"v":{number}}},"_meta":{{"at":{meta}}}}}"#);
@@ -195,8 +195,8 @@ fn a_number_that_would_arrive_rounded_fails_only_its_own_request_to_a_tool_of_ou
     };
     let long = "0.50000000000000000000001";
     let handshake = request(1, "initialize", json!({"protocolVersion": "2025-03-26"}));
-    let input = format!("{handshake}\n[{}, {}, {PING}]\n", call(2, long, "0"), call(3, "1.5", long));
-    let answers = |line: &str| {
+    let answers = |line: &str, number: &str| {
+        let input = format!("{handshake}\n[{}, {}, {PING}]\n", call(2, number, "0"), call(3, "1.5", number));
         let batch = parsed(sandbox.run_with_input(line, &input).succeeds().as_bytes()).pop().unwrap();
         assert_eq!(batch.as_array().unwrap().len(), 3, "{batch}");
         [2, 3].map(|id| {
@@ -204,7 +204,9 @@ fn a_number_that_would_arrive_rounded_fails_only_its_own_request_to_a_tool_of_ou
             reply["error"]["message"].as_str().or(reply["result"]["content"][0]["text"].as_str()).unwrap().to_owned()
         })
     };
-    let [refused, answered] = answers("mcp lib.capy");
-    assert!(refused.contains("would be rounded") && answered == "1.5", "{refused} {answered}");
-    assert_eq!(answers("mcp --wrap --direct -- capy-mcp lib.capy"), ["0.5", "1.5"]);
+    let wrapped = "mcp --wrap --direct -- capy-mcp lib.capy";
+    for [refused, answered] in [answers("mcp lib.capy", long), answers(wrapped, "123456789012345678901234567")] {
+        assert!(refused.contains("would be rounded") && answered == "1.5", "{refused} {answered}");
+    }
+    assert_eq!(answers(wrapped, long), ["0.5", "1.5"]);
 }

@@ -6,15 +6,19 @@ use serde_json::value::RawValue;
 /// A client that has the number as a float writes no more digits than these.
 const FLOAT_DIGITS: usize = 17;
 
-/// The first number of `json` that loses digits.
-pub(super) fn rounded_number(json: &str) -> Option<&str> {
-    numbers(json).map(|(_, number)| number).find(|number| is_rounded(number))
+/// The numbers of `json` that lose digits.
+pub(super) fn rounded_numbers(json: &str) -> impl Iterator<Item = &str> {
+    numbers(json).map(|(_, number)| number).filter(|number| is_rounded(number))
+}
+
+pub(super) fn is_whole(number: &str) -> bool {
+    !number.contains(['.', 'e', 'E'])
 }
 
 /// `json` with quotes around each whole number that does not fit 64 bits, if it has one.
 pub(crate) fn with_long_integers_quoted(json: &str) -> Option<String> {
     let (mut quoted, mut done) = (String::new(), 0);
-    for (start, number) in numbers(json).filter(|(_, it)| !it.contains(['.', 'e', 'E']) && !fits_an_int(it)) {
+    for (start, number) in numbers(json).filter(|(_, it)| is_whole(it) && !fits_an_int(it)) {
         quoted.extend([&json[done..start], "\"", number, "\""]);
         done = start + number.len();
     }

@@ -72,7 +72,7 @@ impl Server {
             max_message: self.dispatcher.config.max_message(),
             max_open_calls: self.workers.capacity(),
             changes: self.changes.clone(),
-            refuses_rounding: true,
+            minds_fractions: true,
             workers: Some(self.workers.clone()),
         }
     }

@@ -60,7 +60,7 @@ impl TypedTool {
             // Some clients send numbers and lists as JSON inside a string.
             let decoded = value.as_str().filter(|_| input.is_json).and_then(|text| {
                 let decoded: Value = serde_json::from_str(text).ok()?;
-                let is_exact = super::rounding::rounded_number(text).is_none();
+                let is_exact = super::rounding::rounded_numbers(text).next().is_none();
                 (is_exact && !decoded.is_null() && !decoded.is_string()).then_some(decoded)
             });
             Some((input.name.clone(), decoded.unwrap_or_else(|| value.clone())))

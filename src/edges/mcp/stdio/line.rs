@@ -51,13 +51,12 @@ pub(in crate::edges::mcp) enum Incoming {
 pub(in crate::edges::mcp) struct Admission {
     pub max_bytes: usize,
     /// As in [`Options`](super::Options).
-    pub refuses_rounding: bool,
+    pub minds_fractions: bool,
 }
 
 pub(in crate::edges::mcp) fn decode_line(line: &[u8], admission: Admission, revision: Revision) -> Framed {
     let refused = |reason: &str| Framed::One(invalid(None, reason));
-    let checked =
-        |message, text: &[u8]| if admission.refuses_rounding { unless_rounded(message, text) } else { message };
+    let checked = |message, text: &[u8]| unless_rounded(message, text, admission.minds_fractions);
     let exceeded = Some(admission.max_bytes).filter(|&limit| line.len() > limit);
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii();
     match parse(line, exceeded) {
@@ -78,7 +77,7 @@ pub(in crate::edges::mcp) fn decode_line(line: &[u8], admission: Admission, revi
 }
 
 /// Refuses a call if a number among its arguments has more digits in `text` than have arrived.
-fn unless_rounded(message: Incoming, text: &[u8]) -> Incoming {
+fn unless_rounded(message: Incoming, text: &[u8], minds_fractions: bool) -> Incoming {
     fn member<'j>(object: &'j [u8], key: &str) -> Option<&'j str> {
         Some(serde_json::from_slice::<HashMap<String, &RawValue>>(object).ok()?.get(key)?.get())
     }
@@ -87,7 +86,7 @@ fn unless_rounded(message: Incoming, text: &[u8]) -> Incoming {
         && let ClientRequest::CallToolRequest(call) = &**request
         && call.params.arguments.iter().flat_map(JsonObject::values).any(rounding::has_float)
         && let Some(arguments) = member(text, "params").and_then(|params| member(params.as_bytes(), "arguments"))
-        && let Some(number) = rounding::rounded_number(arguments)
+        && let Some(number) = rounding::rounded_numbers(arguments).find(|it| minds_fractions || rounding::is_whole(it))
     {
         return Incoming::Refused(Some(id.clone()), ErrorData::invalid_params(rounding::refusal(number), None));
     }

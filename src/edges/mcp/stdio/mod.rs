@@ -37,8 +37,8 @@ pub struct Options {
     pub max_open_calls: usize,
     /// The handler's changes, to be passed on to a legacy client.
     pub changes: ListChanges,
-    /// Whether to refuse a call with a number that parsing rounds. Only Capy's own tools take a string in its place.
-    pub(crate) refuses_rounding: bool,
+    /// Whether to refuse a fraction that parsing rounds, as a whole number always is. Other servers round it too.
+    pub(crate) minds_fractions: bool,
     /// The threads on which the handler does the work of a call. Given them, a whole call runs there.
     pub(crate) workers: Option<Arc<Workers>>,
 }
@@ -49,7 +49,7 @@ impl Default for Options {
             max_message: 16 << 20,
             max_open_calls: 32,
             changes: ListChanges::default(),
-            refuses_rounding: false,
+            minds_fractions: false,
             workers: None,
         }
     }
@@ -57,7 +57,7 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn admission(&self) -> Admission {
-        Admission { max_bytes: self.max_message, refuses_rounding: self.refuses_rounding }
+        Admission { max_bytes: self.max_message, minds_fractions: self.minds_fractions }
     }
 }
 

@@ -17,8 +17,8 @@ pub(crate) struct OutputKind {
     pub(super) is_xml: bool,
     pub(super) runs_in_browser: bool,
     pub(super) has_jsx: bool,
-    /// Whether a comment in it may be a directive, which even a name could help to spell.
-    pub has_directives: bool,
+    /// What starts a comment that may be a directive, which even a name could help to spell.
+    pub directive_markers: &'static [&'static str],
     pub(super) database: Option<Database>,
 }
 
@@ -42,7 +42,7 @@ const fn kind(words: &'static str, root: &'static Region) -> OutputKind {
         is_xml: false,
         runs_in_browser: false,
         has_jsx: false,
-        has_directives: false,
+        directive_markers: &[],
         database: None,
     }
 }
@@ -51,13 +51,10 @@ const fn of_words(words: &'static str, root: &'static Region) -> OutputKind {
     OutputKind { minds_names: true, ..kind(words, root) }
 }
 
-const fn with_directives(words: &'static str, root: &'static Region) -> OutputKind {
-    OutputKind { has_directives: true, ..kind(words, root) }
-}
-
 const fn sql_for(database: Database, words: &'static str, root: &'static Region) -> OutputKind {
-    let has_directives = matches!(database, Database::Any | Database::Mysql);
-    OutputKind { database: Some(database), has_directives, ..kind(words, root) }
+    let directive_markers: &[&str] =
+        if matches!(database, Database::Any | Database::Mysql) { &["--", "/*"] } else { &[] };
+    OutputKind { database: Some(database), directive_markers, ..kind(words, root) }
 }
 
 const HTML: OutputKind = OutputKind { is_markup: true, runs_in_browser: true, ..kind("html htm", &markup::MARKUP) };
@@ -78,7 +75,7 @@ static KINDS: &[OutputKind] = &[
     sql_for(Database::Sqlite, "sqlite", &sql::SQL),
     sql_for(Database::Mysql, "mysql mariadb", &sql::MYSQL),
     of_words("sh bash zsh ksh dash shell", &shell::SHELL),
-    with_directives("py pyi python", &programs::PYTHON),
+    OutputKind { directive_markers: &["#"], ..kind("py pyi python", &programs::PYTHON) },
     OutputKind { has_jsx: true, ..kind("js mjs cjs jsx javascript node", &javascript::JAVASCRIPT) },
     kind("ts mts cts typescript deno", &javascript::JAVASCRIPT),
     OutputKind { has_jsx: true, ..kind("tsx", &javascript::JAVASCRIPT) },
@@ -86,7 +83,7 @@ static KINDS: &[OutputKind] = &[
     kind("cpp cc cxx hpp hh hxx", &programs::C),
     kind("cs csharp", &programs::CSHARP),
     kind("java", &programs::JAVA),
-    with_directives("go", &programs::GO),
+    OutputKind { directive_markers: &["//", "/*"], ..kind("go", &programs::GO) },
     kind("rs rust", &programs::RUST),
     kind("swift", &programs::SWIFT),
     of_words("hcl tf tfvars tofu", &programs::HCL),

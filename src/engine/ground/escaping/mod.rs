@@ -94,7 +94,7 @@ impl<'t> Rewriter<'_, 't, '_> {
         let mut scanner = Scanner::new(kind, root, self.draft.written().len());
         while let Some(piece) = self.draft.next_piece()? {
             let is_harmless_name = !kind.minds_names && piece.is_plain_name();
-            if is_harmless_name && !kind.has_directives {
+            if is_harmless_name && kind.directive_markers.is_empty() {
                 continue;
             }
             self.draft.keep_up_to(piece.bytes.start)?;

@@ -69,20 +69,27 @@ impl Checker<'_> {
             program.each_literal(&mut |text| escaping.conf = escaping.conf.or_else(|| OutputKind::of_conf(text)));
             escaping.main = escaping.main.or(escaping.conf.filter(|_| is_conf));
         }
+        let mut directive_markers = BTreeSet::<&str>::new();
         for KnownOutput { path, kind, .. } in program.outputs(&escaping) {
+            directive_markers.extend(kind.iter().flat_map(|kind| kind.directive_markers));
             let escapes_html = kind.is_none() && !self.classic || escaping.escapes_html(path.as_deref());
             let is_judged =
                 kind.map_or(!self.classic && (escaping.is_sealed || !escaping.is_off), |kind| escaping.judges(kind));
             escaping.tracking = Tracking {
                 keeps_marks: escaping.tracking.keeps_marks || is_judged || escapes_html || self.has_columns,
                 has_columns: self.has_columns,
-                minds_names: escaping.tracking.minds_names
-                    || self.classic
-                    || kind.is_none_or(|kind| kind.minds_names || kind.has_directives),
+                minds_names: escaping.tracking.minds_names || self.classic || kind.is_none_or(|kind| kind.minds_names),
                 has_markup: escaping.tracking.has_markup || escapes_html,
                 has_sealed_data: escaping.tracking.has_sealed_data
                     || (escaping.is_sealed && kind.is_none_or(|kind| kind.minds_names)),
             };
+        }
+        if !directive_markers.is_empty() {
+            // Marking every name is slow, so it is done only if one can follow the start of such a comment.
+            program.each_literal(&mut |text| {
+                let line = text.rsplit('\n').next().unwrap_or_default();
+                escaping.tracking.minds_names |= directive_markers.iter().any(|marker| line.contains(marker));
+            });
         }
         escaping
     }

@@ -103,6 +103,7 @@ impl Program {
 
     pub fn each_literal(&self, visit: &mut dyn FnMut(&str)) {
         self.bodies().for_each(|body| body.each_literal(visit));
+        self.context.iter().for_each(|(_, value)| value.walk(&mut |expr| literals_of(expr, visit)));
     }
 
     fn bodies(&self) -> impl Iterator<Item = &Body> {
@@ -131,24 +132,29 @@ impl FileBlock {
 
 impl Body {
     fn each_literal(&self, visit: &mut dyn FnMut(&str)) {
-        fn of_parts(parts: &[Part], visit: &mut dyn FnMut(&str)) {
-            parts.iter().for_each(|part| {
-                if let Part::Text(text) = part {
-                    visit(text)
-                }
-            });
-        }
         for statement in &self.statements {
             statement.walk(&mut |inner| {
                 if let StatementKind::Write(parts) = &inner.kind {
-                    of_parts(parts, visit)
+                    literals_among(parts, visit)
                 }
             });
         }
-        self.walk_exprs(&mut |expr| match expr {
-            Expr::Text(text) => visit(text),
-            Expr::Template(parts) => of_parts(parts, visit),
-            _ => {}
-        });
+        self.walk_exprs(&mut |expr| literals_of(expr, visit));
+    }
+}
+
+fn literals_of(expr: &Expr, visit: &mut dyn FnMut(&str)) {
+    match expr {
+        Expr::Text(text) => visit(text),
+        Expr::Template(parts) => literals_among(parts, visit),
+        _ => {}
+    }
+}
+
+fn literals_among(parts: &[Part], visit: &mut dyn FnMut(&str)) {
+    for part in parts {
+        if let Part::Text(text) = part {
+            visit(text);
+        }
     }
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 from measure import CAPY, Command, growth, table
 
 ROUNDS = 200
+WRITE_FILES = {"fastapi", "github-actions", "page", "unity"}
 
 # The start of each script, and the text of one round, in which `#` is its number.
 SCRIPTS = {
@@ -69,12 +70,17 @@ def long_script(name: str, rounds: int) -> str:
     return start + "".join(each.replace("#", str(number + 1)) for number in range(rounds))
 
 
+def destination(name: str, folder: Path) -> Command:
+    """A library that writes one text prints it."""
+    return ["--out-dir", folder] if name in WRITE_FILES else []
+
+
 def prepare(name: str, rounds: int, folder: Path) -> tuple[Command, int]:
     """The command, and the bytes that it reads and writes."""
     folder.mkdir()
     script = folder / f"long.{name}"
     script.write_text(long_script(name, rounds))
-    command: Command = [CAPY, "run", script, "--out-dir", folder / "out"]
+    command: Command = [CAPY, "run", script, *destination(name, folder / "out")]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     files = [path for path in folder.rglob("*") if path.is_file() and ".capy" not in path.parts]
     return command, len(printed) + sum(path.stat().st_size for path in files)

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bundled import SCRIPTS, long_script
+from bundled import SCRIPTS, destination, long_script
 from measure import CAPY, RIVALS, table
 from serving import message, round_trip
 
@@ -67,7 +67,7 @@ def row(name: str, rounds: int, packages: Path, work: Path) -> list[str]:
     def reported(*command: str | Path) -> float:
         return float(subprocess.check_output([*command, name, script], cwd=packages).split()[-1])
 
-    command: list[str | Path] = [CAPY, "run", script, "--out-dir", work / f"{script.name}.out"]
+    command: list[str | Path] = [CAPY, "run", script, *destination(name, work / f"{script.name}.out")]
     seconds = [
         reported(RIVALS / "api"),
         reported(packages / "venv/bin/python", "-c", PYTHON),

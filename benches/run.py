@@ -96,7 +96,7 @@ def start_up(work: Path, _statements: int, _seed: int) -> None:
         jobs.append((f"`{example.name}`", example, name))
     rows = []
     for title, example, argument in jobs:
-        command: Command = [CAPY, "run", argument, example, "--out-dir", work / f"{example.name}.out"]
+        command: Command = [CAPY, "run", argument, example, *bundled.destination(str(argument), work / example.name)]
         subprocess.run(command, check=True, capture_output=True)
         capy, empty = in_turn([command, [RIVALS / "empty"]], 101)
         rows.append([title, f"{capy.time:.2f} ms", f"{empty.time:.2f} ms", f"{capy.over(empty):.1f}x"])

@@ -81,4 +81,5 @@ def row(name: str, rounds: int, packages: Path, work: Path) -> list[str]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         rows = [row(name, rounds, Path(sys.argv[1]).resolve(), Path(folder)) for name in SCRIPTS for rounds in (3, 300)]
-    table("Milliseconds through each interface", "Library | Rounds | Rust | Python | JavaScript | MCP | `capy run`", rows)
+    heading = "Library | Rounds | Rust | Python | JavaScript | MCP | `capy run`"
+    table("Milliseconds through each interface", heading, rows)
